@@ -1,0 +1,119 @@
+// Package batch merges concurrent calls. A flash sale is one hot key and one hot row,
+// so more connections do not help it; fewer, larger operations do.
+package batch
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+)
+
+// ErrFull is returned at once when too many calls are waiting.
+var ErrFull = errors.New("too many requests are waiting")
+
+// Config bounds a Group.
+type Config struct {
+	// MaxSize is the most calls in one batch.
+	MaxSize int
+	// MaxWaiting is the most calls in unfinished batches, over all keys.
+	MaxWaiting int
+	// Timeout runs from a batch's first call, so time spent in the queue counts.
+	Timeout time.Duration
+	// OnRun is told the size of each batch.
+	OnRun func(size float64)
+}
+
+// A Func handles a batch, and returns one output for each input or an error for them all.
+type Func[K comparable, In, Out any] func(ctx context.Context, key K, inputs []In) ([]Out, error)
+
+// A Group runs one batch at a time for each key. Calls that arrive meanwhile go together in the next,
+// in arrival order. There is no timer, so a lone call waits for nothing.
+type Group[K comparable, In, Out any] struct {
+	config Config
+	run    Func[K, In, Out]
+
+	mu      sync.Mutex
+	queues  map[K][]*batch[In, Out] // a key is present while its goroutine runs
+	waiting int
+}
+
+type batch[In, Out any] struct {
+	inputs   []In
+	deadline time.Time
+
+	done    chan struct{}
+	outputs []Out
+	err     error
+}
+
+// New returns a group that hands its batches to run.
+func New[K comparable, In, Out any](config Config, run Func[K, In, Out]) *Group[K, In, Out] {
+	return &Group[K, In, Out]{config: config, run: run, queues: map[K][]*batch[In, Out]{}}
+}
+
+// Do adds an input to the key's next batch and returns its output. If ctx ends first, the input may still run.
+func (g *Group[K, In, Out]) Do(ctx context.Context, key K, input In) (output Out, err error) {
+	b, index := g.join(key, input)
+	if b == nil {
+		return output, ErrFull
+	}
+	select {
+	case <-b.done:
+	case <-ctx.Done():
+		return output, ctx.Err()
+	}
+	if b.err != nil {
+		return output, b.err
+	}
+	return b.outputs[index], nil
+}
+
+func (g *Group[K, In, Out]) join(key K, input In) (*batch[In, Out], int) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.waiting >= g.config.MaxWaiting {
+		return nil, 0
+	}
+	g.waiting++
+
+	queue, running := g.queues[key]
+	if len(queue) == 0 || len(queue[len(queue)-1].inputs) >= g.config.MaxSize {
+		queue = append(queue, &batch[In, Out]{deadline: time.Now().Add(g.config.Timeout), done: make(chan struct{})})
+		g.queues[key] = queue
+	}
+	if !running {
+		go g.drain(key)
+	}
+	b := queue[len(queue)-1]
+	b.inputs = append(b.inputs, input)
+	return b, len(b.inputs) - 1
+}
+
+func (g *Group[K, In, Out]) drain(key K) {
+	for b := g.next(key, 0); b != nil; b = g.next(key, len(b.inputs)) {
+		ctx, cancel := context.WithDeadline(context.Background(), b.deadline)
+		if b.err = ctx.Err(); b.err == nil {
+			g.config.OnRun(float64(len(b.inputs)))
+			b.outputs, b.err = g.run(ctx, key, b.inputs)
+		}
+		cancel()
+		close(b.done)
+	}
+}
+
+// next accounts for the calls just finished and takes the key's next batch, or retires the key.
+func (g *Group[K, In, Out]) next(key K, finished int) *batch[In, Out] {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.waiting -= finished
+	queue := g.queues[key]
+	if len(queue) == 0 {
+		delete(g.queues, key)
+		return nil
+	}
+	b := queue[0]
+	queue[0] = nil
+	g.queues[key] = queue[1:]
+	return b
+}

@@ -1,0 +1,91 @@
+package devstack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// Provide finds a set of servers. If some are missing it says so on out and installs them.
+func Provide(ctx context.Context, set Set, out io.Writer) (Programs, error) {
+	home, err := Home()
+	if err != nil {
+		return Programs{}, err
+	}
+	candidates := map[Set][]Set{"": {System, Conda}, Auto: {System, Conda}, System: {System}, Conda: {Conda}}[set]
+	if candidates == nil {
+		return Programs{}, fmt.Errorf("SECKILL_SERVERS: %q is not auto, system or conda", set)
+	}
+	for _, candidate := range candidates {
+		if programs, missing := locate(candidate, home); len(missing) == 0 {
+			return programs, nil
+		}
+	}
+
+	_, missing := locate(candidates[0], home)
+	fmt.Fprintf(out, "Not installed: %s.\n", strings.Join(missing, ", "))
+	set, commands := installPlan(candidates, home, missing)
+	if commands == nil {
+		return Programs{}, errors.New("found no way to install the servers: conda-forge's need micromamba, mamba or conda, the system's need apt or Homebrew")
+	}
+	for _, command := range commands {
+		fmt.Fprintf(out, "Running: %s\n", strings.Join(command, " "))
+		cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+		cmd.Stdout, cmd.Stderr = out, out
+		if err := cmd.Run(); err != nil {
+			return Programs{}, fmt.Errorf("install the servers with %s: %w", command[0], err)
+		}
+	}
+	programs, missing := locate(set, home)
+	if len(missing) > 0 {
+		return Programs{}, fmt.Errorf("still missing after the installation: %s", strings.Join(missing, ", "))
+	}
+	return programs, nil
+}
+
+// installPlan prefers conda-forge, which needs no root and touches nothing outside home.
+func installPlan(candidates []Set, home string, missing []string) (Set, [][]string) {
+	if slices.Contains(candidates, Conda) {
+		for _, tool := range []string{"micromamba", "mamba", "conda"} {
+			if onPath(tool) {
+				return Conda, [][]string{{tool, "create", "--yes", "--quiet", "--prefix", condaPrefix(home),
+					"--override-channels", "--channel", "conda-forge", "redis-server", "rabbitmq-server", "mysql-server"}}
+			}
+		}
+	}
+	packages := func(names map[string]string) (list []string) {
+		for _, server := range missing {
+			list = append(list, names[server])
+		}
+		return list
+	}
+	switch {
+	case !slices.Contains(candidates, System):
+		return Conda, nil
+	case onPath("apt-get"):
+		apt := []string{"env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"}
+		if os.Geteuid() != 0 {
+			apt = slices.Insert(apt, 0, "sudo")
+		}
+		return System, [][]string{
+			slices.Concat(apt, []string{"update"}),
+			slices.Concat(apt, []string{"install", "--yes", "--no-install-recommends"},
+				packages(map[string]string{"Redis": "redis-server", "RabbitMQ": "rabbitmq-server", "MySQL": "mariadb-server"})),
+		}
+	case onPath("brew"):
+		return System, [][]string{slices.Concat([]string{"brew", "install"},
+			packages(map[string]string{"Redis": "redis", "RabbitMQ": "rabbitmq", "MySQL": "mysql"}))}
+	default:
+		return System, nil
+	}
+}
+
+func onPath(name string) bool {
+	_, err := exec.LookPath(name)
+	return err == nil
+}

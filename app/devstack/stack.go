@@ -1,0 +1,104 @@
+// Package devstack starts private copies of Redis, RabbitMQ and MySQL on free loopback ports,
+// for `seckill dev`, the tests and the benchmark.
+package devstack
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// User is the account on RabbitMQ and MySQL.
+const User = "seckill"
+
+// Config says which servers to start, and where.
+type Config struct {
+	Programs Programs
+	// Dir holds settings, logs and data. A later start in the same folder finds the data again.
+	Dir string
+	// Password guards all three servers. It must be letters and digits, and the same at each start.
+	Password string
+}
+
+// A Stack is the three running servers.
+type Stack struct {
+	Redis, RabbitMQ, MySQL *Process
+
+	RedisAddr, AMQPAddr, ManagementAddr, MySQLAddr string
+
+	Config
+	epmd *Process
+}
+
+// Start returns once all three servers answer.
+func Start(ctx context.Context, config Config) (*Stack, error) {
+	addrs, err := FreeAddrs(6)
+	if err != nil {
+		return nil, err
+	}
+	s := &Stack{Config: config, RedisAddr: addrs[0], AMQPAddr: addrs[1], ManagementAddr: addrs[2], MySQLAddr: addrs[3]}
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.startRedis(ctx) })
+	group.Go(func() error { return s.startRabbitMQ(ctx, addrs[4], addrs[5]) })
+	group.Go(func() error { return s.startMySQL(ctx) })
+	if err := group.Wait(); err != nil {
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Stop shuts the servers down in good order.
+func (s *Stack) Stop() { s.end(func(p *Process) { p.Stop() }) }
+
+// Kill ends the servers at once, for data that is not worth keeping.
+func (s *Stack) Kill() { s.end((*Process).Kill) }
+
+func (s *Stack) end(how func(*Process)) {
+	var servers sync.WaitGroup
+	for _, server := range []*Process{s.Redis, s.RabbitMQ, s.MySQL} {
+		if server != nil {
+			servers.Go(func() { how(server) })
+		}
+	}
+	servers.Wait()
+	if s.epmd != nil {
+		s.epmd.Kill()
+	}
+}
+
+// FreeAddrs returns n different loopback addresses on which nothing listens.
+func FreeAddrs(n int) ([]string, error) {
+	addrs := make([]string, n)
+	for i := range addrs {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close() // held until the end, so that no port comes up twice
+		addrs[i] = listener.Addr().String()
+	}
+	return addrs, nil
+}
+
+func port(addr string) string {
+	_, port, _ := net.SplitHostPort(addr)
+	return port
+}
+
+// prepare makes a server's folder and writes its settings files, given by name and lines.
+func (s *Stack) prepare(server string, files map[string][]string) (dir string, err error) {
+	dir = filepath.Join(s.Dir, server)
+	err = os.MkdirAll(dir, 0o700)
+	for name, lines := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(strings.Join(lines, "\n")+"\n"), 0o600))
+	}
+	return dir, err
+}

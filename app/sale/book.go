@@ -1,0 +1,157 @@
+package sale
+
+import (
+	"slices"
+	"time"
+)
+
+// An Actor is who or what changed an order.
+type Actor string
+
+// The actors in an order's history.
+const (
+	ByShopper  Actor = "shopper"
+	ByAdmin    Actor = "admin"
+	ByProvider Actor = "provider"
+	ByDeadline Actor = "deadline"
+	ByLedger   Actor = "ledger"
+)
+
+// An Event is one change to an order.
+type Event struct {
+	// Type is "order." or "payment.", and the new status.
+	Type  string
+	Actor Actor
+	// Order is as the event left it.
+	Order Order
+	// Releases says that the order has lost its hold, which the gate must now hear.
+	Releases bool
+}
+
+// A Book is the part of one sale's ledger that a transaction works on. The ledger fills it under the
+// sale's lock, the rules change it, and the ledger writes back what changed.
+type Book struct {
+	Sale Sale
+	Now  time.Time
+
+	// Events lists the changes to orders, oldest first.
+	Events []Event
+
+	orders   map[OrderID]*Order
+	payments map[PaymentKey]Payment
+	holders  map[Shopper]bool
+
+	changedOrders   map[OrderID]bool
+	changedPayments []PaymentKey
+}
+
+// NewBook opens a book on a copy of the sale, with some of its stored orders and payments.
+func NewBook(s *Sale, now time.Time, orders []Order, payments []Payment) *Book {
+	b := &Book{
+		Sale: s.Clone(), Now: now,
+		orders: map[OrderID]*Order{}, payments: map[PaymentKey]Payment{},
+		holders: map[Shopper]bool{}, changedOrders: map[OrderID]bool{},
+	}
+	for _, payment := range payments {
+		b.payments[payment.PaymentKey] = payment
+	}
+	for _, order := range orders {
+		b.orders[order.ID] = &order
+		if order.Status.Live() {
+			b.holders[order.Shopper] = true
+		}
+		for _, payment := range order.Payments {
+			b.payments[payment.PaymentKey] = payment
+		}
+	}
+	return b
+}
+
+// Order returns an order as it now stands.
+func (b *Book) Order(id OrderID) (Order, bool) {
+	if order := b.orders[id]; order != nil {
+		return *order, true
+	}
+	return Order{}, false
+}
+
+// ChangedOrders returns the orders that changed after they were stored or placed.
+func (b *Book) ChangedOrders() (orders []Order) {
+	for id := range b.changedOrders {
+		orders = append(orders, *b.orders[id])
+	}
+	return orders
+}
+
+// ChangedPayments returns the new and changed payments, each once, in the order of their arrival.
+func (b *Book) ChangedPayments() (payments []Payment) {
+	for _, key := range b.changedPayments {
+		payments = append(payments, b.payments[key])
+	}
+	return payments
+}
+
+// Place enters the queued orders that the book does not hold yet, and returns them. Each becomes unpaid,
+// or rejected if its units are gone or its shopper holds another order, whatever the gate believed.
+func (b *Book) Place(queued []Order) []Order {
+	placed := make([]Order, 0, len(queued))
+	for _, order := range queued {
+		if b.orders[order.ID] != nil {
+			continue
+		}
+		order.Status, order.Version = Rejected, 1
+		item := b.Sale.Item(order.SKU)
+		if item != nil && !b.Sale.Deleted && !b.holders[order.Shopper] && item.Available() >= order.Quantity {
+			order.Status = Unpaid
+			item.Used += order.Quantity
+			b.holders[order.Shopper] = true
+		} else {
+			b.Events = append(b.Events, Event{Type: "order." + string(Rejected), Actor: ByLedger, Order: order, Releases: true})
+		}
+		if item != nil {
+			item.Activity++
+		}
+		placed = append(placed, order)
+		b.orders[order.ID] = &placed[len(placed)-1]
+	}
+	return placed
+}
+
+// move is the one place where a stored order changes its status.
+func (b *Book) move(order *Order, to Status, by Actor) {
+	order.Status = to
+	if !to.Live() {
+		item := b.Sale.Item(order.SKU)
+		item.Activity++
+		if !order.WrittenOff {
+			item.Used -= order.Quantity
+		}
+		delete(b.holders, order.Shopper)
+	}
+	b.note(order, Event{Type: "order." + string(to), Actor: by, Releases: !to.Live()})
+}
+
+func (b *Book) note(order *Order, event Event) {
+	order.Version++
+	b.changedOrders[order.ID] = true
+	event.Order = *order
+	b.Events = append(b.Events, event)
+}
+
+// store keeps a payment, and shows it on its order if there is one.
+func (b *Book) store(payment Payment) {
+	b.payments[payment.PaymentKey] = payment
+	if !slices.Contains(b.changedPayments, payment.PaymentKey) {
+		b.changedPayments = append(b.changedPayments, payment.PaymentKey)
+	}
+	order := b.orders[payment.OrderID]
+	if order == nil {
+		return
+	}
+	order.Payments = slices.Clone(order.Payments) // earlier events share the old list
+	if i := slices.IndexFunc(order.Payments, func(p Payment) bool { return p.PaymentKey == payment.PaymentKey }); i >= 0 {
+		order.Payments[i] = payment
+	} else {
+		order.Payments = append(order.Payments, payment)
+	}
+}

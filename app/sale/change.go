@@ -1,0 +1,219 @@
+package sale
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/bojanz/currency"
+)
+
+// The limits of a sale.
+const (
+	MaxItems    = 100
+	MaxSKUBytes = 64
+	MaxQuantity = 1_000_000
+	// MaxAmount is the largest integer that JavaScript reads exactly.
+	MaxAmount = 1<<53 - 1
+
+	maxStock             = 1_000_000_000
+	maxTitleBytes        = 600
+	maxWindowSeconds     = 86400
+	defaultPaymentWindow = 30 * time.Minute
+)
+
+// A Change sets some fields of a sale to absolute values, so that repeating it is safe. Nil leaves a field alone.
+type Change struct {
+	Title                *string
+	Currency             *string
+	VisibleAt            *time.Time
+	StartsAt             *time.Time
+	EndsAt               *time.Time
+	MaxQuantity          *int64
+	PaymentWindowSeconds *int64
+	Paused               *bool
+	Test                 *bool
+	Metadata             *Metadata
+	Items                []ItemChange
+}
+
+// An ItemChange edits the item with its SKU, or adds one.
+type ItemChange struct {
+	SKU   string
+	Price *int64
+	Stock *int64
+}
+
+// New makes a sale from a change that gives every required field.
+func New(c Change, now time.Time) (Sale, error) {
+	if err := cmp.Or(
+		require("title", c.Title), require("currency", c.Currency),
+		require("starts_at", c.StartsAt), require("ends_at", c.EndsAt),
+	); err != nil {
+		return Sale{}, err
+	}
+	blank := Sale{VisibleAt: now, MaxQuantity: 1, PaymentWindow: defaultPaymentWindow}
+	set(&blank.Test, c.Test)
+	return blank.Apply(c)
+}
+
+// Apply returns the sale as the change leaves it.
+func (s *Sale) Apply(c Change) (Sale, error) {
+	next := s.Clone()
+	set(&next.Title, c.Title)
+	set(&next.Currency, c.Currency)
+	set(&next.VisibleAt, c.VisibleAt)
+	set(&next.StartsAt, c.StartsAt)
+	set(&next.EndsAt, c.EndsAt)
+	set(&next.MaxQuantity, c.MaxQuantity)
+	set(&next.Paused, c.Paused)
+	set(&next.Metadata, c.Metadata)
+	for _, t := range []*time.Time{&next.VisibleAt, &next.StartsAt, &next.EndsAt} {
+		*t = t.UTC().Truncate(time.Millisecond)
+	}
+	if c.PaymentWindowSeconds != nil {
+		if err := checkRange("payment_window_seconds", *c.PaymentWindowSeconds, 1, maxWindowSeconds); err != nil {
+			return Sale{}, err
+		}
+		next.PaymentWindow = time.Duration(*c.PaymentWindowSeconds) * time.Second
+	}
+	if c.Test != nil && *c.Test != s.Test {
+		return Sale{}, Invalid("test", "cannot change once the sale exists")
+	}
+	if err := cmp.Or(next.validate(), next.applyItems(c.Items)); err != nil {
+		return Sale{}, err
+	}
+	if s.Activity() > 0 && s.TermsDiffer(&next) {
+		return Sale{}, ErrHasOrders
+	}
+	return next, nil
+}
+
+// Delete returns the sale as deleted.
+func (s *Sale) Delete() (Sale, error) {
+	if s.Activity() > 0 {
+		return Sale{}, ErrHasOrders
+	}
+	next := s.Clone()
+	next.Deleted = true
+	return next, nil
+}
+
+// TermsDiffer reports whether next changes something that is fixed from the first order on.
+func (s *Sale) TermsDiffer(next *Sale) bool {
+	for _, item := range s.Items {
+		if next.Item(item.SKU).Price != item.Price {
+			return true
+		}
+	}
+	return next.Currency != s.Currency || next.PaymentWindow != s.PaymentWindow || next.Deleted
+}
+
+// Narrow returns the sale with only the cuts in stock that next makes, and whether there are any.
+func (s *Sale) Narrow(next *Sale) (narrowed Sale, cuts bool) {
+	narrowed = s.Clone()
+	for i, item := range s.Items {
+		if stock := next.Item(item.SKU).Stock; stock < item.Stock {
+			narrowed.Items[i].Stock, cuts = stock, true
+		}
+	}
+	return narrowed, cuts
+}
+
+func (s *Sale) validate() error {
+	if err := cmp.Or(
+		checkLabel("title", s.Title, maxTitleBytes),
+		checkTime("visible_at", s.VisibleAt), checkTime("starts_at", s.StartsAt), checkTime("ends_at", s.EndsAt),
+		checkRange("max_quantity", s.MaxQuantity, 1, MaxQuantity),
+	); err != nil {
+		return err
+	}
+	if s.Currency == "" || !currency.IsValid(s.Currency) {
+		return Invalid("currency", "must be an ISO 4217 code in capitals, such as CNY")
+	}
+	if !s.EndsAt.After(s.StartsAt) {
+		return Invalid("ends_at", "must be after starts_at")
+	}
+	return nil
+}
+
+func (s *Sale) applyItems(changes []ItemChange) error {
+	seen := map[string]bool{}
+	for i, change := range changes {
+		field := fmt.Sprintf("items[%d].", i)
+		if seen[change.SKU] {
+			return Invalid(field+"sku", "appears twice")
+		}
+		seen[change.SKU] = true
+		if err := s.applyItem(field, change); err != nil {
+			return err
+		}
+	}
+	if len(s.Items) == 0 {
+		return Invalid("items", "must hold at least one item")
+	}
+	for _, item := range s.Items {
+		if item.Price > MaxAmount/s.MaxQuantity {
+			return Invalid("max_quantity", fmt.Sprintf("times the price of item %q is more than the largest amount, %d", item.SKU, MaxAmount))
+		}
+	}
+	return nil
+}
+
+func (s *Sale) applyItem(field string, change ItemChange) error {
+	if s.Item(change.SKU) == nil {
+		if err := cmp.Or(
+			checkLabel(field+"sku", change.SKU, MaxSKUBytes),
+			require(field+"price", change.Price), require(field+"stock", change.Stock),
+		); err != nil {
+			return err
+		}
+		if len(s.Items) == MaxItems {
+			return Invalid("items", fmt.Sprintf("may hold at most %d items", MaxItems))
+		}
+		s.Items = append(s.Items, Item{SKU: change.SKU})
+	}
+	item := s.Item(change.SKU)
+	set(&item.Price, change.Price)
+	set(&item.Stock, change.Stock)
+	if err := cmp.Or(
+		checkRange(field+"price", item.Price, 0, MaxAmount),
+		checkRange(field+"stock", item.Stock, 0, maxStock),
+	); err != nil {
+		return err
+	}
+	if item.Stock < item.Used {
+		return StockInUse(item.SKU, item.Used)
+	}
+	return nil
+}
+
+func set[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+func require[T any](field string, value *T) error {
+	if value == nil {
+		return Invalid(field, "is required")
+	}
+	return nil
+}
+
+// checkLabel keeps out control characters, which would reach terminals and the gate's line-based records.
+func checkLabel(field, value string, maxBytes int) error {
+	if strings.ContainsFunc(value, unicode.IsControl) {
+		return Invalid(field, "must not hold control characters")
+	}
+	return checkLength(field, value, maxBytes)
+}
+
+func checkTime(field string, t time.Time) error {
+	if year := t.UTC().Year(); year < 1970 || year > 9000 {
+		return Invalid(field, "must be in the years 1970 to 9000")
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+// Package sale holds the rules of sales, orders and payments. It does no I/O.
+package sale
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Code is the stable, public name of a reason to refuse.
+type Code string
+
+// The reasons to refuse a request.
+const (
+	CodeInvalid           Code = "invalid_request"
+	CodeUnauthorized      Code = "unauthorized"
+	CodeNotFound          Code = "not_found"
+	CodeTooLarge          Code = "too_large"
+	CodeRateLimited       Code = "rate_limited"
+	CodeUnavailable       Code = "unavailable"
+	CodeAlreadyOrdered    Code = "already_ordered"
+	CodeSoldOut           Code = "sold_out"
+	CodeInsufficientStock Code = "insufficient_stock"
+	CodeNotStarted        Code = "not_started"
+	CodeEnded             Code = "ended"
+	CodePaused            Code = "paused"
+	CodeNotCancellable    Code = "not_cancellable"
+	CodeNotPayable        Code = "not_payable"
+	CodeNotRefundable     Code = "not_refundable"
+	CodeNoProvider        Code = "no_provider"
+	CodePaymentInUse      Code = "payment_in_use"
+	CodeStockInUse        Code = "stock_in_use"
+	CodeHasOrders         Code = "has_orders"
+	CodeKeyReused         Code = "idempotency_key_reused"
+)
+
+// An Error is a refusal that the caller may read. Any other error means that the outcome is unknown.
+type Error struct {
+	Code   Code
+	Detail string
+	// Field names the bad input, with CodeInvalid.
+	Field string
+	// OrderID names the order in the way, with CodeAlreadyOrdered.
+	OrderID OrderID
+}
+
+func (e *Error) Error() string { return e.Detail }
+
+// Refusals that need no particulars.
+var (
+	ErrNoSuchSale        = Refuse(CodeNotFound, "there is no such sale")
+	ErrNoSuchOrder       = Refuse(CodeNotFound, "there is no such order")
+	ErrSoldOut           = Refuse(CodeSoldOut, "this item is sold out")
+	ErrInsufficientStock = Refuse(CodeInsufficientStock, "fewer units are left than were asked for")
+	ErrNotStarted        = Refuse(CodeNotStarted, "the sale has not started")
+	ErrEnded             = Refuse(CodeEnded, "the sale has ended")
+	ErrPaused            = Refuse(CodePaused, "the sale is paused")
+	ErrHasOrders         = Refuse(CodeHasOrders, "the sale has orders, so its prices, currency and payment window are fixed and it cannot be deleted")
+	ErrSKURequired       = Invalid("sku", "is required, because the sale has several items")
+	ErrUnknownSKU        = Invalid("sku", "is not an item of this sale")
+	ErrOverMaxQuantity   = Invalid("quantity", "is more than the sale's max_quantity")
+)
+
+// Refuse makes a refusal.
+func Refuse(code Code, detail string) error { return &Error{Code: code, Detail: detail} }
+
+// Invalid refuses the value of a field. The complaint reads on from the field's name.
+func Invalid(field, complaint string) error {
+	return &Error{Code: CodeInvalid, Field: field, Detail: field + " " + complaint}
+}
+
+// StockInUse refuses to cut an item's stock below the units that are live or written off.
+func StockInUse(sku string, used int64) error {
+	return Refuse(CodeStockInUse, fmt.Sprintf("item %q has %d units live or written off, so its stock cannot be less", sku, used))
+}
+
+// CodeOf returns the code of a refusal, and CodeUnavailable for any other error.
+func CodeOf(err error) Code {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Code
+	}
+	return CodeUnavailable
+}
+
+func checkRange(field string, value, least, most int64) error {
+	if value < least || value > most {
+		return Invalid(field, fmt.Sprintf("must be from %d to %d", least, most))
+	}
+	return nil
+}
+
+func checkLength(field, value string, maxBytes int) error {
+	if value == "" || len(value) > maxBytes {
+		return Invalid(field, fmt.Sprintf("must be 1 to %d bytes long", maxBytes))
+	}
+	return nil
+}

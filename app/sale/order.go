@@ -1,0 +1,115 @@
+package sale
+
+import (
+	"cmp"
+	"time"
+)
+
+const (
+	// MaxShopperIDBytes bounds a shopper's id.
+	MaxShopperIDBytes = 128
+	// CheckoutGrace is how long past its deadline an order waits for a callback, once its checkout has started.
+	CheckoutGrace = time.Minute
+
+	maxSourceBytes = 16
+)
+
+// A Source is who vouches for a shopper. Equal ids from different sources are different people.
+type Source string
+
+// The sources of shoppers.
+const (
+	SourceJWT  Source = "jwt"
+	SourceTest Source = "test"
+)
+
+// A Shopper is opaque bytes, compared exactly.
+type Shopper struct {
+	Source Source
+	ID     string
+}
+
+// A Status is where an order stands.
+type Status string
+
+// The statuses of an order.
+const (
+	Queued    Status = "queued"
+	Unpaid    Status = "unpaid"
+	Paid      Status = "paid"
+	Cancelled Status = "cancelled"
+	Expired   Status = "expired"
+	Rejected  Status = "rejected"
+	Refunded  Status = "refunded"
+)
+
+// Live reports whether an order with this status holds its units.
+func (s Status) Live() bool { return s == Queued || s == Unpaid || s == Paid }
+
+// An Order is one shopper's claim on units of one item.
+type Order struct {
+	ID        OrderID
+	Shopper   Shopper
+	SKU       string
+	Quantity  int64
+	Amount    int64
+	Currency  string
+	Metadata  Metadata
+	CreatedAt time.Time
+	ExpiresAt time.Time
+	// Epoch says which loading of the gate admitted the order.
+	Epoch int64
+
+	Status Status
+	// Version is 0 while queued, and rises with each visible change.
+	Version int64
+	// Generation tells one hold of this order on its units from another.
+	Generation int64
+	// Grace is how long past ExpiresAt the order is still held.
+	Grace time.Duration
+	// WrittenOff marks a refunded order whose units never come back.
+	WrittenOff bool
+	Payments   []Payment
+}
+
+// Validate checks an order that arrives from outside the process, so that the ledger can always store it.
+func (o *Order) Validate() error {
+	if o.ID.Sale() == 0 {
+		return Invalid("id", "is not an order id")
+	}
+	return cmp.Or(
+		checkLength("shopper_source", string(o.Shopper.Source), maxSourceBytes),
+		checkLength("shopper_id", o.Shopper.ID, MaxShopperIDBytes),
+		checkLabel("sku", o.SKU, MaxSKUBytes),
+		checkRange("quantity", o.Quantity, 1, MaxQuantity),
+		checkRange("amount", o.Amount, 0, MaxAmount),
+		checkLength("currency", o.Currency, len("CNY")),
+		checkTime("created_at", o.CreatedAt), checkTime("expires_at", o.ExpiresAt),
+		checkRange("epoch", o.Epoch, 1, MaxAmount),
+	)
+}
+
+// An Attempt is a shopper's request to order.
+type Attempt struct {
+	Shopper Shopper
+	// SKU may be empty in a sale of one item.
+	SKU      string
+	Quantity int64
+	Metadata Metadata
+}
+
+// Validate checks what can be checked without knowing the sale.
+func (a *Attempt) Validate() error {
+	if len(a.SKU) > MaxSKUBytes {
+		return ErrUnknownSKU
+	}
+	return checkRange("quantity", a.Quantity, 1, MaxQuantity)
+}
+
+// Repeats returns nil if the attempt asks for just what the shopper's live order holds.
+func (a *Attempt) Repeats(held *Order) error {
+	if cmp.Or(a.SKU, held.SKU) == held.SKU && a.Quantity == held.Quantity {
+		return nil
+	}
+	return &Error{Code: CodeAlreadyOrdered, OrderID: held.ID, Detail: "you already hold a different order in this sale"}
+}

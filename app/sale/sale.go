@@ -1,0 +1,99 @@
+package sale
+
+import (
+	"slices"
+	"time"
+)
+
+// A Sale offers items for a time.
+type Sale struct {
+	ID            ID
+	Title         string
+	Currency      string
+	VisibleAt     time.Time
+	StartsAt      time.Time
+	EndsAt        time.Time
+	MaxQuantity   int64
+	PaymentWindow time.Duration
+	Paused        bool
+	// Test marks a rehearsal, which only test shoppers see.
+	Test     bool
+	Metadata Metadata
+	Items    []Item
+
+	// Version rises with each change to the fields above.
+	Version int64
+	// Settled means that the sale is over, nothing is in flight, and the ledger alone answers for it.
+	Settled bool
+	Deleted bool
+}
+
+// An Item is one thing on sale.
+type Item struct {
+	SKU   string
+	Price int64
+	Stock int64
+	// Used counts the units that are live or written off.
+	Used int64
+	// Activity rises whenever orders take or leave the item.
+	Activity int64
+}
+
+// Available is the number of units that can be ordered.
+func (i Item) Available() int64 { return max(0, i.Stock-i.Used) }
+
+// A State says whether a sale takes orders, or why not.
+type State string
+
+// The states of a sale.
+const (
+	Scheduled State = "scheduled"
+	Open      State = "open"
+	Paused    State = "paused"
+	SoldOut   State = "sold_out"
+	Ended     State = "ended"
+)
+
+// State gives the same reasons, in the same order, as the gate does.
+func (s *Sale) State(now time.Time) State {
+	switch {
+	case !now.Before(s.EndsAt):
+		return Ended
+	case s.Paused:
+		return Paused
+	case now.Before(s.StartsAt):
+		return Scheduled
+	case slices.ContainsFunc(s.Items, func(i Item) bool { return i.Available() > 0 }):
+		return Open
+	default:
+		return SoldOut
+	}
+}
+
+// VisibleTo reports whether shoppers from a source may know of the sale.
+func (s *Sale) VisibleTo(source Source, now time.Time) bool {
+	return !s.Deleted && s.Test == (source == SourceTest) && !now.Before(s.VisibleAt)
+}
+
+// Item returns the item with that SKU, or nil.
+func (s *Sale) Item(sku string) *Item {
+	if i := slices.IndexFunc(s.Items, func(i Item) bool { return i.SKU == sku }); i >= 0 {
+		return &s.Items[i]
+	}
+	return nil
+}
+
+// Activity is zero until the first order, and stands still while no order takes or leaves units.
+func (s *Sale) Activity() (total int64) {
+	for _, item := range s.Items {
+		total += item.Activity
+	}
+	return total
+}
+
+// Clone returns a copy that shares nothing.
+func (s *Sale) Clone() Sale {
+	clone := *s
+	clone.Items = slices.Clone(s.Items)
+	return clone
+}
