@@ -42,6 +42,7 @@ type Book struct {
 	holders  map[Shopper]bool
 
 	changedOrders   map[OrderID]bool
+	addedPayments   []PaymentKey
 	changedPayments []PaymentKey
 }
 
@@ -83,12 +84,15 @@ func (b *Book) ChangedOrders() (orders []Order) {
 	return orders
 }
 
-// ChangedPayments returns the new and changed payments, each once, in the order of their arrival.
-func (b *Book) ChangedPayments() (payments []Payment) {
-	for _, key := range b.changedPayments {
-		payments = append(payments, b.payments[key])
+// ChangedPayments returns the new payments in the order of their arrival, and the stored ones that changed.
+func (b *Book) ChangedPayments() (added, changed []Payment) {
+	for _, key := range b.addedPayments {
+		added = append(added, b.payments[key])
 	}
-	return payments
+	for _, key := range b.changedPayments {
+		changed = append(changed, b.payments[key])
+	}
+	return added, changed
 }
 
 // Place enters the queued orders that the book does not hold yet, and returns them. Each becomes unpaid,
@@ -140,16 +144,19 @@ func (b *Book) note(order *Order, event Event) {
 
 // store keeps a payment, and shows it on its order if there is one.
 func (b *Book) store(payment Payment) {
-	b.payments[payment.PaymentKey] = payment
-	if !slices.Contains(b.changedPayments, payment.PaymentKey) {
-		b.changedPayments = append(b.changedPayments, payment.PaymentKey)
+	key := payment.PaymentKey
+	if _, known := b.payments[key]; !known {
+		b.addedPayments = append(b.addedPayments, key)
+	} else if !slices.Contains(b.addedPayments, key) && !slices.Contains(b.changedPayments, key) {
+		b.changedPayments = append(b.changedPayments, key)
 	}
+	b.payments[key] = payment
 	order := b.orders[payment.OrderID]
 	if order == nil {
 		return
 	}
 	order.Payments = slices.Clone(order.Payments) // earlier events share the old list
-	if i := slices.IndexFunc(order.Payments, func(p Payment) bool { return p.PaymentKey == payment.PaymentKey }); i >= 0 {
+	if i := slices.IndexFunc(order.Payments, func(p Payment) bool { return p.PaymentKey == key }); i >= 0 {
 		order.Payments[i] = payment
 	} else {
 		order.Payments = append(order.Payments, payment)

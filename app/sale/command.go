@@ -77,6 +77,7 @@ func (b *Book) Apply(c Command) error {
 func (b *Book) MatchEarly(unmatched []Payment) {
 	for _, payment := range unmatched {
 		if b.orders[payment.OrderID] != nil {
+			b.payments[payment.PaymentKey] = payment
 			b.match(payment, ByProvider)
 		}
 	}

@@ -1,0 +1,68 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"seckill/app/sale"
+)
+
+var admitScript = newScript("admit.lua")
+
+// refusals are numbered as in admit.lua.
+var refusals = map[int64]error{
+	1: sale.ErrNoSuchSale, 2: sale.ErrSKURequired, 3: sale.ErrUnknownSKU, 4: sale.ErrOverMaxQuantity,
+	5: sale.ErrEnded, 6: sale.ErrPaused, 7: sale.ErrNotStarted, 8: sale.ErrSoldOut, 9: sale.ErrInsufficientStock,
+}
+
+// A Verdict is the gate's answer to one attempt.
+type Verdict struct {
+	// Refusal says why there is no order.
+	Refusal error
+	// Held names the order that the shopper already holds.
+	Held sale.OrderID
+	// Order is the new order, or the held one while that is still queued.
+	Order *sale.Order
+}
+
+// Admit decides the attempts in order. It grants units and queues their order in one step.
+func (g *Gate) Admit(ctx context.Context, id sale.ID, attempts []sale.Attempt) ([]Verdict, error) {
+	now := time.Now()
+	orderIDs := make([]string, len(attempts))
+	shoppers := make([]string, len(attempts))
+	args := make([]any, 0, 5*len(attempts))
+	for i := range attempts {
+		attempt := &attempts[i]
+		orderIDs[i], shoppers[i] = string(sale.NewOrderID(id, now)), shopperField(attempt.Shopper)
+		// Pointers, because a string would be copied to the heap to become an interface.
+		args = append(args, &shoppers[i], &orderIDs[i], &attempt.SKU, attempt.Quantity, (*string)(&attempt.Metadata))
+	}
+	results, err := g.run(ctx, admitScript, id, args...).Slice()
+	if err != nil {
+		return nil, err
+	}
+
+	verdicts := make([]Verdict, len(results))
+	for i, result := range results {
+		verdict := &verdicts[i]
+		switch result := result.(type) {
+		case int64:
+			verdict.Refusal = refusals[result]
+		case string:
+			verdict.Order, err = parseEntry(sale.OrderID(orderIDs[i]), result)
+		case []any:
+			hold, _ := result[0].(string)
+			verdict.Held = heldOrder(hold)
+			if entry, queued := result[1].(string); queued {
+				verdict.Order, err = parseEntry(verdict.Held, entry)
+			}
+		default:
+			err = fmt.Errorf("admit.lua answered %v", result)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return verdicts, nil
+}

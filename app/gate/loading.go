@@ -1,0 +1,65 @@
+package gate
+
+import (
+	"context"
+
+	"seckill/app/sale"
+)
+
+var (
+	closeGateScript = newScript("close_gate.lua")
+	loadHoldsScript = newScript("load_holds.lua")
+	openGateScript  = newScript("open_gate.lua")
+	dropGateScript  = newScript("drop_gate.lua")
+)
+
+// A Loading fills a closed gate. Each step returns ErrClosed once a later epoch has taken over,
+// or Redis has restarted.
+type Loading struct {
+	gate  *Gate
+	sale  sale.ID
+	epoch int64
+	used  map[string]int64
+}
+
+// BeginLoading closes a sale's gate and empties it, except for the queued orders.
+func (g *Gate) BeginLoading(ctx context.Context, id sale.ID, epoch int64) (*Loading, error) {
+	if err := g.run(ctx, closeGateScript, id, epoch).Err(); err != nil {
+		return nil, err
+	}
+	return &Loading{gate: g, sale: id, epoch: epoch, used: map[string]int64{}}, nil
+}
+
+// Add takes orders that use stock. Counting the very rows that become holds keeps the two
+// in step, even while orders close during the loading.
+func (l *Loading) Add(ctx context.Context, orders []sale.Order) error {
+	args := append(make([]any, 0, 1+2*len(orders)), l.epoch)
+	for i := range orders {
+		order := &orders[i]
+		l.used[order.SKU] += order.Quantity
+		if order.Status.Live() {
+			args = append(args, shopperField(order.Shopper), holdValue(order))
+		}
+	}
+	if len(args) == 1 {
+		return nil
+	}
+	return l.gate.run(ctx, loadHoldsScript, l.sale, args...).Err()
+}
+
+// Open starts admitting under the sale's terms.
+func (l *Loading) Open(ctx context.Context, s *sale.Sale) error {
+	if err := l.gate.SetTerms(ctx, s); err != nil {
+		return err
+	}
+	args := []any{l.epoch, s.Activity()}
+	for sku, units := range l.used {
+		args = append(args, "used:"+sku, units)
+	}
+	return l.gate.run(ctx, openGateScript, l.sale, args...).Err()
+}
+
+// Drop removes a settled sale's keys.
+func (g *Gate) Drop(ctx context.Context, id sale.ID, epoch int64) error {
+	return g.run(ctx, dropGateScript, id, epoch).Err()
+}

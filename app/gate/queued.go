@@ -1,0 +1,110 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"seckill/app/sale"
+)
+
+var readQueuedScript = newScript("read_queued.lua")
+
+// Queued returns those of the orders that are still queued. A miss means something only while the gate is open.
+func (g *Gate) Queued(ctx context.Context, id sale.ID, orderIDs []sale.OrderID) (orders []sale.Order, open bool, err error) {
+	args := make([]any, len(orderIDs))
+	for i, orderID := range orderIDs {
+		args[i] = string(orderID)
+	}
+	reply, err := g.run(ctx, readQueuedScript, id, args...).Slice()
+	if err != nil {
+		return nil, false, err
+	}
+	entries, _ := reply[1].([]any)
+	for i, entry := range entries {
+		if entry, queued := entry.(string); queued {
+			order, err := parseEntry(orderIDs[i], entry)
+			if err != nil {
+				return nil, false, err
+			}
+			orders = append(orders, *order)
+		}
+	}
+	return orders, reply[0] == int64(1), nil
+}
+
+// ScanQueued visits the queued orders a page at a time. It may show one twice.
+func (g *Gate) ScanQueued(ctx context.Context, id sale.ID, visit func([]sale.Order) error) error {
+	return g.scan(ctx, g.queuedKey(id), func(pairs []string) error {
+		orders := make([]sale.Order, 0, len(pairs)/2)
+		for i := 0; i < len(pairs); i += 2 {
+			order, err := parseEntry(sale.OrderID(pairs[i]), pairs[i+1])
+			if err != nil {
+				return err
+			}
+			orders = append(orders, *order)
+		}
+		return visit(orders)
+	})
+}
+
+// ClearQueued forgets orders that the ledger has committed.
+func (g *Gate) ClearQueued(ctx context.Context, id sale.ID, orders []sale.Order) error {
+	fields := make([]string, len(orders))
+	for i := range orders {
+		fields[i] = string(orders[i].ID)
+	}
+	return g.redis.HDel(ctx, g.queuedKey(id), fields...).Err()
+}
+
+func (g *Gate) scan(ctx context.Context, key string, visit func(pairs []string) error) error {
+	for cursor := uint64(0); ; {
+		// Redis takes the count as a hint and may exceed it a little.
+		pairs, next, err := g.redis.HScan(ctx, key, cursor, "", MaxBatch*9/10).Result()
+		if err == nil && len(pairs) > 0 {
+			err = visit(pairs)
+		}
+		if err != nil || next == 0 {
+			return err
+		}
+		cursor = next
+	}
+}
+
+// parseEntry reads the lines that admit.lua writes. The shopper comes last, since it may hold any byte.
+func parseEntry(id sale.OrderID, entry string) (*sale.Order, error) {
+	var err error
+	text := func() (line string) {
+		var found bool
+		if line, entry, found = strings.Cut(entry, "\n"); !found {
+			err = errors.New("too few lines")
+		}
+		return line
+	}
+	number := func() int64 {
+		n, parseErr := strconv.ParseInt(text(), 10, 64)
+		if parseErr != nil {
+			err = parseErr
+		}
+		return n
+	}
+
+	order := &sale.Order{ID: id, Status: sale.Queued, Generation: 1}
+	order.Epoch = number()
+	order.CreatedAt = time.UnixMilli(number()).UTC()
+	order.ExpiresAt = order.CreatedAt.Add(time.Duration(number()) * time.Second)
+	order.Currency = text()
+	price := number()
+	order.SKU = text()
+	order.Quantity = number()
+	order.Amount = price * order.Quantity
+	order.Metadata = sale.Metadata(text())
+	order.Shopper = parseShopper(entry)
+	if err != nil {
+		return nil, fmt.Errorf("read queued order %s: %w", id, err)
+	}
+	return order, nil
+}

@@ -1,0 +1,79 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckill/app/sale"
+)
+
+var readStatusScript = newScript("read_status.lua")
+
+// A Status is one sale's gate at one instant.
+type Status struct {
+	Open bool
+	// Now is Redis's clock, which decides the sale window.
+	Now     time.Time
+	Epoch   int64
+	Version int64
+	// Activity stands still while no hold is made or ended.
+	Activity int64
+	Holds    int64
+	Queued   int64
+
+	fields map[string]string
+}
+
+// Item returns the gate's counts for an item.
+func (s *Status) Item(sku string) sale.Item {
+	return sale.Item{SKU: sku, Price: s.number("price:" + sku), Stock: s.number("stock:" + sku), Used: s.number("used:" + sku)}
+}
+
+// number reads a missing field as zero, as the scripts do.
+func (s *Status) number(field string) int64 {
+	n, _ := strconv.ParseInt(s.fields[field], 10, 64)
+	return n
+}
+
+// Status reads one sale's gate.
+func (g *Gate) Status(ctx context.Context, id sale.ID) (Status, error) {
+	return parseStatus(g.run(ctx, readStatusScript, id))
+}
+
+// Statuses reads the gates of many sales in one round trip.
+func (g *Gate) Statuses(ctx context.Context, ids []sale.ID) ([]Status, error) {
+	pipeline := g.redis.Pipeline()
+	cmds := make([]*redis.Cmd, len(ids))
+	for i, id := range ids {
+		// By its text, because a pipeline cannot recover from a script that Redis has forgotten.
+		cmds[i] = readStatusScript.Eval(ctx, pipeline, g.keys(id))
+	}
+	_, err := pipeline.Exec(ctx)
+	statuses := make([]Status, len(ids))
+	for i := 0; err == nil && i < len(ids); i++ {
+		statuses[i], err = parseStatus(cmds[i])
+	}
+	if err != nil {
+		return nil, fmt.Errorf("redis: read the gates: %w", err)
+	}
+	return statuses, nil
+}
+
+func parseStatus(cmd *redis.Cmd) (Status, error) {
+	pairs, err := cmd.StringSlice()
+	if err != nil {
+		return Status{}, err
+	}
+	s := Status{fields: make(map[string]string, len(pairs)/2)}
+	for i := 0; i < len(pairs); i += 2 {
+		s.fields[pairs[i]] = pairs[i+1]
+	}
+	s.Open, s.Now = s.number("open") == 1, time.UnixMilli(s.number("now"))
+	s.Epoch, s.Version, s.Activity = s.number("epoch"), s.number("version"), s.number("activity")
+	s.Holds, s.Queued = s.number("holds"), s.number("queued")
+	return s, nil
+}

@@ -1,0 +1,105 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"seckill/app/sale"
+)
+
+// An Outcome is what came of one command.
+type Outcome struct {
+	// Order is as the command left it, and nil if it is not recorded.
+	Order   *sale.Order
+	Refusal error
+}
+
+// Apply carries out commands on one sale's orders in one transaction, and returns the events that they caused.
+func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command) (outcomes []Outcome, events []sale.Event, err error) {
+	err = l.transact(ctx, func(tx *sqlx.Conn) error {
+		s, err := lockSale(ctx, tx, id)
+		if errors.Is(err, sale.ErrNoSuchSale) {
+			s = &Stored{Now: time.Now()} // payments are stored all the same
+		} else if err != nil {
+			return err
+		}
+		book, err := openBook(ctx, tx, s, commands)
+		if err != nil {
+			return err
+		}
+		outcomes = make([]Outcome, len(commands))
+		for i, command := range commands {
+			outcomes[i].Refusal = book.Apply(command)
+			if order, ok := book.Order(command.OrderID); ok {
+				outcomes[i].Order = &order
+			}
+		}
+		events = book.Events
+		return saveBook(ctx, tx, s, book)
+	})
+	return outcomes, events, err
+}
+
+func openBook(ctx context.Context, tx *sqlx.Conn, s *Stored, commands []sale.Command) (*sale.Book, error) {
+	var orderIDs []sale.OrderID
+	var paymentIDs []string
+	for _, command := range commands {
+		orderIDs = append(orderIDs, command.OrderID)
+		if command.Payment.ID != "" {
+			paymentIDs = append(paymentIDs, command.Payment.ID)
+		}
+	}
+	orders, err := ordersByID(ctx, tx, s.ID, orderIDs)
+	var payments []sale.Payment
+	if err == nil && len(paymentIDs) > 0 {
+		list, args := in(nil, paymentIDs)
+		payments, err = selectPayments(ctx, tx, "FORCE INDEX (by_id) WHERE id IN "+list, args...)
+	}
+	return sale.NewBook(&s.Sale, s.Now, orders, payments), err
+}
+
+// saveBook writes back what the rules changed. Every transition of an order is stored here, with its event.
+func saveBook(ctx context.Context, tx *sqlx.Conn, before *Stored, book *sale.Book) error {
+	for i, item := range book.Sale.Items {
+		if was := before.Items[i]; item != was {
+			if _, err := exec(ctx, tx, "UPDATE items SET used = used + ?, activity = ? WHERE sale_id = ? AND sku = ?",
+				item.Used-was.Used, item.Activity, before.ID, item.SKU); err != nil {
+				return err
+			}
+		}
+	}
+	if err := saveOrders(ctx, tx, before.ID, book.ChangedOrders()); err != nil {
+		return err
+	}
+	if err := savePayments(ctx, tx, book); err != nil {
+		return err
+	}
+	return saveEvents(ctx, tx, before, book.Events)
+}
+
+// saveOrders needs one statement for all the orders that ended up alike.
+func saveOrders(ctx context.Context, tx *sqlx.Conn, id sale.ID, orders []sale.Order) error {
+	type state struct {
+		status              sale.Status
+		version, generation int64
+		grace               time.Duration
+		writtenOff          bool
+	}
+	groups := map[state][]sale.OrderID{}
+	for i := range orders {
+		o := &orders[i]
+		key := state{o.Status, o.Version, o.Generation, o.Grace, o.WrittenOff}
+		groups[key] = append(groups[key], o.ID)
+	}
+	for to, orderIDs := range groups {
+		list, args := in([]any{to.status, to.version, to.generation, int64(to.grace / time.Second), to.writtenOff, id}, orderIDs)
+		if _, err := exec(ctx, tx, `UPDATE orders FORCE INDEX (PRIMARY)
+			SET status = ?, version = ?, generation = ?, grace_seconds = ?, written_off = ? WHERE sale_id = ? AND id IN `+list, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+// Package ledger keeps the truth about sales, orders and payments in MySQL.
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/jmoiron/sqlx"
+)
+
+// MaxBatch is the most orders that one statement reads or writes.
+const MaxBatch = 1000
+
+const (
+	maxConnections = 16
+	// A frozen process holds a sale's row until MySQL drops its silent connection, after this many seconds.
+	waitTimeoutSeconds     = "4"
+	lockWaitTimeoutSeconds = "2"
+)
+
+// A Ledger is one installation's database.
+type Ledger struct {
+	db     *sqlx.DB
+	config *mysql.Config
+}
+
+// New prepares a pool, and does not connect yet.
+func New(dsn string) (*Ledger, error) {
+	config, err := mysql.ParseDSN(dsn)
+	if err != nil {
+		return nil, err
+	}
+	if config.DBName == "" {
+		return nil, errors.New("names no database; the form is user:password@tcp(host:3306)/database")
+	}
+	config.InterpolateParams, config.ParseTime, config.RejectReadOnly, config.ClientFoundRows = true, true, true, true
+	config.Loc, config.Timeout, config.Logger = time.UTC, time.Second, &mysql.NopLogger{}
+	if err := config.Apply(mysql.Charset("utf8mb4", ""), mysql.TimeTruncate(time.Millisecond)); err != nil {
+		return nil, err
+	}
+	db, err := open(config, map[string]string{
+		"wait_timeout":             waitTimeoutSeconds,
+		"innodb_lock_wait_timeout": lockWaitTimeoutSeconds,
+	})
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(maxConnections)
+	db.SetMaxIdleConns(maxConnections)
+	db.SetConnMaxIdleTime(2 * time.Second) // before MySQL drops it
+	return &Ledger{db: db, config: config}, nil
+}
+
+func open(config *mysql.Config, variables map[string]string) (*sqlx.DB, error) {
+	config = config.Clone()
+	params := map[string]string{}
+	maps.Copy(params, config.Params)
+	maps.Copy(params, variables)
+	params["time_zone"], params["sql_mode"], params["autocommit"] = "'+00:00'", "'STRICT_ALL_TABLES'", "1"
+	config.Params = params
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	return sqlx.NewDb(sql.OpenDB(readCommitted{connector}), "mysql"), nil
+}
+
+// readCommitted sets the isolation level once a connection. Its variable has no name that every server knows.
+type readCommitted struct{ driver.Connector }
+
+func (c readCommitted) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	const statement = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"
+	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
+// Close drops the connections.
+func (l *Ledger) Close() error { return l.db.Close() }
+
+// Ping reports whether MySQL answers.
+func (l *Ledger) Ping(ctx context.Context) error { return l.db.PingContext(ctx) }
+
+// IsMisconfigured reports whether MySQL refused the DSN itself, so that waiting will not help.
+func IsMisconfigured(err error) bool {
+	return isMySQLError(err, errDatabaseDenied, errAccessDenied, errAccessDeniedNoPassword, errUnknownDatabase)
+}
+
+const (
+	errDatabaseDenied         = 1044
+	errAccessDenied           = 1045
+	errUnknownDatabase        = 1049
+	errDuplicateKey           = 1062
+	errDeadlock               = 1213
+	errAccessDeniedNoPassword = 1698
+)
+
+func isMySQLError(err error, numbers ...uint16) bool {
+	mysqlErr, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && slices.Contains(numbers, mysqlErr.Number)
+}
+
+// tuples returns count groups of width placeholders: "(?,?),(?,?)".
+func tuples(count, width int) string {
+	return strings.Repeat(",("+placeholders(width)+")", count)[1:]
+}
+
+func placeholders(count int) string { return strings.Repeat(",?", count)[1:] }
+
+// in returns a list for IN, which is never empty, and appends its values to args.
+func in[T ~string | ~int64](args []any, values []T) (string, []any) {
+	if len(values) == 0 {
+		return "(NULL)", args
+	}
+	for _, value := range values {
+		args = append(args, value)
+	}
+	return tuples(1, len(values)), args
+}
+
+// selectAll reads rows and converts each.
+func selectAll[Row, T any](ctx context.Context, q sqlx.QueryerContext, convert func(*Row) T, query string, args ...any) ([]T, error) {
+	var rows []Row
+	if err := sqlx.SelectContext(ctx, q, &rows, query, args...); err != nil {
+		return nil, fmt.Errorf("mysql: %w", err)
+	}
+	values := make([]T, len(rows))
+	for i := range rows {
+		values[i] = convert(&rows[i])
+	}
+	return values, nil
+}
+
+func itself[T any](value *T) T { return *value }
+
+// exec runs a statement and returns how many rows it matched.
+func exec(ctx context.Context, e sqlx.ExecerContext, statement string, args ...any) (int64, error) {
+	result, err := e.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return 0, fmt.Errorf("mysql: %w", err)
+	}
+	return result.RowsAffected()
+}

@@ -1,0 +1,144 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"seckill/app/sale"
+)
+
+const orderColumns = `id, shopper_id, shopper_source, sku, quantity, amount, currency, metadata,
+	created_at, expires_at, epoch, status, version, generation, grace_seconds, written_off`
+
+// holdColumns are all that the gate needs of an order.
+const holdColumns = "id, shopper_id, shopper_source, sku, quantity, status, generation, written_off"
+
+type orderRow struct {
+	ID            sale.OrderID  `db:"id"`
+	ShopperID     string        `db:"shopper_id"`
+	ShopperSource sale.Source   `db:"shopper_source"`
+	SKU           string        `db:"sku"`
+	Quantity      int64         `db:"quantity"`
+	Amount        int64         `db:"amount"`
+	Currency      string        `db:"currency"`
+	Metadata      sale.Metadata `db:"metadata"`
+	CreatedAt     time.Time     `db:"created_at"`
+	ExpiresAt     time.Time     `db:"expires_at"`
+	Epoch         int64         `db:"epoch"`
+	Status        sale.Status   `db:"status"`
+	Version       int64         `db:"version"`
+	Generation    int64         `db:"generation"`
+	GraceSeconds  int64         `db:"grace_seconds"`
+	WrittenOff    bool          `db:"written_off"`
+}
+
+func (r *orderRow) order() sale.Order {
+	return sale.Order{
+		ID: r.ID, Shopper: sale.Shopper{Source: r.ShopperSource, ID: r.ShopperID},
+		SKU: r.SKU, Quantity: r.Quantity, Amount: r.Amount, Currency: r.Currency, Metadata: r.Metadata,
+		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Epoch: r.Epoch,
+		Status: r.Status, Version: r.Version, Generation: r.Generation,
+		Grace: time.Duration(r.GraceSeconds) * time.Second, WrittenOff: r.WrittenOff,
+	}
+}
+
+// selectOrders reads orders with their payments, in one statement so that the two agree.
+func selectOrders(ctx context.Context, q sqlx.QueryerContext, rest string, args ...any) ([]sale.Order, error) {
+	type row struct {
+		orderRow
+		paymentRow
+	}
+	rows, err := selectAll(ctx, q, itself[row], "SELECT o.*, "+paymentColumns+
+		" FROM (SELECT "+orderColumns+" FROM orders "+rest+") o LEFT JOIN payments p FORCE INDEX (by_order) ON p.order_id = o.id"+
+		" ORDER BY o.id DESC, p.number", args...)
+	var orders []sale.Order
+	for i := range rows {
+		if i == 0 || rows[i].ID != rows[i-1].ID {
+			orders = append(orders, rows[i].order())
+		}
+		if last := &orders[len(orders)-1]; rows[i].PaymentID.Valid {
+			last.Payments = append(last.Payments, rows[i].payment())
+		}
+	}
+	return orders, err
+}
+
+func ordersByID(ctx context.Context, q sqlx.QueryerContext, id sale.ID, orderIDs []sale.OrderID) ([]sale.Order, error) {
+	list, args := in([]any{id}, orderIDs)
+	return selectOrders(ctx, q, "FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id IN "+list, args...)
+}
+
+func liveOrdersOf(ctx context.Context, q sqlx.QueryerContext, id sale.ID, shopperIDs []string) ([]sale.Order, error) {
+	list, args := in([]any{id}, shopperIDs)
+	return selectOrders(ctx, q, "FORCE INDEX (one_live_order) WHERE sale_id = ? AND live = TRUE AND shopper_id IN "+list, args...)
+}
+
+// Orders returns those of a sale's orders that are recorded.
+func (l *Ledger) Orders(ctx context.Context, id sale.ID, orderIDs []sale.OrderID) ([]sale.Order, error) {
+	return ordersByID(ctx, l.db, id, orderIDs)
+}
+
+// LiveOrdersOf returns the live orders in a sale of shoppers with these ids, from any source.
+func (l *Ledger) LiveOrdersOf(ctx context.Context, id sale.ID, shopperIDs []string) ([]sale.Order, error) {
+	return liveOrdersOf(ctx, l.db, id, shopperIDs)
+}
+
+// An OrderPage asks for orders, newest first.
+type OrderPage struct {
+	After sale.OrderID
+	Limit int
+}
+
+func (p OrderPage) before() string {
+	if p.After == "" {
+		return "~" // sorts after every id
+	}
+	return string(p.After)
+}
+
+// OrdersOfSale reads a page of a sale's orders.
+func (l *Ledger) OrdersOfSale(ctx context.Context, id sale.ID, page OrderPage) ([]sale.Order, error) {
+	return selectOrders(ctx, l.db, "FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id < ? ORDER BY id DESC LIMIT ?", id, page.before(), page.Limit)
+}
+
+// OrdersOfShopper reads a page of a shopper's orders.
+func (l *Ledger) OrdersOfShopper(ctx context.Context, shopper sale.Shopper, page OrderPage) ([]sale.Order, error) {
+	return selectOrders(ctx, l.db, "WHERE shopper_id = ? AND shopper_source = ? AND id < ? ORDER BY id DESC LIMIT ?",
+		shopper.ID, shopper.Source, page.before(), page.Limit)
+}
+
+// ScanUsing visits the orders that are live or written off, a page at a time, with only the fields of a hold.
+func (l *Ledger) ScanUsing(ctx context.Context, id sale.ID, visit func([]sale.Order) error) error {
+	for after := sale.OrderID(""); ; {
+		page, cancel := context.WithTimeout(ctx, pageTimeout)
+		orders, err := selectAll(page, l.db, (*orderRow).order, "SELECT "+holdColumns+
+			" FROM orders FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id > ? AND (live OR written_off) ORDER BY id LIMIT ?", id, after, MaxBatch)
+		cancel()
+		if err == nil && len(orders) > 0 {
+			err = visit(orders)
+		}
+		if err != nil || len(orders) < MaxBatch {
+			return err
+		}
+		after = orders[len(orders)-1].ID
+	}
+}
+
+const pageTimeout = 5 * time.Second
+
+// Due returns a batch of a sale's unpaid orders that have been due for at least the given time.
+func (l *Ledger) Due(ctx context.Context, id sale.ID, forAtLeast time.Duration) ([]sale.OrderID, error) {
+	return selectAll(ctx, l.db, itself[sale.OrderID], `SELECT id FROM orders FORCE INDEX (by_due_at)
+		WHERE sale_id = ? AND due_at <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND ORDER BY due_at LIMIT ?`,
+		id, forAtLeast.Microseconds(), MaxBatch)
+}
+
+// SalesWithDue returns the sales in which an unpaid order has been due for at least the given time.
+func (l *Ledger) SalesWithDue(ctx context.Context, forAtLeast time.Duration) ([]sale.ID, error) {
+	// A scalar subquery is one index probe a sale, where EXISTS may be rewritten into a scan.
+	return selectAll(ctx, l.db, itself[sale.ID], `SELECT s.id FROM sales s WHERE s.gate_kept = TRUE AND (
+		SELECT o.due_at FROM orders o FORCE INDEX (by_due_at) WHERE o.sale_id = s.id AND o.due_at IS NOT NULL ORDER BY o.due_at LIMIT 1
+	) <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND`, forAtLeast.Microseconds())
+}

@@ -1,0 +1,109 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jmoiron/sqlx"
+
+	"seckill/app/sale"
+)
+
+// Record stores a sale's queued orders once each, however often they arrive.
+// It returns them as they now stand, in the order given, and how many were new.
+func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []sale.Order) (current []sale.Order, added int, err error) {
+	err = l.withSale(ctx, id, func(tx *sqlx.Conn, s *Stored) error {
+		book, placed, err := place(ctx, tx, s, queued)
+		if err != nil {
+			return err
+		}
+		if err := markStaleIfMiscounted(ctx, tx, s, placed); err != nil {
+			return err
+		}
+		if err := matchEarlyPayments(ctx, tx, book, placed); err != nil {
+			return err
+		}
+		current, added = make([]sale.Order, len(queued)), len(placed)
+		for i := range queued {
+			current[i], _ = book.Order(queued[i].ID)
+		}
+		return saveBook(ctx, tx, s, book)
+	})
+	return current, added, err
+}
+
+// place first assumes that every order and shopper is new, which the unique keys check for free.
+// Only when they object does it read what is there. INSERT IGNORE would lose rows and miscount units.
+func place(ctx context.Context, tx *sqlx.Conn, s *Stored, queued []sale.Order) (*sale.Book, []sale.Order, error) {
+	book := sale.NewBook(&s.Sale, s.Now, nil, nil)
+	placed := book.Place(queued)
+	// A rejection is believed only on the full facts: a repeat in the batch may have taken its units.
+	if !slices.ContainsFunc(placed, isRejected) {
+		if err := insertOrders(ctx, tx, s.ID, placed); !isMySQLError(err, errDuplicateKey) {
+			return book, placed, err
+		}
+	}
+
+	orderIDs, shopperIDs := make([]sale.OrderID, len(queued)), make([]string, len(queued))
+	for i := range queued {
+		orderIDs[i], shopperIDs[i] = queued[i].ID, queued[i].Shopper.ID
+	}
+	recorded, err := ordersByID(ctx, tx, s.ID, orderIDs)
+	if err != nil {
+		return nil, nil, err
+	}
+	live, err := liveOrdersOf(ctx, tx, s.ID, shopperIDs)
+	if err != nil {
+		return nil, nil, err
+	}
+	book = sale.NewBook(&s.Sale, s.Now, append(recorded, live...), nil)
+	placed = book.Place(queued)
+	return book, placed, insertOrders(ctx, tx, s.ID, placed)
+}
+
+func isRejected(order sale.Order) bool { return order.Status == sale.Rejected }
+
+func insertOrders(ctx context.Context, tx *sqlx.Conn, id sale.ID, orders []sale.Order) error {
+	if len(orders) == 0 {
+		return nil
+	}
+	const width = 13
+	args := make([]any, 0, width*len(orders))
+	for i := range orders {
+		o := &orders[i]
+		// Plain strings and int64s, which the driver takes without reflection.
+		args = append(args, int64(id), string(o.ID), o.Shopper.ID, string(o.Shopper.Source), o.SKU, o.Quantity, o.Amount,
+			o.Currency, string(o.Metadata), o.CreatedAt, o.ExpiresAt, o.Epoch, string(o.Status))
+	}
+	_, err := exec(ctx, tx, `INSERT INTO orders (sale_id, id, shopper_id, shopper_source, sku, quantity, amount,
+		currency, metadata, created_at, expires_at, epoch, status) VALUES `+tuples(len(orders), width), args...)
+	return err
+}
+
+// markStaleIfMiscounted calls for a rebuild after an order that the gate's loading may have missed,
+// one that the gate should not have granted, or any order in a sale that was thought to be over.
+func markStaleIfMiscounted(ctx context.Context, tx *sqlx.Conn, s *Stored, placed []sale.Order) error {
+	miscounted := slices.ContainsFunc(placed, func(o sale.Order) bool {
+		return s.Settled || (o.Epoch < s.LoadedEpoch) != isRejected(o)
+	})
+	if !miscounted || s.Deleted {
+		return nil
+	}
+	s.Settled = false
+	_, err := exec(ctx, tx, "UPDATE sales SET gate_stale = TRUE, gate_kept = TRUE, settled = FALSE WHERE id = ?", s.ID)
+	return err
+}
+
+// matchEarlyPayments reads a range, which costs one index probe since a batch's ids are close in time.
+func matchEarlyPayments(ctx context.Context, tx *sqlx.Conn, book *sale.Book, placed []sale.Order) error {
+	if len(placed) == 0 {
+		return nil
+	}
+	first, last := placed[0].ID, placed[0].ID
+	for i := range placed {
+		first, last = min(first, placed[i].ID), max(last, placed[i].ID)
+	}
+	early, err := selectPayments(ctx, tx, "WHERE status = 'unmatched' AND order_id BETWEEN ? AND ? ORDER BY number", first, last)
+	book.MatchEarly(early)
+	return err
+}

@@ -1,0 +1,140 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"seckill/app/sale"
+)
+
+// Stored is a sale with what the ledger knows of its gate.
+type Stored struct {
+	sale.Sale
+	// Now is MySQL's clock at the reading, which decides deadlines and leases.
+	Now time.Time
+
+	// Epoch rises with each rebuild of the gate.
+	Epoch int64
+	// LoadedEpoch is the last epoch that began to read the orders.
+	LoadedEpoch int64
+	// Stale says that the ledger has seen an order that the gate cannot have counted rightly.
+	Stale bool
+	// RebuildingUntil is the end of a rebuilder's lease.
+	RebuildingUntil time.Time
+	// NarrowingUntil is set while the gate may be stricter than the ledger, for a change on its way.
+	NarrowingUntil time.Time
+}
+
+// Rebuilding reports whether someone holds the lease on the gate.
+func (s *Stored) Rebuilding() bool { return s.Now.Before(s.RebuildingUntil) }
+
+// Narrowing reports whether someone is in the middle of a change.
+func (s *Stored) Narrowing() bool { return s.Now.Before(s.NarrowingUntil) }
+
+const saleColumns = `s.id, s.title, s.currency, s.visible_at, s.starts_at, s.ends_at, s.max_quantity,
+	s.payment_window_seconds, s.paused, s.test, s.metadata, s.version, s.settled, s.deleted,
+	s.gate_stale, s.gate_epoch, s.gate_loaded_epoch, s.rebuilding_until, s.narrowing_until, UTC_TIMESTAMP(3) AS now,
+	i.sku, i.position, i.price, i.stock, i.used, i.activity`
+
+// A saleRow is one item of a sale, joined so that both are read at one instant.
+type saleRow struct {
+	ID              sale.ID       `db:"id"`
+	Title           string        `db:"title"`
+	Currency        string        `db:"currency"`
+	VisibleAt       time.Time     `db:"visible_at"`
+	StartsAt        time.Time     `db:"starts_at"`
+	EndsAt          time.Time     `db:"ends_at"`
+	MaxQuantity     int64         `db:"max_quantity"`
+	WindowSeconds   int64         `db:"payment_window_seconds"`
+	Paused          bool          `db:"paused"`
+	Test            bool          `db:"test"`
+	Metadata        sale.Metadata `db:"metadata"`
+	Version         int64         `db:"version"`
+	Settled         bool          `db:"settled"`
+	Deleted         bool          `db:"deleted"`
+	Stale           bool          `db:"gate_stale"`
+	Epoch           int64         `db:"gate_epoch"`
+	LoadedEpoch     int64         `db:"gate_loaded_epoch"`
+	RebuildingUntil sql.NullTime  `db:"rebuilding_until"`
+	NarrowingUntil  sql.NullTime  `db:"narrowing_until"`
+	Now             time.Time     `db:"now"`
+	Position        int           `db:"position"`
+	sale.Item
+}
+
+func (r *saleRow) stored() Stored {
+	return Stored{
+		Sale: sale.Sale{
+			ID: r.ID, Title: r.Title, Currency: r.Currency,
+			VisibleAt: r.VisibleAt, StartsAt: r.StartsAt, EndsAt: r.EndsAt,
+			MaxQuantity: r.MaxQuantity, PaymentWindow: time.Duration(r.WindowSeconds) * time.Second,
+			Paused: r.Paused, Test: r.Test, Metadata: r.Metadata,
+			Version: r.Version, Settled: r.Settled, Deleted: r.Deleted,
+		},
+		Now: r.Now, Epoch: r.Epoch, LoadedEpoch: r.LoadedEpoch, Stale: r.Stale,
+		RebuildingUntil: r.RebuildingUntil.Time, NarrowingUntil: r.NarrowingUntil.Time,
+	}
+}
+
+// selectSales reads sales, newest first. The source is the table, or a query on it.
+func selectSales(ctx context.Context, q sqlx.QueryerContext, source, rest string, args ...any) ([]Stored, error) {
+	// STRAIGHT_JOIN makes a locking read take the sale's row before its items.
+	rows, err := selectAll(ctx, q, itself[saleRow],
+		"SELECT "+saleColumns+" FROM "+source+" s STRAIGHT_JOIN items i ON i.sale_id = s.id "+rest, args...)
+	slices.SortFunc(rows, func(a, b saleRow) int { return cmp.Or(cmp.Compare(b.ID, a.ID), a.Position-b.Position) })
+	var sales []Stored
+	for i := range rows {
+		if i == 0 || rows[i].ID != rows[i-1].ID {
+			sales = append(sales, rows[i].stored())
+		}
+		last := &sales[len(sales)-1]
+		last.Items = append(last.Items, rows[i].Item)
+	}
+	return sales, err
+}
+
+func selectSale(ctx context.Context, q sqlx.QueryerContext, id sale.ID, locking string) (*Stored, error) {
+	sales, err := selectSales(ctx, q, "sales", "WHERE s.id = ?"+locking, id)
+	if err != nil {
+		return nil, err
+	}
+	if len(sales) == 0 {
+		return nil, sale.ErrNoSuchSale
+	}
+	return &sales[0], nil
+}
+
+// Sale reads one sale, even a deleted one.
+func (l *Ledger) Sale(ctx context.Context, id sale.ID) (*Stored, error) {
+	return selectSale(ctx, l.db, id, "")
+}
+
+// A SaleQuery asks for a page of sales, newest first.
+type SaleQuery struct {
+	// Public leaves out test sales, and those not yet visible.
+	Public bool
+	After  sale.ID
+	Limit  int
+}
+
+// Sales reads a page of sales.
+func (l *Ledger) Sales(ctx context.Context, query SaleQuery) ([]Stored, error) {
+	where, args := "NOT deleted", []any{}
+	if query.Public {
+		where, args = where+" AND NOT test AND visible_at <= ?", append(args, time.Now())
+	}
+	if query.After != 0 {
+		where, args = where+" AND id < ?", append(args, query.After)
+	}
+	return selectSales(ctx, l.db, "(SELECT * FROM sales WHERE "+where+" ORDER BY id DESC LIMIT ?)", "", append(args, query.Limit)...)
+}
+
+// GatedSales reads the sales that have, or should have, keys in Redis.
+func (l *Ledger) GatedSales(ctx context.Context) ([]Stored, error) {
+	return selectSales(ctx, l.db, "sales", "WHERE s.gate_kept = TRUE")
+}

@@ -1,0 +1,123 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"seckill/app/sale"
+)
+
+// ErrSuperseded means that someone else changed the sale, or took its gate, first.
+var ErrSuperseded = errors.New("the sale was changed meanwhile")
+
+// Idempotency lets a request to create a sale be repeated.
+type Idempotency struct {
+	// Key is the caller's name for the request, or empty.
+	Key string
+	// Digest tells a repeat from another request under the same key.
+	Digest []byte
+}
+
+// CreateSale stores a sale, or finds the one that the same request made before.
+func (l *Ledger) CreateSale(ctx context.Context, s *sale.Sale, request Idempotency) (id sale.ID, err error) {
+	err = l.transact(ctx, func(tx *sqlx.Conn) error {
+		if id, err = earlierSale(ctx, tx, request); id != 0 || err != nil {
+			return err
+		}
+		result, err := tx.ExecContext(ctx,
+			"INSERT INTO sales SET test = ?, idempotency_key = NULLIF(?, _binary''), request_digest = ?, "+saleAssignments,
+			append([]any{s.Test, []byte(request.Key), request.Digest}, saleValues(s)...)...)
+		if err != nil {
+			return err
+		}
+		number, err := result.LastInsertId()
+		if err != nil {
+			return err
+		}
+		id = sale.ID(number)
+		return saveItems(ctx, tx, id, s.Items)
+	})
+	return id, err
+}
+
+func earlierSale(ctx context.Context, tx *sqlx.Conn, request Idempotency) (sale.ID, error) {
+	type row struct {
+		ID     sale.ID `db:"id"`
+		Digest []byte  `db:"request_digest"`
+	}
+	rows, err := selectAll(ctx, tx, itself[row], "SELECT id, request_digest FROM sales WHERE idempotency_key = ?", []byte(request.Key))
+	if len(rows) == 0 {
+		return 0, err
+	}
+	if !bytes.Equal(rows[0].Digest, request.Digest) {
+		return 0, sale.Refuse(sale.CodeKeyReused, "that Idempotency-Key was used for a different sale")
+	}
+	return rows[0].ID, nil
+}
+
+// An Edit returns what a sale should become, or refuses. It must be free of side effects.
+type Edit func(*sale.Sale) (sale.Sale, error)
+
+// Unchanged is the Edit that only raises the version.
+func Unchanged(s *sale.Sale) (sale.Sale, error) { return s.Clone(), nil }
+
+// Revise edits a sale that is still at the given version, and raises the version.
+func (l *Ledger) Revise(ctx context.Context, id sale.ID, version int64, edit Edit) (next sale.Sale, err error) {
+	err = l.withSale(ctx, id, func(tx *sqlx.Conn, current *Stored) error {
+		if current.Version != version {
+			return ErrSuperseded
+		}
+		if next, err = edit(&current.Sale); err != nil {
+			return err
+		}
+		next.Version++
+		next.Settled = next.Deleted || current.Settled && !next.EndsAt.After(current.Now)
+		reopens := current.Settled && !next.Settled
+		if _, err := exec(ctx, tx, "UPDATE sales SET "+saleAssignments+`, version = ?, settled = ?, deleted = ?,
+			gate_kept = gate_kept OR ?, gate_stale = gate_stale OR ?, narrowing_until = NULL,
+			idempotency_key = IF(deleted, NULL, idempotency_key) WHERE id = ?`,
+			append(saleValues(&next), next.Version, next.Settled, next.Deleted, reopens, reopens, id)...); err != nil {
+			return err
+		}
+		return saveItems(ctx, tx, id, next.Items)
+	})
+	return next, err
+}
+
+// BeginNarrowing raises the version and notes that the gate is about to become stricter than the ledger.
+// If no Revise follows within the lease, the gate's keeper undoes that.
+func (l *Ledger) BeginNarrowing(ctx context.Context, id sale.ID, version int64, lease time.Duration) error {
+	return l.updateSale(ctx, "version = version + 1, narrowing_until = UTC_TIMESTAMP(3) + INTERVAL ? MICROSECOND WHERE id = ? AND version = ?",
+		lease.Microseconds(), id, version)
+}
+
+// updateSale runs a conditional update, and returns ErrSuperseded if its condition no longer holds.
+func (l *Ledger) updateSale(ctx context.Context, rest string, args ...any) error {
+	matched, err := exec(ctx, l.db, "UPDATE sales SET "+rest, args...)
+	if err == nil && matched == 0 {
+		return ErrSuperseded
+	}
+	return err
+}
+
+const saleAssignments = `title = ?, currency = ?, visible_at = ?, starts_at = ?, ends_at = ?,
+	max_quantity = ?, payment_window_seconds = ?, paused = ?, metadata = ?`
+
+func saleValues(s *sale.Sale) []any {
+	return []any{s.Title, s.Currency, s.VisibleAt, s.StartsAt, s.EndsAt,
+		s.MaxQuantity, int64(s.PaymentWindow / time.Second), s.Paused, s.Metadata}
+}
+
+func saveItems(ctx context.Context, tx *sqlx.Conn, id sale.ID, items []sale.Item) error {
+	var args []any
+	for position, item := range items {
+		args = append(args, id, item.SKU, position, item.Price, item.Stock)
+	}
+	_, err := exec(ctx, tx, "INSERT INTO items (sale_id, sku, position, price, stock) VALUES "+tuples(len(items), 5)+
+		" ON DUPLICATE KEY UPDATE price = VALUES(price), stock = VALUES(stock)", args...)
+	return err
+}

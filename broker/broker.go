@@ -1,0 +1,123 @@
+// Package broker carries messages through RabbitMQ: work to do now, and alarms that ring after a delay.
+// It knows nothing of orders.
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+// ErrAway means that there is no usable connection just now.
+var ErrAway = errors.New("RabbitMQ is away")
+
+// Config says which broker to use, and who is asking.
+type Config struct {
+	URL string
+	// Installation keeps this database's messages apart from those of another on the same virtual host.
+	Installation string
+	// Process names the connections in the management UI.
+	Process string
+	Log     *slog.Logger
+}
+
+// A Broker keeps a connection for publishing, and gives each consumer its own:
+// RabbitMQ stops reading from publishers under an alarm, and consumers must go on.
+type Broker struct {
+	config     Config
+	publishing atomic.Pointer[session]
+
+	stop    context.CancelFunc
+	stopped sync.WaitGroup
+}
+
+// Open connects, and keeps redialling until Close. It fails only if waiting would not help.
+func Open(ctx context.Context, config Config) (*Broker, error) {
+	if _, err := amqp.ParseURI(config.URL); err != nil {
+		return nil, err
+	}
+	b := &Broker{config: config}
+	first, err := b.dial(ctx, "publisher")
+	if errors.Is(err, amqp.ErrCredentials) || errors.Is(err, amqp.ErrVhost) {
+		return nil, err
+	}
+	b.publishing.Store(first)
+
+	ctx, b.stop = context.WithCancel(context.WithoutCancel(ctx))
+	b.stopped.Go(func() {
+		b.keepConnected(ctx, "publisher", first, func(ctx context.Context, s *session) error {
+			b.publishing.Store(s)
+			defer b.publishing.Store(nil)
+			<-ctx.Done()
+			return nil
+		})
+	})
+	return b, nil
+}
+
+// Close drops the publishing connection.
+func (b *Broker) Close() {
+	b.stop()
+	b.stopped.Wait()
+}
+
+// keepConnected runs use on one session after another until ctx ends. Its context ends with the session.
+func (b *Broker) keepConnected(ctx context.Context, purpose string, s *session, use func(context.Context, *session) error) {
+	log := b.config.Log.With("connection", purpose)
+	for {
+		if s != nil {
+			using, cancel := context.WithCancel(ctx)
+			stopWatching := context.AfterFunc(s.alive, cancel)
+			s.end(use(using, s))
+			stopWatching()
+			cancel()
+			s.close()
+			if ctx.Err() == nil {
+				log.Warn("lost RabbitMQ", "error", context.Cause(s.alive))
+			}
+		}
+		// A session that fails at once must not turn this into a busy loop.
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(50 * time.Millisecond):
+		}
+		s, _ = persist(ctx, log, "cannot reach RabbitMQ", func() (*session, error) { return b.dial(ctx, purpose) })
+		if s != nil {
+			log.Debug("connected to RabbitMQ")
+		}
+	}
+}
+
+// persist tries until it succeeds, the error is permanent or ctx ends, and logs only the first failure.
+func persist[T any](ctx context.Context, log *slog.Logger, complaint string, try func() (T, error)) (T, error) {
+	var once sync.Once
+	return backoff.Retry(ctx, try,
+		backoff.WithBackOff(&backoff.ExponentialBackOff{
+			InitialInterval: 50 * time.Millisecond, MaxInterval: 500 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.3,
+		}),
+		backoff.WithMaxElapsedTime(0),
+		backoff.WithNotify(func(err error, _ time.Duration) {
+			once.Do(func() { log.Warn(complaint+"; will keep trying", "error", err) })
+		}))
+}
+
+// Backlog counts the messages in a queue that no consumer has been given yet.
+func (b *Broker) Backlog(ctx context.Context, queue Queue) (count int, err error) {
+	var info amqp.Queue
+	err = b.withPublisher(ctx, func(s *session) (err error) {
+		info, err = s.inspect(s.names.queue(queue))
+		return err
+	})
+	if err != nil {
+		return 0, fmt.Errorf("inspect the %s queue: %w", queue, err)
+	}
+	return info.Messages, nil
+}

@@ -1,0 +1,107 @@
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+// hungAfter is how long a call may stay unanswered before its connection is given up.
+const hungAfter = 3 * time.Second
+
+// A Message is a JSON document for the Create queue or, with a Delay, for the Timeout queue that much later.
+type Message struct {
+	// Type and Count describe the body to someone browsing the queue.
+	Type  string
+	Count int
+	Body  []byte
+	// Delay is a whole number of seconds.
+	Delay time.Duration
+}
+
+// Publish returns nil only when the broker has confirmed every message into its queue.
+func (b *Broker) Publish(ctx context.Context, messages ...Message) error {
+	return b.withPublisher(ctx, func(s *session) error {
+		envelopes := make([]envelope, len(messages))
+		for i, message := range messages {
+			queue := s.names.queue(Create)
+			if message.Delay > 0 {
+				if err := s.declareDelay(message.Delay); err != nil {
+					return err
+				}
+				queue = s.names.delay(message.Delay)
+			}
+			envelopes[i] = envelope{key: queue, Publishing: amqp.Publishing{
+				AppId: b.config.Installation, Type: message.Type, Timestamp: time.Now(), ContentType: "application/json",
+				Headers: amqp.Table{"count": message.Count}, Body: message.Body,
+			}}
+		}
+		return s.send(envelopes...)
+	})
+}
+
+// PrepareDelay declares a delay's queue ahead of its first message, which would otherwise wait for it.
+func (b *Broker) PrepareDelay(ctx context.Context, delay time.Duration) error {
+	return b.withPublisher(ctx, func(s *session) error { return s.declareDelay(delay) })
+}
+
+// withPublisher runs a call that the library cannot interrupt, and leaves it behind if ctx ends first.
+func (b *Broker) withPublisher(ctx context.Context, call func(*session) error) error {
+	s := b.publishing.Load()
+	if s == nil || s.alive.Err() != nil {
+		return ErrAway
+	}
+	if s.blocked.Load() {
+		return fmt.Errorf("%w: it is under a memory or disk alarm", ErrAway)
+	}
+	result := make(chan error, 1)
+	go func() {
+		// A blocked connection is kept, because only it can tell us when the alarm is over.
+		defer time.AfterFunc(hungAfter, func() {
+			if !s.blocked.Load() {
+				s.end(errors.New("no answer"))
+			}
+		}).Stop()
+		err := call(s)
+		if err != nil {
+			s.end(err)
+		}
+		result <- err
+	}()
+	select {
+	case err := <-result:
+		return err
+	case <-ctx.Done():
+		return fmt.Errorf("wait for RabbitMQ: %w", ctx.Err())
+	}
+}
+
+// An envelope is a message with its routing key, which on the default exchange is a queue's name.
+type envelope struct {
+	key string
+	amqp.Publishing
+}
+
+func (s *session) send(envelopes ...envelope) error {
+	confirms := make([]*amqp.DeferredConfirmation, len(envelopes))
+	for i, e := range envelopes {
+		e.DeliveryMode = amqp.Persistent
+		var err error
+		if confirms[i], err = s.channel.PublishWithDeferredConfirm("", e.key, true, false, e.Publishing); err != nil {
+			return err
+		}
+	}
+	for _, confirm := range confirms {
+		if !confirm.Wait() {
+			return errors.New("RabbitMQ did not confirm a message")
+		}
+	}
+	// An unroutable message is confirmed too. Its return precedes the confirm, and one goroutine reads both.
+	if len(s.returns) > 0 {
+		return errors.New("a queue is missing")
+	}
+	return nil
+}

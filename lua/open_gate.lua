@@ -1,0 +1,12 @@
+#!lua
+-- Ends a loading.
+--
+-- ARGV    epoch, activity, then used:<sku>, units, ...
+-- Result  nil if this loading was superseded or Redis has restarted, else 1
+if not is_loading(ARGV[1]) then
+  return nil
+end
+redis.call('HSET', holds, '', '')
+redis.call('HSET', state, 'open_on', run_id(), 'activity', unpack(ARGV, 2))
+redis.call('HDEL', state, 'loading_on')
+return 1

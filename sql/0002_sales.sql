@@ -1,0 +1,30 @@
+-- +goose NO TRANSACTION
+-- +goose Up
+-- Every writer locks the sale's row first. All times, in all tables, are UTC.
+CREATE TABLE IF NOT EXISTS sales (
+    id                     MEDIUMINT UNSIGNED NOT NULL AUTO_INCREMENT PRIMARY KEY,
+    title                  VARCHAR(600) NOT NULL,
+    currency               CHAR(3) NOT NULL,
+    visible_at             DATETIME(3) NOT NULL,
+    starts_at              DATETIME(3) NOT NULL,
+    ends_at                DATETIME(3) NOT NULL,
+    max_quantity           INT NOT NULL,
+    payment_window_seconds INT NOT NULL,
+    paused                 BOOL NOT NULL,
+    test                   BOOL NOT NULL,
+    metadata               VARCHAR(2048) NOT NULL,
+    version                BIGINT NOT NULL DEFAULT 1,
+    settled                BOOL NOT NULL DEFAULT FALSE,
+    deleted                BOOL NOT NULL DEFAULT FALSE,
+    idempotency_key        VARBINARY(255),
+    request_digest         BINARY(32),
+    -- The gate's state is kept here, since Redis is the store in doubt.
+    gate_kept              BOOL NOT NULL DEFAULT TRUE,
+    gate_stale             BOOL NOT NULL DEFAULT FALSE,
+    gate_epoch             BIGINT NOT NULL DEFAULT 0,
+    gate_loaded_epoch      BIGINT NOT NULL DEFAULT 0,
+    rebuilding_until       DATETIME(3),
+    narrowing_until        DATETIME(3),
+    UNIQUE KEY by_idempotency_key (idempotency_key),
+    KEY by_gate_kept (gate_kept)
+) ENGINE = InnoDB, CHARACTER SET = utf8mb4;

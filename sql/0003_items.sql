@@ -1,0 +1,14 @@
+-- +goose NO TRANSACTION
+-- +goose Up
+CREATE TABLE IF NOT EXISTS items (
+    sale_id  MEDIUMINT UNSIGNED NOT NULL,
+    sku      VARBINARY(64) NOT NULL,
+    position SMALLINT NOT NULL,
+    price    BIGINT NOT NULL,
+    stock    BIGINT NOT NULL,
+    -- Units that are live or written off.
+    used     BIGINT NOT NULL DEFAULT 0,
+    activity BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (sale_id, sku),
+    CONSTRAINT never_oversold CHECK (used BETWEEN 0 AND stock)
+) ENGINE = InnoDB, CHARACTER SET = utf8mb4;
