@@ -68,6 +68,12 @@ func (b *Broker) Close() {
 	b.stopped.Wait()
 }
 
+// Connected reports whether a message could be published just now.
+func (b *Broker) Connected() bool {
+	_, err := b.publisher()
+	return err == nil
+}
+
 // keepConnected runs use on one session after another until ctx ends. Its context ends with the session.
 func (b *Broker) keepConnected(ctx context.Context, purpose string, s *session, use func(context.Context, *session) error) {
 	log := b.config.Log.With("connection", purpose)

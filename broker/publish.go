@@ -48,14 +48,22 @@ func (b *Broker) PrepareDelay(ctx context.Context, delay time.Duration) error {
 	return b.withPublisher(ctx, func(s *session) error { return s.declareDelay(delay) })
 }
 
-// withPublisher runs a call that the library cannot interrupt, and leaves it behind if ctx ends first.
-func (b *Broker) withPublisher(ctx context.Context, call func(*session) error) error {
+func (b *Broker) publisher() (*session, error) {
 	s := b.publishing.Load()
 	if s == nil || s.alive.Err() != nil {
-		return ErrAway
+		return nil, ErrAway
 	}
 	if s.blocked.Load() {
-		return fmt.Errorf("%w: it is under a memory or disk alarm", ErrAway)
+		return nil, fmt.Errorf("%w: it is under a memory or disk alarm", ErrAway)
+	}
+	return s, nil
+}
+
+// withPublisher runs a call that the library cannot interrupt, and leaves it behind if ctx ends first.
+func (b *Broker) withPublisher(ctx context.Context, call func(*session) error) error {
+	s, err := b.publisher()
+	if err != nil {
+		return err
 	}
 	result := make(chan error, 1)
 	go func() {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
 
 	"seckill/app/sale"
 	"seckill/lua"
@@ -26,6 +27,9 @@ var (
 	// ErrEvicting means that Redis may drop keys without a trace.
 	ErrEvicting = errors.New("set Redis's maxmemory-policy to noeviction")
 )
+
+// The client would log each refused dial by itself, and its callers already report the errors.
+func init() { logging.Disable() }
 
 // A Gate is one installation's keys in Redis.
 type Gate struct {
@@ -64,6 +68,11 @@ func (g *Gate) CheckPolicy(ctx context.Context) error {
 		return fmt.Errorf("%w: with %s it may evict stock and orders", ErrEvicting, policy)
 	}
 	return nil
+}
+
+// IsMisconfigured reports whether Redis refused the URL or is unsafe to use, so that waiting will not help.
+func IsMisconfigured(err error) bool {
+	return errors.Is(err, ErrEvicting) || redis.IsAuthError(err) || redis.IsPermissionError(err)
 }
 
 func (g *Gate) key(id sale.ID, name string) string { return g.prefix + "{" + id.String() + "}:" + name }

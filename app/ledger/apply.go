@@ -65,8 +65,8 @@ func openBook(ctx context.Context, tx *sqlx.Conn, s *Stored, commands []sale.Com
 func saveBook(ctx context.Context, tx *sqlx.Conn, before *Stored, book *sale.Book) error {
 	for i, item := range book.Sale.Items {
 		if was := before.Items[i]; item != was {
-			if _, err := exec(ctx, tx, "UPDATE items SET used = used + ?, activity = ? WHERE sale_id = ? AND sku = ?",
-				item.Used-was.Used, item.Activity, before.ID, item.SKU); err != nil {
+			if _, err := exec(ctx, tx, "UPDATE items SET used = used + ?, recorded = ?, closed = ? WHERE sale_id = ? AND sku = ?",
+				item.Used-was.Used, item.Recorded, item.Closed, before.ID, item.SKU); err != nil {
 				return err
 			}
 		}

@@ -15,6 +15,9 @@ import (
 
 // Migrate brings the schema up to date under a lock, and returns how many migrations it applied.
 func (l *Ledger) Migrate(ctx context.Context) (int, error) {
+	if err := l.Ping(ctx); err != nil {
+		return 0, err
+	}
 	// Its own pool, without the short timeouts that suit the sale's row.
 	db, err := open(l.config, nil)
 	if err != nil {

@@ -9,9 +9,17 @@ import (
 	"seckill/app/sale"
 )
 
+// Recorded is what came of a batch of queued orders.
+type Recorded struct {
+	// Orders are as they now stand, in the order given.
+	Orders []sale.Order
+	// Added counts those that were new.
+	Added  int
+	Events []sale.Event
+}
+
 // Record stores a sale's queued orders once each, however often they arrive.
-// It returns them as they now stand, in the order given, and how many were new.
-func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []sale.Order) (current []sale.Order, added int, err error) {
+func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []sale.Order) (recorded Recorded, err error) {
 	err = l.withSale(ctx, id, func(tx *sqlx.Conn, s *Stored) error {
 		book, placed, err := place(ctx, tx, s, queued)
 		if err != nil {
@@ -23,13 +31,13 @@ func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []sale.Order) (c
 		if err := matchEarlyPayments(ctx, tx, book, placed); err != nil {
 			return err
 		}
-		current, added = make([]sale.Order, len(queued)), len(placed)
+		recorded = Recorded{Orders: make([]sale.Order, len(queued)), Added: len(placed), Events: book.Events}
 		for i := range queued {
-			current[i], _ = book.Order(queued[i].ID)
+			recorded.Orders[i], _ = book.Order(queued[i].ID)
 		}
 		return saveBook(ctx, tx, s, book)
 	})
-	return current, added, err
+	return recorded, err
 }
 
 // place first assumes that every order and shopper is new, which the unique keys check for free.

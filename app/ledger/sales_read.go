@@ -39,7 +39,7 @@ func (s *Stored) Narrowing() bool { return s.Now.Before(s.NarrowingUntil) }
 const saleColumns = `s.id, s.title, s.currency, s.visible_at, s.starts_at, s.ends_at, s.max_quantity,
 	s.payment_window_seconds, s.paused, s.test, s.metadata, s.version, s.settled, s.deleted,
 	s.gate_stale, s.gate_epoch, s.gate_loaded_epoch, s.rebuilding_until, s.narrowing_until, UTC_TIMESTAMP(3) AS now,
-	i.sku, i.position, i.price, i.stock, i.used, i.activity`
+	i.sku, i.position, i.price, i.stock, i.used, i.recorded, i.closed`
 
 // A saleRow is one item of a sale, joined so that both are read at one instant.
 type saleRow struct {

@@ -113,7 +113,7 @@ func (b *Book) Place(queued []Order) []Order {
 			b.Events = append(b.Events, Event{Type: "order." + string(Rejected), Actor: ByLedger, Order: order, Releases: true})
 		}
 		if item != nil {
-			item.Activity++
+			item.Recorded++
 		}
 		placed = append(placed, order)
 		b.orders[order.ID] = &placed[len(placed)-1]
@@ -126,7 +126,7 @@ func (b *Book) move(order *Order, to Status, by Actor) {
 	order.Status = to
 	if !to.Live() {
 		item := b.Sale.Item(order.SKU)
-		item.Activity++
+		item.Closed++
 		if !order.WrittenOff {
 			item.Used -= order.Quantity
 		}

@@ -85,7 +85,7 @@ func (s *Sale) Apply(c Change) (Sale, error) {
 	if err := cmp.Or(next.validate(), next.applyItems(c.Items)); err != nil {
 		return Sale{}, err
 	}
-	if s.Activity() > 0 && s.TermsDiffer(&next) {
+	if s.Recorded() > 0 && s.TermsDiffer(&next) {
 		return Sale{}, ErrHasOrders
 	}
 	return next, nil
@@ -93,7 +93,7 @@ func (s *Sale) Apply(c Change) (Sale, error) {
 
 // Delete returns the sale as deleted.
 func (s *Sale) Delete() (Sale, error) {
-	if s.Activity() > 0 {
+	if s.Recorded() > 0 {
 		return Sale{}, ErrHasOrders
 	}
 	next := s.Clone()

@@ -14,6 +14,8 @@ const (
 	CodeInvalid           Code = "invalid_request"
 	CodeUnauthorized      Code = "unauthorized"
 	CodeNotFound          Code = "not_found"
+	CodeMethodNotAllowed  Code = "method_not_allowed"
+	CodeInternal          Code = "internal"
 	CodeTooLarge          Code = "too_large"
 	CodeRateLimited       Code = "rate_limited"
 	CodeUnavailable       Code = "unavailable"

@@ -73,9 +73,9 @@ type Order struct {
 }
 
 // Validate checks an order that arrives from outside the process, so that the ledger can always store it.
-func (o *Order) Validate() error {
-	if o.ID.Sale() == 0 {
-		return Invalid("id", "is not an order id")
+func (o *Order) Validate(sale ID) error {
+	if o.ID.Sale() != sale {
+		return Invalid("id", "is not the id of an order in this sale")
 	}
 	return cmp.Or(
 		checkLength("shopper_source", string(o.Shopper.Source), maxSourceBytes),

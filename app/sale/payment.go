@@ -30,6 +30,16 @@ type PaymentKey struct {
 	ID       string
 }
 
+// Validate checks the provider's id for the payment.
+func (k PaymentKey) Validate() error { return checkLength("payment_id", k.ID, maxReferenceBytes) }
+
+// A Checkout tells a shopper's app how to go on with a payment, as the provider gave it.
+type Checkout struct {
+	URL string
+	// Params is a JSON value for an in-app wallet, or empty.
+	Params []byte
+}
+
 // A Payment is money that a provider says it took.
 type Payment struct {
 	PaymentKey
@@ -49,7 +59,7 @@ func (p *Payment) Validate() error {
 		return checkLength("order_id", string(p.OrderID), maxReferenceBytes)
 	}
 	return cmp.Or(
-		checkLength("payment_id", p.ID, maxReferenceBytes),
+		p.PaymentKey.Validate(),
 		checkRange("amount", p.Amount, 0, MaxAmount),
 		checkLabel("currency", p.Currency, maxCurrencyBytes),
 	)

@@ -35,8 +35,8 @@ type Item struct {
 	Stock int64
 	// Used counts the units that are live or written off.
 	Used int64
-	// Activity rises whenever orders take or leave the item.
-	Activity int64
+	// Recorded counts all the orders ever stored, and Closed those that have stopped being live.
+	Recorded, Closed int64
 }
 
 // Available is the number of units that can be ordered.
@@ -83,10 +83,18 @@ func (s *Sale) Item(sku string) *Item {
 	return nil
 }
 
-// Activity is zero until the first order, and stands still while no order takes or leaves units.
+// Recorded counts the sale's stored orders.
+func (s *Sale) Recorded() (total int64) {
+	for _, item := range s.Items {
+		total += item.Recorded
+	}
+	return total
+}
+
+// Activity stands still only while no order takes or leaves units.
 func (s *Sale) Activity() (total int64) {
 	for _, item := range s.Items {
-		total += item.Activity
+		total += item.Recorded + item.Closed
 	}
 	return total
 }

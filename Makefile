@@ -1,0 +1,39 @@
+# Which servers `run`, `test`, `bench` and `chaos` use: auto, system or conda.
+SERVERS ?= $(or $(SECKILL_SERVERS),auto)
+export SECKILL_SERVERS := $(SERVERS)
+
+GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
+OAPI_CODEGEN := go run github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@v2.9.0
+
+# The race detector needs a C compiler, and Go turns cgo off when it finds none.
+RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race,$(warning No C compiler: testing without the race detector))
+
+.PHONY: help run test build lint generate bench chaos
+
+help: ## List these targets
+	@sed -n 's/^\([a-z]*\):.*## \(.*\)/\1 \2/p' $(MAKEFILE_LIST) | while read -r name text; do printf '  make %-9s %s\n' "$$name" "$$text"; done
+
+run: build ## Set up, and start seckill dev
+	@exec bin/seckill dev
+
+test: ## Set up, and run the tests on real servers
+	go run ./cmd/servers
+	go test $(RACE) -count=1 ./...
+
+build: ## Write bin/seckill
+	CGO_ENABLED=0 go build -o bin/seckill ./cmd/seckill
+
+lint: ## Check the code, the tests and that generated code is up to date
+	go vet ./...
+	$(GOLANGCI_LINT) run
+	go mod tidy -diff
+	@cd app/openapi && fresh=$$(mktemp) && trap 'rm -f "$$fresh"' EXIT && \
+		$(OAPI_CODEGEN) -config codegen.yaml openapi.yaml > "$$fresh" && \
+		{ cmp -s "$$fresh" openapi.gen.go || { echo 'app/openapi/openapi.gen.go is out of date: run make generate'; exit 1; }; }
+
+generate: ## Regenerate the server interface and client from the OpenAPI file
+	cd app/openapi && $(OAPI_CODEGEN) -config codegen.yaml -o openapi.gen.go openapi.yaml
+
+bench: build ## Measure against the textbook baseline; BENCH passes flags
+	CGO_ENABLED=0 go build -o bin/bench ./cmd/bench
+	bin/bench $(BENCH)

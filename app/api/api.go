@@ -1,0 +1,115 @@
+// Package api serves the HTTP API that the OpenAPI file describes.
+package api
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"golang.org/x/time/rate"
+
+	"seckill/app/auth"
+	"seckill/app/checkout"
+	"seckill/app/metrics"
+	"seckill/app/openapi"
+	"seckill/app/payment"
+	"seckill/app/sale"
+	"seckill/broker"
+)
+
+// Config is what the handlers work with.
+type Config struct {
+	Checkout *checkout.Service
+	Broker   *broker.Broker
+	Auth     *auth.Verifier
+	// WebhookSecret is nil to turn the payment webhook off.
+	WebhookSecret *payment.Secret
+	// ShopperRate and TotalRate are purchase attempts a second. The burst is twice the rate.
+	ShopperRate, TotalRate float64
+	Metrics                *metrics.Metrics
+	Log                    *slog.Logger
+}
+
+type server struct {
+	Config
+	shoppers *shopperBuckets
+	total    *rate.Limiter
+	// outages keeps a crowd's failures from flooding the log.
+	outages rate.Sometimes
+}
+
+// New returns the API's handler.
+func New(config Config) http.Handler {
+	s := &server{
+		Config:   config,
+		shoppers: newShopperBuckets(config.ShopperRate, burst(config.ShopperRate)),
+		total:    rate.NewLimiter(rate.Limit(config.TotalRate), burst(config.TotalRate)),
+		outages:  rate.Sometimes{Interval: time.Second},
+	}
+	e := echo.New()
+	e.Use(s.serve)
+	openapi.RegisterHandlers(e, s)
+	e.GET("/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml", openapi.Spec) })
+	return e
+}
+
+func burst(perSecond float64) int { return max(1, int(2*perSecond)) }
+
+// serve is the one middleware: it guards the admin routes, turns errors into problems, and measures.
+func (s *server) serve(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		began := time.Now()
+		if err := s.guarded(c, next); err != nil && !c.Response().Committed {
+			s.writeProblem(c, err)
+		}
+		method, route, status := c.Request().Method, c.Path(), c.Response().Status
+		if route == "" || status == http.StatusMethodNotAllowed {
+			method, route = "other", "other"
+		}
+		s.Metrics.Requests.WithLabelValues(method, route, statusLabel(status)).Observe(time.Since(began).Seconds())
+		return nil
+	}
+}
+
+func (s *server) guarded(c echo.Context, next echo.HandlerFunc) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.Log.Error("a handler panicked", "route", c.Path(), "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			err = sale.Refuse(sale.CodeInternal, "the request failed inside the service")
+		}
+	}()
+	if strings.HasPrefix(c.Path(), "/v1/admin/") {
+		if err := s.Auth.Admin(authorization(c)); err != nil {
+			return err
+		}
+	}
+	return next(c)
+}
+
+func authorization(c echo.Context) string { return c.Request().Header.Get(echo.HeaderAuthorization) }
+
+// statusLabel spares the commonest answers an allocation.
+func statusLabel(status int) string {
+	switch status {
+	case http.StatusAccepted:
+		return "202"
+	case http.StatusConflict:
+		return "409"
+	default:
+		return strconv.Itoa(status)
+	}
+}
+
+func (s *server) Health(c echo.Context) error { return done(c) }
+
+func (s *server) Ready(c echo.Context) error {
+	if err := s.Checkout.Ready(c.Request().Context()); err != nil {
+		return err
+	}
+	return done(c)
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// reservedFiles are kept for the connections to the stores and to the shop.
+const reservedFiles = 256
+
+// Listen accepts up to limit connections, or as many as the process may open. When full it closes those
+// that have gone longest without an answer, so slow and idle ones cannot keep a shopper out.
+func Listen(ctx context.Context, addr string, limit int) (net.Listener, error) {
+	var files syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil && files.Cur < uint64(limit+reservedFiles) {
+		limit = max(int(files.Cur)-reservedFiles, int(files.Cur)/2)
+	}
+	inner, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
+	if err != nil {
+		return nil, err
+	}
+	return &listener{TCPListener: inner.(*net.TCPListener), limit: limit, epoch: time.Now(), open: map[*conn]struct{}{}}, nil
+}
+
+type listener struct {
+	*net.TCPListener
+	limit int
+	epoch time.Time
+
+	mu   sync.Mutex
+	open map[*conn]struct{}
+}
+
+func (l *listener) Accept() (net.Conn, error) {
+	socket, err := l.AcceptTCP()
+	if err != nil {
+		return nil, err
+	}
+	c := &conn{TCPConn: socket, listener: l}
+	c.touch()
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.open) >= l.limit {
+		l.evictStalest()
+	}
+	l.open[c] = struct{}{}
+	return c, nil
+}
+
+// evictStalest frees a twentieth of the room at once, which spreads the cost of the sort.
+func (l *listener) evictStalest() {
+	type aged struct {
+		*conn
+		at int64
+	}
+	all := make([]aged, 0, len(l.open))
+	for c := range l.open {
+		all = append(all, aged{c, c.usefulAt.Load()})
+	}
+	slices.SortFunc(all, func(a, b aged) int { return cmp.Compare(a.at, b.at) })
+	for _, stale := range all[:1+len(all)/20] {
+		delete(l.open, stale.conn)
+		_ = stale.TCPConn.Close()
+	}
+}
+
+type conn struct {
+	*net.TCPConn
+	listener *listener
+	// usefulAt is when the connection was accepted or last answered. Reading does not count: a trickle is no use.
+	usefulAt atomic.Int64
+}
+
+func (c *conn) touch() { c.usefulAt.Store(int64(time.Since(c.listener.epoch))) }
+
+func (c *conn) Write(data []byte) (int, error) {
+	c.touch()
+	return c.TCPConn.Write(data)
+}
+
+func (c *conn) Close() error {
+	c.listener.mu.Lock()
+	delete(c.listener.open, c)
+	c.listener.mu.Unlock()
+	return c.TCPConn.Close()
+}

@@ -1,0 +1,83 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"seckill/app/ledger"
+	"seckill/app/openapi"
+	"seckill/app/sale"
+)
+
+func (s *server) GetOrder(c echo.Context, id string) error {
+	return s.withOwnOrder(c, id, s.Checkout.OwnOrder)
+}
+
+func (s *server) CancelOrder(c echo.Context, id string) error {
+	return s.withOwnOrder(c, id, s.Checkout.Cancel)
+}
+
+func (s *server) withOwnOrder(c echo.Context, id string, use func(context.Context, sale.Shopper, sale.OrderID) (*sale.Order, error)) error {
+	shopper, err := s.Auth.Shopper(authorization(c))
+	if err != nil {
+		return err
+	}
+	order, err := use(c.Request().Context(), shopper, sale.OrderID(id))
+	return answerOrder(c, order, err)
+}
+
+func (s *server) AdminGetOrder(c echo.Context, id string) error {
+	order, err := s.Checkout.Order(c.Request().Context(), sale.OrderID(id))
+	return answerOrder(c, order, err)
+}
+
+func (s *server) RefundOrder(c echo.Context, id string) error {
+	var request openapi.RefundRequest
+	if err := decodeBody(c, &request); err != nil {
+		return err
+	}
+	if request.Restock == nil {
+		return sale.Invalid("restock", "is required: true puts the units back on sale, and false writes them off")
+	}
+	order, err := s.Checkout.Refund(c.Request().Context(), sale.OrderID(id), *request.Restock)
+	return answerOrder(c, order, err)
+}
+
+func answerOrder(c echo.Context, order *sale.Order, err error) error {
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, openapi.OrderOf(order))
+}
+
+func (s *server) ListOrders(c echo.Context, params openapi.ListOrdersParams) error {
+	shopper, err := s.Auth.Shopper(authorization(c))
+	if err != nil {
+		return err
+	}
+	return answerOrders(c, params, func(page ledger.OrderPage) ([]sale.Order, error) {
+		return s.Checkout.OrdersOfShopper(c.Request().Context(), shopper, page)
+	})
+}
+
+func (s *server) AdminListOrders(c echo.Context, id string, params openapi.AdminListOrdersParams) error {
+	saleID, err := sale.ParseID(id)
+	if err != nil {
+		return err
+	}
+	return answerOrders(c, openapi.ListOrdersParams(params), func(page ledger.OrderPage) ([]sale.Order, error) {
+		return s.Checkout.OrdersOfSale(c.Request().Context(), saleID, page)
+	})
+}
+
+func answerOrders(c echo.Context, params openapi.ListOrdersParams, read func(ledger.OrderPage) ([]sale.Order, error)) error {
+	after := sale.OrderID(valueOf(params.StartingAfter))
+	if after != "" && after.Sale() == 0 {
+		return sale.Invalid("starting_after", "is not an order id")
+	}
+	return answerPage(c, params.Limit, func(limit int) ([]sale.Order, error) {
+		return read(ledger.OrderPage{After: after, Limit: limit})
+	}, openapi.OrderOf)
+}

@@ -1,0 +1,115 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/labstack/echo/v4"
+
+	"seckill/app/sale"
+)
+
+const maxBodyBytes = 64 << 10
+
+var (
+	errTooLarge = sale.Refuse(sale.CodeTooLarge, fmt.Sprintf("the body is larger than %d bytes", maxBodyBytes))
+
+	strict = json.RejectUnknownMembers(true)
+)
+
+func readBody(c echo.Context) (body []byte, err error) {
+	switch request := c.Request(); {
+	case request.ContentLength > maxBodyBytes:
+		return nil, errTooLarge
+	case request.ContentLength >= 0:
+		body = make([]byte, request.ContentLength)
+		_, err = io.ReadFull(request.Body, body)
+	default:
+		body, err = io.ReadAll(http.MaxBytesReader(c.Response().Writer, request.Body, maxBodyBytes))
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, errTooLarge
+	}
+	if err != nil {
+		return nil, sale.Invalid("body", "did not arrive whole")
+	}
+	return body, nil
+}
+
+// decodeBody reads a request's JSON object, for which an empty body may stand.
+func decodeBody[T any](c echo.Context, into *T) error {
+	body, err := readBody(c)
+	if err != nil || len(body) == 0 {
+		return err
+	}
+	return decode(body, into, strict)
+}
+
+func decode[T any](body []byte, into *T, options ...json.Options) error {
+	// Editors on Windows put a byte-order mark before a file that is then posted as it is.
+	err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), into, options...)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return sale.Invalid(fieldAt(syntax.JSONPointer), "appears twice")
+		}
+		return sale.Invalid("body", fmt.Sprintf("is not valid JSON: %v at byte %d", syntax.Err, syntax.ByteOffset))
+	}
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		return sale.Invalid(fieldAt(semantic.JSONPointer), complaint(semantic))
+	}
+	if err != nil {
+		return sale.Invalid("body", "is not valid JSON")
+	}
+	return nil
+}
+
+// fieldAt writes /items/0/price as items[0].price.
+func fieldAt(pointer jsontext.Pointer) string {
+	var field strings.Builder
+	for token := range pointer.Tokens() {
+		if _, err := strconv.Atoi(token); err == nil && field.Len() > 0 {
+			fmt.Fprintf(&field, "[%s]", token)
+		} else {
+			fmt.Fprintf(&field, ".%.64s", token)
+		}
+	}
+	if field.Len() == 0 {
+		return "body"
+	}
+	return field.String()[1:]
+}
+
+// complaint says what a field should be, in the API's terms and not in Go's.
+func complaint(err *json.SemanticError) string {
+	switch {
+	case errors.Is(err, json.ErrUnknownName):
+		return "is not a known field"
+	case errors.Is(err, strconv.ErrRange):
+		return "is too large"
+	case err.GoType == reflect.TypeFor[time.Time]():
+		return "must be an RFC 3339 time with an offset, such as 2027-03-01T10:00:00+08:00"
+	case err.GoType == reflect.TypeFor[sale.Metadata]():
+		return fmt.Sprintf("must be a JSON object of at most %d bytes", sale.MaxMetadataBytes)
+	}
+	switch err.GoType.Kind() {
+	case reflect.Int64:
+		return "must be a whole number"
+	case reflect.String:
+		return "must be a string"
+	case reflect.Bool:
+		return "must be true or false"
+	case reflect.Slice:
+		return "must be an array"
+	default:
+		return "must be a JSON object"
+	}
+}

@@ -1,0 +1,91 @@
+package api
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/labstack/echo/v4"
+
+	"seckill/app/openapi"
+	"seckill/app/sale"
+)
+
+const (
+	defaultPageSize = 100
+	maxPageSize     = 1000
+)
+
+// Header values that every response may share, since nothing changes them.
+var (
+	plainJSON   = []string{"application/json"}
+	problemJSON = []string{"application/problem+json"}
+)
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func write[T any](c echo.Context, status int, contentType []string, value *T) error {
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	buffer.Reset()
+	if err := json.MarshalWrite(buffer, value); err != nil {
+		return err
+	}
+	buffer.WriteByte('\n')
+
+	response := c.Response()
+	response.Header()[echo.HeaderContentType] = contentType
+	response.WriteHeader(status)
+	_, err := response.Write(buffer.Bytes())
+	return err
+}
+
+func answer[T any](c echo.Context, status int, value T) error {
+	return write(c, status, plainJSON, &value)
+}
+
+func done(c echo.Context) error { return answer(c, http.StatusOK, openapi.OK{OK: true}) }
+
+func pageSize(limit *int) (int, error) {
+	if limit == nil {
+		return defaultPageSize, nil
+	}
+	if *limit < 1 || *limit > maxPageSize {
+		return 0, sale.Invalid("limit", fmt.Sprintf("must be from 1 to %d", maxPageSize))
+	}
+	return *limit, nil
+}
+
+// answerPage reads one entry more than was asked for, to learn whether there are more.
+func answerPage[Entry, Public any](c echo.Context, limit *int, read func(limit int) ([]Entry, error), public func(*Entry) Public) error {
+	size, err := pageSize(limit)
+	if err != nil {
+		return err
+	}
+	entries, err := read(size + 1)
+	if err != nil {
+		return err
+	}
+	return answerList(c, entries[:min(size, len(entries))], len(entries) > size, public)
+}
+
+func answerList[Entry, Public any](c echo.Context, entries []Entry, hasMore bool, public func(*Entry) Public) error {
+	data := make([]Public, len(entries))
+	for i := range entries {
+		data[i] = public(&entries[i])
+	}
+	return answer(c, http.StatusOK, struct {
+		Data    []Public `json:"data"`
+		HasMore bool     `json:"has_more"`
+	}{data, hasMore})
+}
+
+// valueOf reads an optional parameter, with the zero value for its absence.
+func valueOf[T any](optional *T) (value T) {
+	if optional != nil {
+		value = *optional
+	}
+	return value
+}

@@ -1,0 +1,112 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"seckill/app/gate"
+	"seckill/app/sale"
+)
+
+// maxAdmissions lets a shopper past the hold of one dead order, and of one more that died meanwhile.
+const maxAdmissions = 3
+
+var errHoldWithoutOrder = errors.New("the gate holds an order that neither store has")
+
+// Buy orders for a shopper, or returns the live order that they already hold.
+// Either way the order is in two stores by then, and will reach the ledger.
+func (s *Service) Buy(ctx context.Context, id sale.ID, attempt sale.Attempt) (order *sale.Order, isNew bool, err error) {
+	if err := attempt.Validate(); err != nil {
+		return nil, false, err
+	}
+	ctx, cancel := answering(ctx)
+	defer cancel()
+
+	for range maxAdmissions {
+		verdict, err := s.admits.Do(ctx, id, attempt)
+		switch {
+		case errors.Is(err, gate.ErrClosed):
+			order, err = s.buyWithoutGate(ctx, id, attempt)
+			return order, false, err
+		case err != nil:
+			return nil, false, err
+		case verdict.Refusal != nil:
+			return nil, false, verdict.Refusal
+		case verdict.Held == "":
+			order, err = s.makeDurable(ctx, verdict.Order)
+		default:
+			order, err = s.heldOrder(ctx, verdict)
+		}
+
+		switch {
+		case err != nil:
+			return nil, false, err
+		case order.Status.Live():
+			return order, verdict.Held == "", attempt.Repeats(order)
+		}
+		// The ledger has closed this order, and the gate has yet to hear of it.
+		if _, err := s.gate.Release(ctx, id, []sale.Order{*order}); err != nil {
+			return nil, false, err
+		}
+	}
+	return nil, false, errors.New("the shopper's orders keep closing")
+}
+
+// heldOrder asks the ledger even about a queued order, since only the ledger knows that it has died.
+func (s *Service) heldOrder(ctx context.Context, verdict gate.Verdict) (*sale.Order, error) {
+	found, err := s.lookups.Do(ctx, verdict.Held.Sale(), verdict.Held)
+	switch {
+	case err != nil:
+		return nil, err
+	case found.ledgerErr != nil:
+		return nil, found.ledgerErr
+	case found.recorded != nil:
+		return found.recorded, nil
+	case verdict.Order != nil:
+		// Its first dispatch may have failed, or not be confirmed yet. A second does no harm.
+		return s.makeDurable(ctx, verdict.Order)
+	default:
+		return nil, fmt.Errorf("%w: %s", errHoldWithoutOrder, verdict.Held)
+	}
+}
+
+// buyWithoutGate answers for a sale that is unknown or settled. Any other is waiting for its gate.
+func (s *Service) buyWithoutGate(ctx context.Context, id sale.ID, attempt sale.Attempt) (*sale.Order, error) {
+	found, err := s.catalogue.sale(ctx, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case !found.VisibleTo(attempt.Shopper.Source, time.Now()):
+		return nil, sale.ErrNoSuchSale
+	case !found.Settled:
+		return nil, gate.ErrClosed
+	}
+	order, err := s.holders.Do(ctx, id, attempt.Shopper)
+	switch {
+	case err != nil:
+		return nil, err
+	case order == nil:
+		return nil, sale.ErrEnded
+	default:
+		return order, attempt.Repeats(order)
+	}
+}
+
+func (s *Service) lookUpHolders(ctx context.Context, id sale.ID, shoppers []sale.Shopper) ([]*sale.Order, error) {
+	shopperIDs := make([]string, len(shoppers))
+	for i, shopper := range shoppers {
+		shopperIDs[i] = shopper.ID
+	}
+	live, err := s.ledger.LiveOrdersOf(ctx, id, shopperIDs)
+	byShopper := map[sale.Shopper]*sale.Order{}
+	for i := range live {
+		byShopper[live[i].Shopper] = &live[i]
+	}
+	orders := make([]*sale.Order, len(shoppers))
+	for i, shopper := range shoppers {
+		orders[i] = byShopper[shopper]
+	}
+	return orders, err
+}

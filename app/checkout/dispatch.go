@@ -1,0 +1,59 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"seckill/app/metrics"
+	"seckill/app/sale"
+)
+
+const (
+	maxOrdersPerMessage = 250
+	// confirmTimeout is how long after its admission an order may still be answered on the broker's word.
+	confirmTimeout      = time.Second
+	directRecordTimeout = 1500 * time.Millisecond
+)
+
+// A dispatchKey groups the orders that can share an alarm.
+type dispatchKey struct {
+	sale   sale.ID
+	window time.Duration
+}
+
+// makeDurable returns once a queued order is in a second store.
+func (s *Service) makeDurable(ctx context.Context, order *sale.Order) (*sale.Order, error) {
+	return s.dispatches.Do(ctx, dispatchKey{order.ID.Sale(), order.ExpiresAt.Sub(order.CreatedAt)}, order)
+}
+
+// dispatch sends a batch's create message and its alarm. Without the broker it records the batch itself,
+// and the sweeper stands in for the alarm.
+func (s *Service) dispatch(ctx context.Context, key dispatchKey, orders []*sale.Order) ([]*sale.Order, error) {
+	deadline, _ := ctx.Deadline()
+	confirming, cancel := context.WithDeadline(ctx, deadline.Add(-directRecordTimeout))
+	defer cancel()
+
+	messages, publishErr := encodeDispatch(key, orders)
+	if publishErr == nil {
+		publishErr = s.broker.Publish(confirming, messages...)
+	}
+	if publishErr == nil {
+		return orders, nil
+	}
+
+	queued := make([]sale.Order, len(orders))
+	for i, order := range orders {
+		queued[i] = *order
+	}
+	current, added, err := s.record(ctx, key.sale, queued)
+	if err != nil {
+		return nil, errors.Join(publishErr, err)
+	}
+	s.metrics.Backstop(metrics.BackstopDirectRecord, added)
+	recorded := make([]*sale.Order, len(current))
+	for i := range current {
+		recorded[i] = &current[i]
+	}
+	return recorded, nil
+}

@@ -1,0 +1,116 @@
+package checkout
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"seckill/app/sale"
+	"seckill/broker"
+)
+
+// messageVersion rises when a reader of the old format would misread the new.
+// Fields that it may ignore can be added without that.
+const messageVersion = 1
+
+type messageHead struct {
+	Version int    `json:"version"`
+	SaleID  string `json:"sale_id"`
+}
+
+type createMessage struct {
+	messageHead
+	Orders []messageOrder `json:"orders"`
+}
+
+type messageOrder struct {
+	ID            sale.OrderID  `json:"id"`
+	ShopperID     string        `json:"shopper_id"`
+	ShopperSource sale.Source   `json:"shopper_source"`
+	SKU           string        `json:"sku"`
+	Quantity      int64         `json:"quantity"`
+	Amount        int64         `json:"amount"`
+	Currency      string        `json:"currency"`
+	CreatedAt     time.Time     `json:"created_at"`
+	ExpiresAt     time.Time     `json:"expires_at"`
+	Epoch         int64         `json:"epoch"`
+	Metadata      sale.Metadata `json:"metadata,omitzero"`
+}
+
+// An alarmMessage names no orders: their rows say which are due.
+type alarmMessage struct {
+	messageHead
+	Deadline time.Time `json:"deadline"`
+}
+
+func encodeDispatch(key dispatchKey, orders []*sale.Order) ([]broker.Message, error) {
+	head := messageHead{Version: messageVersion, SaleID: key.sale.String()}
+	create, alarm := createMessage{head, make([]messageOrder, len(orders))}, alarmMessage{messageHead: head}
+	for i, o := range orders {
+		create.Orders[i] = messageOrder{
+			ID: o.ID, ShopperID: o.Shopper.ID, ShopperSource: o.Shopper.Source, SKU: o.SKU, Quantity: o.Quantity,
+			Amount: o.Amount, Currency: o.Currency, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Epoch: o.Epoch, Metadata: o.Metadata,
+		}
+		if o.ExpiresAt.After(alarm.Deadline) {
+			alarm.Deadline = o.ExpiresAt
+		}
+	}
+	createBody, err := json.Marshal(&create)
+	if err != nil {
+		return nil, err
+	}
+	alarmBody, err := json.Marshal(&alarm)
+	return []broker.Message{
+		{Type: "orders.create", Count: len(orders), Body: createBody},
+		{Type: "orders.timeout", Count: len(orders), Body: alarmBody, Delay: key.window},
+	}, err
+}
+
+// DecodeCreate reads a create message. Its errors wrap broker.ErrUnusable.
+func DecodeCreate(body []byte) (sale.ID, []sale.Order, error) {
+	var message createMessage
+	id, err := message.check(json.Unmarshal(body, &message))
+	if err != nil {
+		return 0, nil, err
+	}
+	if len(message.Orders) == 0 {
+		return 0, nil, fmt.Errorf("%w: it has no orders", broker.ErrUnusable)
+	}
+	orders := make([]sale.Order, len(message.Orders))
+	for i, o := range message.Orders {
+		orders[i] = sale.Order{
+			ID: o.ID, Shopper: sale.Shopper{Source: o.ShopperSource, ID: o.ShopperID}, SKU: o.SKU, Quantity: o.Quantity,
+			Amount: o.Amount, Currency: o.Currency, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Epoch: o.Epoch, Metadata: o.Metadata,
+			Status: sale.Queued, Generation: 1,
+		}
+		if err := orders[i].Validate(id); err != nil {
+			return 0, nil, fmt.Errorf("%w: order %d: %w", broker.ErrUnusable, i, err)
+		}
+	}
+	return id, orders, nil
+}
+
+// DecodeAlarm reads a delay message. Its errors wrap broker.ErrUnusable.
+func DecodeAlarm(body []byte) (id sale.ID, deadline time.Time, err error) {
+	var message alarmMessage
+	id, err = message.check(json.Unmarshal(body, &message))
+	if err == nil && message.Deadline.IsZero() {
+		err = fmt.Errorf("%w: it has no deadline", broker.ErrUnusable)
+	}
+	return id, message.Deadline, err
+}
+
+func (h *messageHead) check(decodeErr error) (sale.ID, error) {
+	if decodeErr != nil {
+		return 0, fmt.Errorf("%w: %w", broker.ErrUnusable, decodeErr)
+	}
+	if h.Version != messageVersion {
+		return 0, fmt.Errorf("%w: its format is version %d, and this release reads %d", broker.ErrUnusable, h.Version, messageVersion)
+	}
+	id, err := sale.ParseID(h.SaleID)
+	if err != nil {
+		return 0, fmt.Errorf("%w: %w", broker.ErrUnusable, err)
+	}
+	return id, nil
+}

@@ -1,0 +1,97 @@
+// Package checkout holds the use cases: buy, record, pay, cancel, expire, rebuild and audit.
+// It is where the gate, the ledger and the broker are kept in step.
+package checkout
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"seckill/app/batch"
+	"seckill/app/gate"
+	"seckill/app/ledger"
+	"seckill/app/metrics"
+	"seckill/app/sale"
+	"seckill/broker"
+)
+
+const (
+	// answerTimeout leaves room to answer any request within three seconds.
+	answerTimeout = 2700 * time.Millisecond
+	// readTimeout bounds one read from one store, so that there is time left for the other.
+	readTimeout = time.Second
+	// stepTimeout bounds one step of background work.
+	stepTimeout = 5 * time.Second
+
+	maxWaiting = 20_000
+)
+
+// Config is what the use cases work with.
+type Config struct {
+	Gate   *gate.Gate
+	Ledger *ledger.Ledger
+	Broker *broker.Broker
+	// Provider starts a payment, and is nil if the shop has set none.
+	Provider Provider
+	Metrics  *metrics.Metrics
+	Log      *slog.Logger
+}
+
+// A Service is safe for concurrent use, and any number of processes may run one on the same stores.
+type Service struct {
+	gate     *gate.Gate
+	ledger   *ledger.Ledger
+	broker   *broker.Broker
+	provider Provider
+	metrics  *metrics.Metrics
+	log      *slog.Logger
+
+	admits     *batch.Group[sale.ID, sale.Attempt, gate.Verdict]
+	dispatches *batch.Group[dispatchKey, *sale.Order, *sale.Order]
+	recordings *batch.Group[sale.ID, sale.Order, sale.Order]
+	lookups    *batch.Group[sale.ID, sale.OrderID, lookup]
+	holders    *batch.Group[sale.ID, sale.Shopper, *sale.Order]
+	commands   *batch.Group[sale.ID, sale.Command, ledger.Outcome]
+
+	catalogue *catalogue
+}
+
+// New wires the use cases to the stores.
+func New(config Config) *Service {
+	s := &Service{
+		gate: config.Gate, ledger: config.Ledger, broker: config.Broker,
+		provider: config.Provider, metrics: config.Metrics, log: config.Log,
+	}
+	stage := func(name string, maxSize int, timeout time.Duration) batch.Config {
+		return batch.Config{
+			MaxSize: maxSize, MaxWaiting: maxWaiting, Timeout: timeout,
+			OnRun: s.metrics.BatchSize.WithLabelValues(name).Observe,
+		}
+	}
+	s.admits = batch.New(stage("admit", gate.MaxBatch, answerTimeout), s.gate.Admit)
+	s.dispatches = batch.New(stage("dispatch", maxOrdersPerMessage, confirmTimeout+directRecordTimeout), s.dispatch)
+	s.recordings = batch.New(stage("record_on_demand", ledger.MaxBatch, answerTimeout), s.recordNow)
+	s.lookups = batch.New(stage("lookup", gate.MaxBatch, answerTimeout), s.lookUp)
+	s.holders = batch.New(stage("holders", ledger.MaxBatch, answerTimeout), s.lookUpHolders)
+	s.commands = batch.New(stage("command", ledger.MaxBatch, answerTimeout), s.apply)
+	s.catalogue = newCatalogue(s)
+	return s
+}
+
+// answering bounds a request's work. A client that hangs up does not stop it halfway.
+func answering(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
+}
+
+// Ready returns nil if orders can be taken or payments stored. Either will do: a process that
+// stopped getting traffic for want of one would lose the other too.
+func (s *Service) Ready(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	gateAndBroker := make(chan bool, 1)
+	go func() { gateAndBroker <- s.broker.Connected() && s.gate.Ping(ctx) == nil }()
+	if err := s.ledger.Ping(ctx); err != nil && !<-gateAndBroker {
+		return err
+	}
+	return nil
+}

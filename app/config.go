@@ -1,0 +1,104 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"seckill/app/payment"
+)
+
+const (
+	minAdminKeyBytes  = 16
+	minJWTSecretBytes = 32
+)
+
+// A Role is the part of the work that a process does.
+type Role string
+
+// The roles.
+const (
+	RoleAll    Role = "all"
+	RoleAPI    Role = "api"
+	RoleWorker Role = "worker"
+)
+
+// Config is the settings of `seckill serve`. There are no default secrets.
+type Config struct {
+	Role      Role   `env:"SECKILL_ROLE" default:"all" enum:"all,api,worker" help:"What this process does: all, api or worker."`
+	Listen    string `env:"SECKILL_LISTEN" default:"127.0.0.1:8080" help:"Address of the API."`
+	OpsListen string `env:"SECKILL_OPS_LISTEN" default:"127.0.0.1:9464" help:"Address of metrics, profiles and health."`
+
+	RedisURL string `name:"redis-url" env:"SECKILL_REDIS_URL" help:"redis:// or rediss:// URL. Required."`
+	AMQPURL  string `name:"amqp-url" env:"SECKILL_AMQP_URL" help:"amqp:// or amqps:// URL. Required."`
+	MySQLDSN string `name:"mysql-dsn" env:"SECKILL_MYSQL_DSN" help:"user:password@tcp(host:3306)/database. Required."`
+
+	AdminKey      string `env:"SECKILL_ADMIN_KEY" help:"Bearer key of the admin API, 16 bytes or more. Required."`
+	JWTSecret     string `name:"jwt-secret" env:"SECKILL_JWT_SECRET" help:"HS256 secret of shoppers' tokens, 32 bytes or more. Required."`
+	WebhookSecret string `env:"SECKILL_WEBHOOK_SECRET" help:"whsec_ secret that checks payment callbacks. Without it the webhook is off."`
+	SigningSecret string `env:"SECKILL_SIGNING_SECRET" help:"whsec_ secret that signs calls to the shop."`
+	CheckoutURL   string `name:"checkout-url" env:"SECKILL_CHECKOUT_URL" help:"The shop's endpoint that begins a payment."`
+
+	Limits `embed:""`
+}
+
+// Limits are the settings that `seckill dev` takes too.
+type Limits struct {
+	RateShopper    float64       `env:"SECKILL_RATE_SHOPPER" default:"5" help:"Purchase attempts a second for each shopper. The burst is twice that."`
+	RateTotal      float64       `env:"SECKILL_RATE_TOTAL" default:"100000" help:"Purchase attempts a second in all. The burst is twice that."`
+	MaxConnections int           `env:"SECKILL_MAX_CONNECTIONS" default:"16384" help:"Open API connections. Past it the stalest are closed."`
+	SweepDelay     time.Duration `env:"SECKILL_SWEEP_DELAY" default:"3s" help:"How long the sweeper leaves a due order to its delay message."`
+}
+
+// secrets are the webhook secrets, each nil if it is not set.
+type secrets struct{ webhook, signing *payment.Secret }
+
+// check names every setting that is missing or unsafe.
+func (c *Config) check() (secrets, error) {
+	var problems []error
+	demand := func(ok bool, setting, complaint string) {
+		if !ok {
+			problems = append(problems, fmt.Errorf("%s %s", setting, complaint))
+		}
+	}
+	parse := func(setting, text string) *payment.Secret {
+		if text == "" {
+			return nil
+		}
+		secret, err := payment.ParseSecret(text)
+		demand(err == nil, setting, fmt.Sprint(err))
+		return secret
+	}
+	demandSecret := func(setting, text string, minBytes int) {
+		// A worker serves nobody, so it need not hold these.
+		demand(len(text) >= minBytes || text == "" && c.Role == RoleWorker, setting,
+			fmt.Sprintf("is required, and must be at least %d bytes long; `openssl rand -hex 32` makes one", minBytes))
+	}
+
+	demand(c.RedisURL != "", "SECKILL_REDIS_URL", "is required")
+	demand(c.AMQPURL != "", "SECKILL_AMQP_URL", "is required")
+	demand(c.MySQLDSN != "", "SECKILL_MYSQL_DSN", "is required")
+	demandSecret("SECKILL_ADMIN_KEY", c.AdminKey, minAdminKeyBytes)
+	demandSecret("SECKILL_JWT_SECRET", c.JWTSecret, minJWTSecretBytes)
+
+	s := secrets{parse("SECKILL_WEBHOOK_SECRET", c.WebhookSecret), parse("SECKILL_SIGNING_SECRET", c.SigningSecret)}
+	demand(s.webhook == nil || s.signing == nil || !s.webhook.Equal(s.signing),
+		"SECKILL_SIGNING_SECRET", "must differ from SECKILL_WEBHOOK_SECRET, or whoever checks our calls could report payments")
+	if c.CheckoutURL != "" {
+		demand(c.SigningSecret != "", "SECKILL_SIGNING_SECRET", "is required with SECKILL_CHECKOUT_URL")
+		demand(isHTTPURL(c.CheckoutURL), "SECKILL_CHECKOUT_URL", "must be an http:// or https:// URL")
+	}
+
+	const rateRange = "must be from 0.001 to 1000000000"
+	demand(c.RateShopper >= 1e-3 && c.RateShopper <= 1e9, "SECKILL_RATE_SHOPPER", rateRange)
+	demand(c.RateTotal >= 1e-3 && c.RateTotal <= 1e9, "SECKILL_RATE_TOTAL", rateRange)
+	demand(c.MaxConnections > 0, "SECKILL_MAX_CONNECTIONS", "must be positive")
+	demand(c.SweepDelay >= 0, "SECKILL_SWEEP_DELAY", "must not be negative")
+	return s, errors.Join(problems...)
+}
+
+func isHTTPURL(text string) bool {
+	parsed, err := url.Parse(text)
+	return err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
+}

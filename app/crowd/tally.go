@@ -1,0 +1,77 @@
+package crowd
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Tally counts answers and keeps their latencies. It is for one goroutine; Merge joins several.
+type Tally struct {
+	// Elapsed is how long the crowd took.
+	Elapsed time.Duration
+
+	kinds     []kind
+	latencies []time.Duration
+}
+
+type kind struct {
+	status int
+	code   string
+	count  int
+}
+
+// Add counts an answer.
+func (t *Tally) Add(a Answer) {
+	t.latencies = append(t.latencies, a.Latency)
+	code := a.Code()
+	for i := range t.kinds {
+		if k := &t.kinds[i]; k.status == a.Status && k.code == string(code) {
+			k.count++
+			return
+		}
+	}
+	t.kinds = append(t.kinds, kind{a.Status, string(code), 1})
+}
+
+// Merge adds another tally's answers.
+func (t *Tally) Merge(other *Tally) {
+	t.kinds, t.latencies = append(t.kinds, other.kinds...), append(t.latencies, other.latencies...)
+}
+
+// Total is the number of requests.
+func (t *Tally) Total() int { return len(t.latencies) }
+
+// Counts has keys such as "202", "409 sold_out" and "no answer".
+func (t *Tally) Counts() map[string]int {
+	counts := map[string]int{}
+	for _, k := range t.kinds {
+		name := strings.TrimSpace(fmt.Sprintf("%d %s", k.status, k.code))
+		if k.status == 0 {
+			name = "no answer"
+		}
+		counts[name] += k.count
+	}
+	return counts
+}
+
+// String lists every kind of answer with its count.
+func (t *Tally) String() string {
+	counts := t.Counts()
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%s: %d", name, counts[name]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Percentile returns the latency that p percent of the requests did not exceed.
+func (t *Tally) Percentile(p float64) time.Duration {
+	if len(t.latencies) == 0 {
+		return 0
+	}
+	slices.Sort(t.latencies)
+	return t.latencies[min(len(t.latencies)-1, int(p/100*float64(len(t.latencies))))]
+}

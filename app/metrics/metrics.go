@@ -1,0 +1,67 @@
+// Package metrics declares every Prometheus metric. No label takes its value from a request.
+package metrics
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+// Metrics are one process's measurements.
+type Metrics struct {
+	Registry *prometheus.Registry
+
+	Requests    *prometheus.HistogramVec
+	Attempts    *prometheus.CounterVec
+	BatchSize   *prometheus.HistogramVec
+	Recorded    prometheus.Counter
+	OrderEvents *prometheus.CounterVec
+	Backstops   *prometheus.CounterVec
+	Rebuilds    prometheus.Counter
+	Parked      prometheus.Counter
+}
+
+// The values of Backstops' label: each is a loop or path that acts only when a message or call went missing.
+const (
+	BackstopDirectRecord = "direct_record"
+	BackstopReplay       = "replay"
+	BackstopSweep        = "sweep"
+	BackstopRestock      = "restock"
+	BackstopTerms        = "terms"
+)
+
+// New registers the metrics in a registry of their own.
+func New() *Metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	with := promauto.With(registry)
+	counter := func(name, help string) prometheus.CounterOpts {
+		return prometheus.CounterOpts{Namespace: "seckill", Name: name, Help: help}
+	}
+	m := &Metrics{
+		Registry: registry,
+		Requests: with.NewHistogramVec(prometheus.HistogramOpts{
+			Namespace: "seckill", Name: "http_request_seconds", Help: "Time to answer a request.",
+			Buckets: []float64{.001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 3},
+		}, []string{"method", "route", "status"}),
+		BatchSize: with.NewHistogramVec(prometheus.HistogramOpts{
+			Namespace: "seckill", Name: "batch_size", Help: "Items in one batch.",
+			Buckets: prometheus.ExponentialBuckets(1, 4, 6),
+		}, []string{"stage"}),
+		Attempts:    with.NewCounterVec(counter("attempts_total", "Purchase attempts."), []string{"outcome"}),
+		Recorded:    with.NewCounter(counter("orders_recorded_total", "Orders stored in MySQL.")),
+		OrderEvents: with.NewCounterVec(counter("order_events_total", "Changes to recorded orders."), []string{"type"}),
+		Backstops:   with.NewCounterVec(counter("backstop_total", "Orders or changes that a backstop had to carry."), []string{"backstop"}),
+		Rebuilds:    with.NewCounter(counter("gate_rebuilds_total", "Gates rebuilt from MySQL, first loads apart.")),
+		Parked:      with.NewCounter(counter("messages_parked_total", "Messages moved to the parked queue.")),
+	}
+	for _, backstop := range []string{BackstopDirectRecord, BackstopReplay, BackstopSweep, BackstopRestock, BackstopTerms} {
+		m.Backstops.WithLabelValues(backstop) // shown as zero, so that an alert sees the first rise
+	}
+	return m
+}
+
+// Backstop counts work that a backstop did.
+func (m *Metrics) Backstop(name string, count int) {
+	m.Backstops.WithLabelValues(name).Add(float64(count))
+}

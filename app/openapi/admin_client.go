@@ -1,0 +1,38 @@
+package openapi
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+)
+
+// NewAdminClient returns a client that sends the admin key.
+func NewAdminClient(url, adminKey string) (*Client, error) {
+	return NewClient(url, WithRequestEditorFn(func(_ context.Context, request *http.Request) error {
+		request.Header.Set("Authorization", "Bearer "+adminKey)
+		return nil
+	}))
+}
+
+// Answer reads the result of a client's call as a T. A refusal comes back as a *Problem.
+func Answer[T any](response *http.Response, err error) (value T, _ error) {
+	if err != nil {
+		return value, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	switch {
+	case err != nil:
+		return value, err
+	case response.StatusCode < http.StatusMultipleChoices:
+		return value, json.Unmarshal(body, &value)
+	}
+	var problem Problem
+	if json.Unmarshal(body, &problem) != nil || problem.Code == "" {
+		return value, fmt.Errorf("%s answered %s: %.200s", response.Request.URL.Host, response.Status, strings.TrimSpace(string(body)))
+	}
+	return value, &problem
+}

@@ -1,0 +1,60 @@
+package payment
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"seckill/app/openapi"
+	"seckill/app/sale"
+)
+
+const (
+	checkoutTimeout  = 5 * time.Second
+	maxCheckoutBytes = 64 << 10
+)
+
+// A Gateway is the shop's endpoint that begins a payment.
+type Gateway struct {
+	URL    string
+	Secret *Secret
+}
+
+// StartCheckout posts the order, and returns the shop's answer.
+func (g Gateway) StartCheckout(ctx context.Context, order *sale.Order) (sale.Checkout, error) {
+	checkout, err := g.post(ctx, order)
+	if err != nil {
+		return sale.Checkout{}, fmt.Errorf("%w: %w", errGateway, err)
+	}
+	return sale.Checkout{URL: checkout.CheckoutURL, Params: checkout.Params}, nil
+}
+
+var errGateway = sale.Refuse(sale.CodeUnavailable, "the shop's checkout endpoint gave no usable answer")
+
+func (g Gateway) post(ctx context.Context, order *sale.Order) (checkout openapi.Checkout, err error) {
+	ctx, cancel := context.WithTimeout(ctx, checkoutTimeout)
+	defer cancel()
+	body, err := json.Marshal(openapi.OrderOf(order))
+	if err != nil {
+		return checkout, err
+	}
+	// A new id each time, or a receiver that drops repeats would leave a retrying shopper without an answer.
+	response, err := g.Secret.Post(ctx, g.URL, "msg_"+rand.Text(), body)
+	if err != nil {
+		return checkout, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return checkout, fmt.Errorf("it answered %s", response.Status)
+	}
+	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxCheckoutBytes))
+	if err == nil && len(answer) > 0 {
+		err = json.Unmarshal(answer, &checkout)
+	}
+	return checkout, err
+}

@@ -1,0 +1,63 @@
+// Package worker runs the background loops: two consumers, and a backstop for each thing that can be lost.
+// Every loop may run in any number of processes at once.
+package worker
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"seckill/app/checkout"
+	"seckill/app/ledger"
+	"seckill/app/metrics"
+	"seckill/broker"
+)
+
+const queryTimeout = 3 * time.Second
+
+// Config is what the loops work with.
+type Config struct {
+	Checkout *checkout.Service
+	Ledger   *ledger.Ledger
+	Broker   *broker.Broker
+	// SweepDelay is how long the sweeper leaves a due order to its alarm.
+	SweepDelay time.Duration
+	Metrics    *metrics.Metrics
+	Log        *slog.Logger
+}
+
+type worker struct{ Config }
+
+// Run returns after ctx has ended and the loops have stopped. Work that is cut short is done again elsewhere.
+func Run(ctx context.Context, config Config) {
+	w := &worker{config}
+	var loops sync.WaitGroup
+	for _, loop := range []func(context.Context){w.recorder, w.expirer, w.replayer, w.sweeper, w.restocker, w.keeper} {
+		loops.Go(func() { loop(ctx) })
+	}
+	loops.Wait()
+}
+
+// every runs a pass at once and then at each interval. Of a run of failures it logs the first and the end.
+func (w *worker) every(ctx context.Context, name string, interval time.Duration, pass func(context.Context) error) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for failing := false; ; {
+		err := pass(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil && !failing:
+			w.Log.Warn("a loop is failing and will keep trying", "loop", name, "error", err)
+		case err == nil && failing:
+			w.Log.Info("a loop works again", "loop", name)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"seckill/app"
+	"seckill/app/devstack"
+	"seckill/app/payment"
+	"seckill/app/sandbox"
+)
+
+type devCommand struct {
+	Servers    devstack.Set `env:"SECKILL_SERVERS" default:"auto" enum:"auto,system,conda" help:"Where the servers come from: auto, system or conda."`
+	Listen     string       `env:"SECKILL_LISTEN" help:"Address of the API. The default is 127.0.0.1:8080, or a free port."`
+	OpsListen  string       `env:"SECKILL_OPS_LISTEN" help:"Address of metrics, profiles and health. The default is 127.0.0.1:9464, or a free port."`
+	app.Limits `embed:""`
+}
+
+func (*devCommand) Help() string {
+	return "Data and secrets are kept in the folder dev under SECKILL_HOME, which is ~/.seckill by default. Delete it to start afresh."
+}
+
+func (c *devCommand) Run(ctx context.Context, log *slog.Logger) error {
+	dir, err := devstack.DevDir()
+	if err != nil {
+		return err
+	}
+	unlock, err := devstack.LockDevDir(dir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	profile, programs, err := c.prepare(ctx, dir)
+	if err != nil {
+		return err
+	}
+	fmt.Println("Starting Redis, RabbitMQ and MySQL in", dir)
+	stack, err := devstack.Start(ctx, devstack.Config{Programs: programs, Dir: dir, Password: profile.Password})
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	defer func() {
+		fmt.Println("Stopping the servers. The data stays in", dir)
+		stack.Stop()
+	}()
+	defer func() {
+		profile.URL, profile.MySQLDSN = "", ""
+		_ = profile.Save(dir)
+	}()
+	return c.serve(ctx, log, stack, &profile)
+}
+
+// prepare finds the servers, and makes the secrets on the first run.
+func (c *devCommand) prepare(ctx context.Context, dir string) (profile devstack.Profile, programs devstack.Programs, err error) {
+	if profile, err = devstack.LoadProfile(dir); err != nil {
+		return profile, programs, err
+	}
+	if profile.Servers != "" && c.Servers != devstack.Auto && c.Servers != profile.Servers {
+		return profile, programs, fmt.Errorf("the data in %s was made by the %s servers; delete that folder, or set SECKILL_HOME to another", dir, profile.Servers)
+	}
+	if programs, err = devstack.Provide(ctx, cmp.Or(profile.Servers, c.Servers), os.Stdout); err != nil {
+		return profile, programs, err
+	}
+	if profile.Servers == "" {
+		profile = devstack.Profile{
+			Servers: programs.Set, Password: rand.Text(), AdminKey: rand.Text(), JWTSecret: rand.Text() + rand.Text(),
+			WebhookSecret: payment.GenerateSecret(), SigningSecret: payment.GenerateSecret(),
+		}
+	}
+	profile.URL, profile.MySQLDSN = "", ""
+	return profile, programs, profile.Save(dir)
+}
+
+func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *devstack.Stack, profile *devstack.Profile) error {
+	tenant, err := stack.AddTenant(ctx, "seckill")
+	if err != nil {
+		return err
+	}
+	free, err := devstack.FreeAddrs(2)
+	if err != nil {
+		return err
+	}
+	config := app.Config{
+		Role: app.RoleAll, Limits: c.Limits,
+		Listen:    cmp.Or(c.Listen, ifFree("127.0.0.1:8080"), free[0]),
+		OpsListen: cmp.Or(c.OpsListen, ifFree("127.0.0.1:9464"), free[1]),
+		RedisURL:  tenant.RedisURL, AMQPURL: tenant.AMQPURL, MySQLDSN: tenant.MySQLDSN,
+		AdminKey: profile.AdminKey, JWTSecret: profile.JWTSecret, WebhookSecret: profile.WebhookSecret, SigningSecret: profile.SigningSecret,
+	}
+	profile.URL, profile.MySQLDSN = "http://"+dialable(config.Listen), tenant.MySQLDSN
+
+	sandboxURL, stopSandbox, err := startSandbox(profile)
+	if err != nil {
+		return err
+	}
+	defer stopSandbox()
+	config.CheckoutURL = sandboxURL + "/checkout"
+
+	serving, stop := context.WithCancel(ctx)
+	defer stop()
+	var welcomeErr error
+	err = app.Run(serving, config, log, func() {
+		if welcomeErr = welcome(serving, stack, profile, &config); welcomeErr != nil {
+			stop()
+		}
+	})
+	return errors.Join(err, welcomeErr)
+}
+
+func ifFree(addr string) string {
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return ""
+	}
+	_ = listener.Close()
+	return addr
+}
+
+// dialable turns a listening address such as :8080 into one that a client can use.
+func dialable(addr string) string {
+	if host, port, err := net.SplitHostPort(addr); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		return net.JoinHostPort("127.0.0.1", port)
+	}
+	return addr
+}
+
+func startSandbox(profile *devstack.Profile) (url string, stop func(), err error) {
+	signing, signingErr := payment.ParseSecret(profile.SigningSecret)
+	webhook, webhookErr := payment.ParseSecret(profile.WebhookSecret)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err := errors.Join(signingErr, webhookErr, err); err != nil {
+		return "", nil, err
+	}
+	url = "http://" + listener.Addr().String()
+	server := &http.Server{ReadHeaderTimeout: 5 * time.Second, Handler: sandbox.New(sandbox.Config{
+		URL: url, WebhookURL: profile.URL + "/v1/webhooks/payment", Signing: signing, Webhook: webhook,
+	})}
+	go func() { _ = server.Serve(listener) }() // ends with stop
+	return url, func() { _ = server.Close() }, nil
+}

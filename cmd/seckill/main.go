@@ -1,0 +1,44 @@
+// Command seckill is the flash-sale service, and the tools that operate it.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Serve    serveCommand    `cmd:"" help:"Run the service on your own Redis, RabbitMQ and MySQL."`
+	Dev      devCommand      `cmd:"" help:"Run the service on private servers, with a demo sale."`
+	Migrate  migrateCommand  `cmd:"" help:"Bring the MySQL schema up to date. serve does this too."`
+	Token    tokenCommand    `cmd:"" help:"Print a shopper's token."`
+	Sale     saleCommands    `cmd:"" help:"Create, list, show and change sales."`
+	Audit    auditCommand    `cmd:"" help:"Account for a sale's units. Exits with 1 if there are problems."`
+	Parked   parkedCommands  `cmd:"" help:"List and replay the messages that the workers could not use."`
+	Rehearse rehearseCommand `cmd:"" help:"Play a crowd against a running service, in a test sale."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // so a second signal ends the process at once
+
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	command := kong.Parse(&commands{},
+		kong.Name("seckill"),
+		kong.Description("A flash-sale service that oversells, loses and strands nothing."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(slog.New(slog.NewTextHandler(os.Stderr, nil))),
+	)
+	if err := command.Run(); err != nil {
+		fmt.Fprintln(os.Stderr, "seckill:", err)
+		os.Exit(1)
+	}
+}

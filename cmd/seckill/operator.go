@@ -1,0 +1,61 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"text/tabwriter"
+
+	"seckill/app/devstack"
+	"seckill/app/openapi"
+)
+
+const defaultURL = "http://127.0.0.1:8080"
+
+// operator holds the flags of every command that calls the admin API.
+type operator struct {
+	URL      string `name:"url" env:"SECKILL_URL" help:"Where the API is. The default is that of seckill dev, or http://127.0.0.1:8080."`
+	AdminKey string `env:"SECKILL_ADMIN_KEY" help:"The admin key. The default is that of seckill dev."`
+	JSON     bool   `name:"json" help:"Print JSON."`
+}
+
+// runningDev returns the settings of the `seckill dev` that is running, or none.
+func runningDev() devstack.Profile {
+	if dir, err := devstack.DevDir(); err == nil {
+		if profile, err := devstack.LoadProfile(dir); err == nil && profile.URL != "" {
+			return profile
+		}
+	}
+	return devstack.Profile{}
+}
+
+// connect lends the dev key to the dev service only.
+func (o *operator) connect() (*openapi.Client, error) {
+	if dev := runningDev(); dev.URL != "" && cmp.Or(o.URL, dev.URL) == dev.URL && cmp.Or(o.AdminKey, dev.AdminKey) == dev.AdminKey {
+		o.URL, o.AdminKey = dev.URL, dev.AdminKey
+	}
+	if o.AdminKey == "" {
+		return nil, errors.New("set SECKILL_ADMIN_KEY and SECKILL_URL, or start seckill dev")
+	}
+	o.URL = cmp.Or(o.URL, defaultURL)
+	return openapi.NewAdminClient(o.URL, o.AdminKey)
+}
+
+// show prints a result as JSON, or as the text that describe writes, with tabs between columns.
+func show[T any](o *operator, result T, describe func(out *table, result T)) error {
+	if o.JSON {
+		encoder := json.NewEncoder(os.Stdout)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(result)
+	}
+	out := &table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	describe(out, result)
+	return out.Flush()
+}
+
+type table struct{ *tabwriter.Writer }
+
+func (t *table) row(format string, args ...any) { fmt.Fprintf(t, format+"\n", args...) }

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+
+	"seckill/app/openapi"
+)
+
+type parkedCommands struct {
+	List   parkedListCommand   `cmd:"" help:"Show the oldest parked messages."`
+	Replay parkedReplayCommand `cmd:"" help:"Send the oldest parked messages back to their queues."`
+}
+
+type parkedFlags struct {
+	Limit    int `default:"100" help:"How many messages at most, up to 1000."`
+	operator `embed:""`
+}
+
+type parkedListCommand struct {
+	parkedFlags `embed:""`
+}
+
+func (c *parkedListCommand) Run(ctx context.Context) error {
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	list, err := openapi.Answer[openapi.ParkedList](client.ListParked(ctx, &openapi.ListParkedParams{Limit: &c.Limit}))
+	if err != nil {
+		return err
+	}
+	return show(&c.operator, list, func(out *table, list openapi.ParkedList) {
+		for _, message := range list.Data {
+			// Quoted, because anyone who can publish chose these bytes.
+			out.row("from\t%s\nreason\t%q\nbody\t%.200q\n", message.Queue, message.Reason, message.Body)
+		}
+		describeParked(out, "Parked", list)
+	})
+}
+
+type parkedReplayCommand struct {
+	parkedFlags `embed:""`
+}
+
+func (c *parkedReplayCommand) Run(ctx context.Context) error {
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	list, err := openapi.Answer[openapi.ParkedList](client.ReplayParked(ctx, &openapi.ReplayParkedParams{Limit: &c.Limit}))
+	if err != nil {
+		return err
+	}
+	return show(&c.operator, list, func(out *table, list openapi.ParkedList) { describeParked(out, "Replayed", list) })
+}
+
+func describeParked(out *table, label string, list openapi.ParkedList) {
+	if list.HasMore {
+		out.row("%s: %d, and more are waiting.", label, len(list.Data))
+	} else {
+		out.row("%s: %d.", label, len(list.Data))
+	}
+}

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"seckill/app/openapi"
+)
+
+type saleCommands struct {
+	Create saleCreateCommand `cmd:"" help:"Create a sale."`
+	List   saleListCommand   `cmd:"" help:"List the sales, newest first."`
+	Show   saleShowCommand   `cmd:"" help:"Show a sale."`
+	Update saleUpdateCommand `cmd:"" help:"Change a sale, live or not."`
+}
+
+type saleCreateCommand struct {
+	saleFlags      `embed:""`
+	IdempotencyKey *string `help:"Makes the command safe to repeat."`
+	operator       `embed:""`
+}
+
+func (*saleCreateCommand) Help() string {
+	return "Example:\n\n  seckill sale create --title 'Spring drop' --currency CNY --ends-at +2h --item sku=42,price=79900,stock=100"
+}
+
+func (c *saleCreateCommand) Run(ctx context.Context) error {
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	change, err := c.change()
+	if err != nil {
+		return err
+	}
+	change.StartsAt = cmp.Or(change.StartsAt, new(time.Now()))
+	created, err := openapi.Answer[openapi.Sale](client.CreateSale(ctx, &openapi.CreateSaleParams{IdempotencyKey: c.IdempotencyKey}, change))
+	if err != nil {
+		return err
+	}
+	return show(&c.operator, created, describeSale)
+}
+
+type saleUpdateCommand struct {
+	Sale      string `arg:"" help:"The sale's id."`
+	saleFlags `embed:""`
+	operator  `embed:""`
+}
+
+func (*saleUpdateCommand) Help() string {
+	return "Examples:\n\n  seckill sale update sale_1 --item sku=42,stock=150\n  seckill sale update sale_1 --paused"
+}
+
+func (c *saleUpdateCommand) Run(ctx context.Context) error {
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	change, err := c.change()
+	if err != nil {
+		return err
+	}
+	updated, err := openapi.Answer[openapi.Sale](client.UpdateSale(ctx, c.Sale, change))
+	if err != nil {
+		return err
+	}
+	return show(&c.operator, updated, describeSale)
+}
+
+type saleShowCommand struct {
+	Sale     string `arg:"" help:"The sale's id."`
+	operator `embed:""`
+}
+
+func (c *saleShowCommand) Run(ctx context.Context) error {
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	found, err := openapi.Answer[openapi.Sale](client.AdminGetSale(ctx, c.Sale))
+	if err != nil {
+		return err
+	}
+	return show(&c.operator, found, describeSale)
+}
+
+type saleListCommand struct {
+	operator `embed:""`
+}
+
+func (c *saleListCommand) Run(ctx context.Context) error {
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	sales := []openapi.Sale{}
+	for params := (&openapi.AdminListSalesParams{}); ; params.StartingAfter = &sales[len(sales)-1].ID {
+		page, err := openapi.Answer[openapi.SaleList](client.AdminListSales(ctx, params))
+		if err != nil {
+			return err
+		}
+		if sales = append(sales, page.Data...); !page.HasMore {
+			return show(&c.operator, sales, describeSales)
+		}
+	}
+}
+
+func describeSales(out *table, sales []openapi.Sale) {
+	out.row("ID\tSTATE\tSTARTS\tENDS\tAVAILABLE\tTITLE")
+	for _, s := range sales {
+		var available, stock int64
+		for _, item := range s.Items {
+			available, stock = available+item.Available, stock+item.Stock
+		}
+		out.row("%s\t%s\t%s\t%s\t%d of %d\t%s", s.ID, s.State, localTime(s.StartsAt), localTime(s.EndsAt), available, stock, titleOf(&s))
+	}
+}
+
+func describeSale(out *table, s openapi.Sale) {
+	out.row("%s\t%s", s.ID, titleOf(&s))
+	out.row("state\t%s", s.State)
+	out.row("visible\t%s", localTime(s.VisibleAt))
+	out.row("starts\t%s", localTime(s.StartsAt))
+	out.row("ends\t%s", localTime(s.EndsAt))
+	out.row("max quantity\t%d", s.MaxQuantity)
+	out.row("payment window\t%s", time.Duration(s.PaymentWindowSeconds)*time.Second)
+	if *s.Metadata != "" {
+		out.row("metadata\t%s", *s.Metadata)
+	}
+	out.row("\nSKU\tPRICE (%s, minor units)\tSTOCK\tAVAILABLE", s.Currency)
+	for _, item := range s.Items {
+		out.row("%s\t%d\t%d\t%d", item.SKU, item.Price, item.Stock, item.Available)
+	}
+}
+
+func titleOf(s *openapi.Sale) string {
+	if *s.Test {
+		return s.Title + " (test)"
+	}
+	return s.Title
+}
+
+func localTime(t time.Time) string { return t.Local().Format(time.RFC3339) }

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"seckill/app/openapi"
+)
+
+// saleFlags are the fields of a sale. One that is not given is left alone.
+type saleFlags struct {
+	Title         *string        `help:"What shoppers see."`
+	Currency      *string        `placeholder:"CODE" help:"ISO 4217 code, such as CNY."`
+	Items         []itemFlag     `name:"item" sep:"none" placeholder:"sku=S,price=N,stock=N" help:"An item, with its price in minor units and its total stock. Repeat for more."`
+	VisibleAt     *moment        `placeholder:"TIME" help:"When shoppers first see it. A time is RFC 3339 with an offset, or from now, such as +2h."`
+	StartsAt      *moment        `placeholder:"TIME" help:"When it starts. A new sale starts now by default."`
+	EndsAt        *moment        `placeholder:"TIME" help:"When it ends."`
+	MaxQuantity   *int64         `placeholder:"N" help:"Most units in one order."`
+	PaymentWindow *time.Duration `placeholder:"30m" help:"Time to pay, from 1s to 24h."`
+	Paused        *bool          `negatable:"" help:"Stop or resume taking orders."`
+	Metadata      *string        `placeholder:"JSON" help:"A JSON object of your own."`
+}
+
+func (f *saleFlags) change() (change openapi.SaleChange, err error) {
+	change = openapi.SaleChange{
+		Title: f.Title, Currency: f.Currency, MaxQuantity: f.MaxQuantity, Paused: f.Paused,
+		VisibleAt: (*time.Time)(f.VisibleAt), StartsAt: (*time.Time)(f.StartsAt), EndsAt: (*time.Time)(f.EndsAt),
+	}
+	for _, item := range f.Items {
+		change.Items = append(change.Items, openapi.ItemChange(item))
+	}
+	if f.PaymentWindow != nil {
+		if *f.PaymentWindow%time.Second != 0 {
+			return change, errors.New("--payment-window must be a whole number of seconds")
+		}
+		change.PaymentWindowSeconds = new(int64(*f.PaymentWindow / time.Second))
+	}
+	if f.Metadata != nil {
+		if err := json.Unmarshal([]byte(*f.Metadata), &change.Metadata); err != nil {
+			return change, fmt.Errorf("--metadata: %w", err)
+		}
+	}
+	return change, nil
+}
+
+// A moment is a time on the command line.
+type moment time.Time
+
+func (m *moment) UnmarshalText(text []byte) error {
+	if fromNow, err := time.ParseDuration(string(text)); err == nil && text[0] == '+' {
+		*m = moment(time.Now().Add(fromNow))
+		return nil
+	}
+	if (*time.Time)(m).UnmarshalText(text) != nil {
+		return fmt.Errorf("%q is neither a time with an offset, such as 2027-03-01T10:00:00+08:00, nor one from now, such as +2h", text)
+	}
+	return nil
+}
+
+// An itemFlag is an item on the command line.
+type itemFlag openapi.ItemChange
+
+func (f *itemFlag) UnmarshalText(text []byte) error {
+	for pair := range strings.SplitSeq(string(text), ",") {
+		name, value, _ := strings.Cut(pair, "=")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		number, err := strconv.ParseInt(value, 10, 64)
+		switch {
+		case name == "sku":
+			f.SKU = value
+		case name != "price" && name != "stock":
+			return fmt.Errorf("%q is not sku, price or stock; an item looks like sku=42,price=79900,stock=100", name)
+		case err != nil:
+			return fmt.Errorf("%s must be a whole number, not %q; a price is in minor units, so 799.00 is 79900", name, value)
+		case name == "price":
+			f.Price = &number
+		default:
+			f.Stock = &number
+		}
+	}
+	if f.SKU == "" {
+		return errors.New("an item needs its sku, as in sku=42,stock=100")
+	}
+	return nil
+}
