@@ -35,5 +35,5 @@ generate: ## Regenerate the server interface and client from the OpenAPI file
 	cd app/openapi && $(OAPI_CODEGEN) -config codegen.yaml -o openapi.gen.go openapi.yaml
 
 bench: build ## Measure against the textbook baseline; BENCH passes flags
-	CGO_ENABLED=0 go build -o bin/bench ./cmd/bench
+	CGO_ENABLED=0 go build -o bin/ ./cmd/bench/...
 	bin/bench $(BENCH)

@@ -74,7 +74,7 @@ func (r Rehearsal) createSale(ctx context.Context, admin *openapi.Client) (opena
 	// From well before now, in case this machine's clock is ahead of the service's.
 	opens := time.Now().Add(-time.Hour)
 	return openapi.Answer[openapi.Sale](admin.CreateSale(ctx, &openapi.CreateSaleParams{IdempotencyKey: new(rand.Text())}, openapi.NewSale{
-		Title: new("Rehearsal"), Currency: new("XTS"), Test: new(true),
+		Title: new("Rehearsal"), Currency: new("CNY"), Test: new(true),
 		VisibleAt: &opens, StartsAt: &opens, EndsAt: new(time.Now().Add(r.PaymentWindow + 12*time.Hour)),
 		PaymentWindowSeconds: new(int64(r.PaymentWindow / time.Second)),
 		Items:                []openapi.ItemChange{{SKU: "rehearsal", Price: new(int64(100)), Stock: new(int64(r.Units))}},

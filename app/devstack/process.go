@@ -3,9 +3,11 @@ package devstack
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -158,6 +160,35 @@ func (p *Process) Stop() bool {
 		p.Kill()
 	}
 	return cmd.ProcessState.Success()
+}
+
+// PeakMemory is the most bytes that the program has had resident, or zero where there is no /proc.
+func (p *Process) PeakMemory() int64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int64
+	_, _ = fmt.Sscan(rest, &kibibytes)
+	return kibibytes << 10
+}
+
+// ProbeHTTP passes once a URL answers 200.
+func ProbeHTTP(url string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+		if err != nil {
+			return err
+		}
+		request.Close = true
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return fmt.Errorf("%s answered %s", url, response.Status)
+		}
+		return nil
+	}
 }
 
 // LogTail is the last of the program's output.

@@ -14,6 +14,11 @@ type Tenant struct {
 	Name, RedisURL, AMQPURL, MySQLDSN string
 }
 
+// Env is the settings that point `seckill serve` at the tenant.
+func (t Tenant) Env() []string {
+	return []string{"SECKILL_REDIS_URL=" + t.RedisURL, "SECKILL_AMQP_URL=" + t.AMQPURL, "SECKILL_MYSQL_DSN=" + t.MySQLDSN}
+}
+
 // AddTenant makes a database and a virtual host of that name, unless they exist.
 func (s *Stack) AddTenant(ctx context.Context, name string) (Tenant, error) {
 	_, vhostErr := s.Manage(ctx, http.MethodPut, "vhosts/"+name, "{}")

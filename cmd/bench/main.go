@@ -1,0 +1,116 @@
+// Command bench measures seckill and the textbook baseline in one run, on the same private servers.
+// It is not shipped. It expects the programs seckill and baseline beside its own.
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"seckill/app/auth"
+	"seckill/app/devstack"
+)
+
+type options struct {
+	Orders       int    `default:"100000" help:"Shoppers in a run with ample stock."`
+	Crowd        int    `default:"300000" help:"Shoppers in a run with scarce stock."`
+	Units        int    `default:"1000" help:"Scarce stock."`
+	Connections  int    `default:"256"`
+	Runs         int    `default:"3" help:"Runs of each kind, of which the median counts."`
+	Million      int    `default:"1000000" help:"Shoppers in the run that measures memory; 0 leaves it out."`
+	SkipBaseline bool   `help:"Measure seckill alone, as when tuning it."`
+	Profile      string `type:"path" help:"Write a two-second CPU profile of each seckill run to this folder."`
+}
+
+type bench struct {
+	options
+	stack     *devstack.Stack
+	binDir    string
+	jwtSecret string
+	tokens    []string
+	tenants   int
+}
+
+func main() {
+	var opts options
+	kong.Parse(&opts)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, opts)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, opts options) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	stack, discard, err := devstack.StartTemporary(ctx, os.Stdout)
+	if err != nil {
+		return err
+	}
+	defer discard()
+
+	b := &bench{options: opts, stack: stack, binDir: filepath.Dir(self), jwtSecret: rand.Text() + rand.Text()}
+	if err := b.describeServers(ctx); err != nil {
+		return err
+	}
+	b.makeTokens()
+
+	ample, err := b.compare(ctx, "ample stock", b.Orders, b.Orders)
+	if err != nil {
+		return err
+	}
+	scarce, err := b.compare(ctx, fmt.Sprintf("%d units", b.Units), b.Crowd, b.Units)
+	if err != nil {
+		return err
+	}
+	var million result
+	if b.Million > 0 {
+		if million, err = b.measure(ctx, "memory", &product{}, b.Million, b.Million); err != nil {
+			return err
+		}
+	}
+	b.report(ample, scarce, million)
+	return nil
+}
+
+// makeTokens gives the shoppers random ids, as a shop's would be, so that no index is filled in order.
+func (b *bench) makeTokens() {
+	signer, expires := auth.ShopperSigner(b.jwtSecret), time.Now().Add(24*time.Hour)
+	b.tokens = make([]string, max(b.Orders, b.Crowd, b.Million))
+	for i := range b.tokens {
+		b.tokens[i] = signer.Token(rand.Text()[:16], expires)
+	}
+}
+
+type comparison struct{ baseline, product []result }
+
+// compare lets the two take turns, so that a drift in the machine's speed falls on both.
+func (b *bench) compare(ctx context.Context, name string, shoppers, stock int) (c comparison, err error) {
+	for range b.Runs {
+		if !b.SkipBaseline {
+			r, err := b.measure(ctx, name, baseline{}, shoppers, stock)
+			if err != nil {
+				return c, err
+			}
+			c.baseline = append(c.baseline, r)
+		}
+		r, err := b.measure(ctx, name, &product{}, shoppers, stock)
+		if err != nil {
+			return c, err
+		}
+		c.product = append(c.product, r)
+	}
+	return c, nil
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strconv"
+	"time"
+
+	"seckill/app/devstack"
+	"seckill/app/openapi"
+)
+
+// A subject is a service under test. Each run gets a new process, database and virtual host.
+type subject interface {
+	name() string
+	// command returns the program's arguments and environment.
+	command(t *trial) (args, env []string)
+	// open starts a sale, and returns the path at which to order.
+	open(ctx context.Context, t *trial) (path string, err error)
+	// soldQuery cheaply reads how many units MySQL has committed as sold.
+	soldQuery(t *trial) string
+	// audit checks the service's own view, once the rows are counted.
+	audit(ctx context.Context, t *trial) error
+}
+
+// A trial is one run of one subject.
+type trial struct {
+	devstack.Tenant
+	listen, opsListen, jwtSecret string
+	stock                        int
+}
+
+type baseline struct{}
+
+func (baseline) name() string { return "baseline" }
+
+func (baseline) command(t *trial) (args, env []string) {
+	return []string{t.listen, t.RedisURL, t.AMQPURL, t.MySQLDSN, t.jwtSecret, strconv.Itoa(t.stock)}, []string{}
+}
+
+func (baseline) open(context.Context, *trial) (string, error) { return "/buy", nil }
+
+func (baseline) soldQuery(t *trial) string {
+	return fmt.Sprintf("SELECT %d - stock FROM sales", t.stock)
+}
+
+// The baseline has no audit beyond its rows.
+func (baseline) audit(context.Context, *trial) error { return nil }
+
+// product is `seckill serve` with every default.
+type product struct {
+	adminKey, saleID string
+	client           *openapi.Client
+}
+
+func (*product) name() string { return "seckill" }
+
+func (p *product) command(t *trial) (args, env []string) {
+	p.adminKey = rand.Text()
+	return []string{"serve"}, append(t.Env(),
+		"SECKILL_LISTEN="+t.listen, "SECKILL_OPS_LISTEN="+t.opsListen, "SECKILL_ADMIN_KEY="+p.adminKey, "SECKILL_JWT_SECRET="+t.jwtSecret)
+}
+
+func (p *product) open(ctx context.Context, t *trial) (path string, err error) {
+	if p.client, err = openapi.NewAdminClient("http://"+t.listen, p.adminKey); err != nil {
+		return "", err
+	}
+	now := time.Now()
+	created, err := openapi.Answer[openapi.Sale](p.client.CreateSale(ctx, &openapi.CreateSaleParams{}, openapi.NewSale{
+		Title: new("Benchmark"), Currency: new("CNY"), StartsAt: &now, EndsAt: new(now.Add(time.Hour)),
+		Items: []openapi.ItemChange{{SKU: "42", Price: new(int64(79900)), Stock: new(int64(t.stock))}},
+	}))
+	p.saleID = created.ID
+	return "/v1/sales/" + created.ID + "/orders", err
+}
+
+func (*product) soldQuery(*trial) string { return "SELECT used FROM items" }
+
+func (p *product) audit(ctx context.Context, t *trial) error {
+	audit, err := openapi.Answer[openapi.Audit](p.client.AuditSale(ctx, p.saleID))
+	if err == nil && (!audit.OK || audit.Queued != 0 || audit.Available+audit.Unpaid != int64(t.stock)) {
+		err = fmt.Errorf("the audit is not clean: %+v", audit)
+	}
+	return err
+}
