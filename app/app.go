@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -22,12 +23,17 @@ import (
 // drainTimeout is longer than any purchase or payment takes, and leaves time to exit within ten seconds.
 const drainTimeout = 6 * time.Second
 
+// heapFloorBytes is allocated and never touched, so it takes no memory. The live heap is otherwise so small
+// that the collector would run dozens of times a second, and a higher GOGC would multiply a large heap too.
+const heapFloorBytes = 32 << 20
+
 // Run serves until ctx ends, and then drains. It calls onReady once it can take work.
 func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) error {
 	secrets, err := config.check()
 	if err != nil {
 		return err
 	}
+	defer runtime.KeepAlive(make([]byte, heapFloorBytes))
 	measured := metrics.New()
 	ops, err := startOps(ctx, config.OpsListen, measured, log)
 	if err != nil {

@@ -93,6 +93,10 @@ func (s *server) guarded(c echo.Context, next echo.HandlerFunc) (err error) {
 
 func authorization(c echo.Context) string { return c.Request().Header.Get(echo.HeaderAuthorization) }
 
+func (s *server) shopper(c echo.Context) (sale.Shopper, error) {
+	return s.Auth.Shopper(authorization(c), time.Now())
+}
+
 // statusLabel spares the commonest answers an allocation.
 func statusLabel(status int) string {
 	switch status {

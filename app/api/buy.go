@@ -31,12 +31,12 @@ func (s *server) Buy(c echo.Context, id string) error {
 }
 
 func (s *server) buy(c echo.Context, id string) (order *sale.Order, isNew bool, err error) {
-	shopper, err := s.Auth.Shopper(authorization(c))
+	now := time.Now()
+	shopper, err := s.Auth.Shopper(authorization(c), now)
 	if err != nil {
 		return nil, false, err
 	}
 	// The shopper's own bucket comes first, so that one script cannot drain everyone's.
-	now := time.Now()
 	if !s.shoppers.allow(shopper, now) {
 		return nil, false, errShopperTooFast
 	}

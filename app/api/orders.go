@@ -20,7 +20,7 @@ func (s *server) CancelOrder(c echo.Context, id string) error {
 }
 
 func (s *server) withOwnOrder(c echo.Context, id string, use func(context.Context, sale.Shopper, sale.OrderID) (*sale.Order, error)) error {
-	shopper, err := s.Auth.Shopper(authorization(c))
+	shopper, err := s.shopper(c)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func answerOrder(c echo.Context, order *sale.Order, err error) error {
 }
 
 func (s *server) ListOrders(c echo.Context, params openapi.ListOrdersParams) error {
-	shopper, err := s.Auth.Shopper(authorization(c))
+	shopper, err := s.shopper(c)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ var reportActions = map[string]sale.Action{
 }
 
 func (s *server) StartCheckout(c echo.Context, id string) error {
-	shopper, err := s.Auth.Shopper(authorization(c))
+	shopper, err := s.shopper(c)
 	if err != nil {
 		return err
 	}

@@ -5,10 +5,9 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"crypto/subtle"
-	"errors"
 	"strings"
-
-	"github.com/golang-jwt/jwt/v5"
+	"sync/atomic"
+	"time"
 
 	"seckill/app/sale"
 )
@@ -25,26 +24,26 @@ type Config struct {
 
 // A Verifier checks the Authorization header.
 type Verifier struct {
-	adminDigest         [sha256.Size]byte
-	shopperKey, testKey []byte
-	parser              *jwt.Parser
+	adminDigest [sha256.Size]byte
+	keys        map[sale.Source][]byte
+	// lastIssuer spares nearly every token the parsing of its header, which one issuer never varies.
+	lastIssuer atomic.Pointer[issuer]
 }
 
 // NewVerifier returns a verifier for these secrets.
 func NewVerifier(config Config) *Verifier {
 	return &Verifier{
 		adminDigest: sha256.Sum256([]byte(config.AdminKey)),
-		shopperKey:  []byte(config.JWTSecret),
-		testKey:     testKey(config.AdminKey),
-		parser:      jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}), jwt.WithExpirationRequired()),
+		keys:        map[sale.Source][]byte{sale.SourceJWT: []byte(config.JWTSecret), sale.SourceTest: testKey(config.AdminKey)},
 	}
 }
 
 var (
-	errNoBearer    = sale.Refuse(sale.CodeUnauthorized, "the request needs the header Authorization: Bearer <token>")
-	errNotAdminKey = sale.Refuse(sale.CodeUnauthorized, "that is not the admin key")
-	errBadSubject  = sale.Refuse(sale.CodeUnauthorized, "the token's sub must be 1 to 128 bytes of UTF-8")
+	errNoBearer    = unauthorized("the request needs the header Authorization: Bearer <token>")
+	errNotAdminKey = unauthorized("that is not the admin key")
 )
+
+func unauthorized(detail string) error { return sale.Refuse(sale.CodeUnauthorized, detail) }
 
 // Admin returns nil if the header carries the admin key.
 func (v *Verifier) Admin(header string) error {
@@ -60,42 +59,12 @@ func (v *Verifier) Admin(header string) error {
 }
 
 // Shopper returns whom the header's token names.
-func (v *Verifier) Shopper(header string) (sale.Shopper, error) {
+func (v *Verifier) Shopper(header string, now time.Time) (sale.Shopper, error) {
 	token, err := bearer(header)
 	if err != nil {
 		return sale.Shopper{}, err
 	}
-	source := sale.SourceJWT
-	var claims jwt.RegisteredClaims
-	if _, err := v.parser.ParseWithClaims(token, &claims, func(t *jwt.Token) (any, error) {
-		if t.Header["kid"] == testKeyID {
-			source = sale.SourceTest
-			return v.testKey, nil
-		}
-		return v.shopperKey, nil
-	}); err != nil {
-		return sale.Shopper{}, sale.Refuse(sale.CodeUnauthorized, explain(err))
-	}
-	// The library turns broken text into U+FFFD, which would make two shoppers one.
-	if claims.Subject == "" || len(claims.Subject) > sale.MaxShopperIDBytes || strings.ContainsRune(claims.Subject, '\uFFFD') {
-		return sale.Shopper{}, errBadSubject
-	}
-	return sale.Shopper{Source: source, ID: claims.Subject}, nil
-}
-
-func explain(err error) string {
-	switch {
-	case errors.Is(err, jwt.ErrTokenExpired):
-		return "the token has expired"
-	case errors.Is(err, jwt.ErrTokenNotValidYet):
-		return "the token is not valid yet"
-	case errors.Is(err, jwt.ErrTokenRequiredClaimMissing):
-		return "the token needs an exp claim"
-	case errors.Is(err, jwt.ErrTokenMalformed):
-		return "the token is malformed: it must be a JWT whose sub is a string and whose exp is a number"
-	default:
-		return "the token's signature is not HS256 under the shop's secret"
-	}
+	return v.verifyToken(token, now)
 }
 
 func bearer(header string) (string, error) {

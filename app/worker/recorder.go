@@ -14,7 +14,7 @@ import (
 // recorder stores the orders of create messages, merging all that wait into one transaction a sale.
 func (w *worker) recorder(ctx context.Context) {
 	w.Broker.Consume(ctx, broker.Consumer{
-		Queue: broker.Create, Name: "recorder", Handle: w.record, Pause: 20 * time.Millisecond, OnPark: w.Metrics.Parked.Inc,
+		Queue: broker.Create, Name: "recorder", Handle: w.record, Pause: 40 * time.Millisecond, OnPark: w.Metrics.Parked.Inc,
 	})
 }
 

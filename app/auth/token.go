@@ -1,0 +1,101 @@
+package auth
+
+import (
+	"encoding/base64"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/golang-jwt/jwt/v5"
+
+	"seckill/app/sale"
+)
+
+var (
+	errMalformed   = unauthorized("the token is not a well-formed JWT")
+	errAlgorithm   = unauthorized("the token's alg must be HS256, with no crit extensions")
+	errSignature   = unauthorized("the token's signature does not match")
+	errClaims      = unauthorized("the token's claims are malformed: sub must be a string, and exp and nbf numbers")
+	errNoExpiry    = unauthorized("the token needs an exp claim")
+	errExpired     = unauthorized("the token has expired")
+	errNotYetValid = unauthorized("the token is not valid yet")
+	errSubject     = unauthorized("the token's sub must be 1 to 128 bytes long")
+)
+
+// An issuer is what a token's header says.
+type issuer struct {
+	header string
+	source sale.Source
+	key    []byte
+}
+
+// verifyToken takes the token apart itself, since the library's general parser costs a seventh of
+// a sold-out answer. A fuzz test holds the two to the same verdicts.
+func (v *Verifier) verifyToken(token string, now time.Time) (sale.Shopper, error) {
+	header, rest, _ := strings.Cut(token, ".")
+	payload, encodedSignature, complete := strings.Cut(rest, ".")
+	signature, err := base64.RawURLEncoding.DecodeString(encodedSignature)
+	if !complete || err != nil {
+		return sale.Shopper{}, errMalformed
+	}
+	from, err := v.issuerOf(header)
+	if err != nil {
+		return sale.Shopper{}, err
+	}
+	if jwt.SigningMethodHS256.Verify(token[:len(header)+1+len(payload)], signature, from.key) != nil {
+		return sale.Shopper{}, errSignature
+	}
+
+	var claims struct {
+		Subject   string  `json:"sub"`
+		Expires   float64 `json:"exp"`
+		NotBefore float64 `json:"nbf"`
+	}
+	switch seconds := float64(now.Unix()); {
+	case decodeSegment(payload, &claims) != nil:
+		return sale.Shopper{}, errClaims
+	case claims.Expires == 0:
+		return sale.Shopper{}, errNoExpiry
+	case claims.Expires < seconds+1:
+		return sale.Shopper{}, errExpired
+	case claims.NotBefore >= seconds+1:
+		return sale.Shopper{}, errNotYetValid
+	case claims.Subject == "" || len(claims.Subject) > sale.MaxShopperIDBytes:
+		return sale.Shopper{}, errSubject
+	default:
+		return sale.Shopper{Source: from.source, ID: claims.Subject}, nil
+	}
+}
+
+func (v *Verifier) issuerOf(header string) (*issuer, error) {
+	if last := v.lastIssuer.Load(); last != nil && last.header == header {
+		return last, nil
+	}
+	var fields struct {
+		Algorithm string   `json:"alg"`
+		KeyID     string   `json:"kid"`
+		Critical  []string `json:"crit"`
+	}
+	if decodeSegment(header, &fields) != nil {
+		return nil, errMalformed
+	}
+	if fields.Algorithm != jwt.SigningMethodHS256.Alg() || fields.Critical != nil {
+		return nil, errAlgorithm
+	}
+	source := sale.SourceJWT
+	if fields.KeyID == testKeyID {
+		source = sale.SourceTest
+	}
+	found := &issuer{header, source, v.keys[source]}
+	v.lastIssuer.Store(found)
+	return found, nil
+}
+
+// decodeSegment refuses broken text, where encoding/json would substitute U+FFFD and make two shoppers one.
+func decodeSegment[T any](segment string, into *T) error {
+	text, err := base64.RawURLEncoding.DecodeString(segment)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}
