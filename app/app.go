@@ -3,12 +3,8 @@ package app
 
 import (
 	"context"
-	"errors"
 	"log/slog"
-	"net"
-	"net/http"
 	"runtime"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,9 +15,6 @@ import (
 	"seckill/app/payment"
 	"seckill/app/worker"
 )
-
-// drainTimeout is longer than any purchase or payment takes, and leaves time to exit within ten seconds.
-const drainTimeout = 6 * time.Second
 
 // heapFloorBytes is allocated and never touched, so it takes no memory. The live heap is otherwise so small
 // that the collector would run dozens of times a second, and a higher GOGC would multiply a large heap too.
@@ -63,12 +56,13 @@ func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) e
 		if err != nil {
 			return badSetting("SECKILL_LISTEN", err)
 		}
-		server := newServer(log, api.New(api.Config{
-			Checkout: service, Broker: stores.broker, WebhookSecret: secrets.webhook,
-			Auth:        auth.NewVerifier(auth.Config{AdminKey: config.AdminKey, JWTSecret: config.JWTSecret}),
-			ShopperRate: config.RateShopper, TotalRate: config.RateTotal, Metrics: measured, Log: log,
-		}))
-		group.Go(func() error { return serveUntilDone(ctx, server, listener) })
+		group.Go(func() error {
+			return api.Serve(ctx, listener, api.Config{
+				Checkout: service, Broker: stores.broker, WebhookSecret: secrets.webhook,
+				Auth:        auth.NewVerifier(auth.Config{AdminKey: config.AdminKey, JWTSecret: config.JWTSecret}),
+				ShopperRate: config.RateShopper, TotalRate: config.RateTotal, Metrics: measured, Log: log,
+			})
+		})
 	}
 	if config.Role != RoleAPI {
 		group.Go(func() error {
@@ -83,33 +77,4 @@ func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) e
 	context.AfterFunc(ctx, func() { ops.service.Store(nil) })
 	onReady()
 	return group.Wait()
-}
-
-func newServer(log *slog.Logger, handler http.Handler) *http.Server {
-	return &http.Server{
-		Handler:           handler,
-		ReadHeaderTimeout: 5 * time.Second,
-		ReadTimeout:       10 * time.Second,
-		WriteTimeout:      5 * time.Minute, // an audit or a profile may take long
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    16 << 10,
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-	}
-}
-
-// serveUntilDone lets the requests in flight finish.
-func serveUntilDone(ctx context.Context, server *http.Server, listener net.Listener) error {
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
-	defer cancel()
-	if err := server.Shutdown(draining); !errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return server.Close() // only slow clients are left
 }

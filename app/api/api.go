@@ -2,8 +2,10 @@
 package api
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
 	"runtime/debug"
 	"strconv"
@@ -21,6 +23,9 @@ import (
 	"seckill/app/sale"
 	"seckill/broker"
 )
+
+// drainTimeout is longer than any purchase or payment takes, and leaves time to exit within ten seconds.
+const drainTimeout = 6 * time.Second
 
 // Config is what the handlers work with.
 type Config struct {
@@ -43,8 +48,24 @@ type server struct {
 	outages rate.Sometimes
 }
 
-// New returns the API's handler.
-func New(config Config) http.Handler {
+// Serve answers on the listener until ctx ends, and then lets the requests in flight finish.
+func Serve(ctx context.Context, listener net.Listener, config Config) error {
+	transport := newTransport(newHandler(config), config.Log)
+	failed := make(chan error, 1)
+	go func() { failed <- transport.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	_ = transport.ShutdownWithContext(draining) // if time runs out, only slow clients are left
+	_ = listener.Close()                        // in case Serve had not begun
+	return nil
+}
+
+func newHandler(config Config) http.Handler {
 	s := &server{
 		Config:   config,
 		shoppers: newShopperBuckets(config.ShopperRate, burst(config.ShopperRate)),
@@ -65,7 +86,11 @@ func (s *server) serve(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		began := time.Now()
 		if err := s.guarded(c, next); err != nil && !c.Response().Committed {
-			s.writeProblem(c, err)
+			refusal := refusalOf(err)
+			if refusal.Code == sale.CodeUnavailable {
+				s.outages.Do(func() { s.Log.Warn("answering 503", "route", c.Path(), "error", err) })
+			}
+			writeProblem(c.Response(), refusal)
 		}
 		method, route, status := c.Request().Method, c.Path(), c.Response().Status
 		if route == "" || status == http.StatusMethodNotAllowed {

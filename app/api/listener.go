@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"io"
 	"net"
 	"slices"
 	"sync"
@@ -13,6 +14,8 @@ import (
 
 // reservedFiles are kept for the connections to the stores and to the shop.
 const reservedFiles = 256
+
+const lingerTimeout = time.Second
 
 // Listen accepts up to limit connections, or as many as the process may open. When full it closes those
 // that have gone longest without an answer, so slow and idle ones cannot keep a shopper out.
@@ -76,6 +79,8 @@ type conn struct {
 	listener *listener
 	// usefulAt is when the connection was accepted or last answered. Reading does not count: a trickle is no use.
 	usefulAt atomic.Int64
+	// lingers is set after a refusal that left part of the request unread.
+	lingers bool
 }
 
 func (c *conn) touch() { c.usefulAt.Store(int64(time.Since(c.listener.epoch))) }
@@ -86,6 +91,12 @@ func (c *conn) Write(data []byte) (int, error) {
 }
 
 func (c *conn) Close() error {
+	if c.lingers {
+		// Closing on unread data resets the connection, and the client would lose our answer.
+		_ = c.CloseWrite()
+		_ = c.SetReadDeadline(time.Now().Add(lingerTimeout))
+		_, _ = io.Copy(io.Discard, c.TCPConn)
+	}
 	c.listener.mu.Lock()
 	delete(c.listener.open, c)
 	c.listener.mu.Unlock()

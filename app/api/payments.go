@@ -42,10 +42,7 @@ func (s *server) ReportPayment(c echo.Context) error {
 	if s.WebhookSecret == nil {
 		return sale.Refuse(sale.CodeNotFound, "the payment webhook is off, because SECKILL_WEBHOOK_SECRET is not set")
 	}
-	body, err := readBody(c)
-	if err != nil {
-		return err
-	}
+	body := bodyOf(c)
 	if err := s.WebhookSecret.Verify(body, c.Request().Header); err != nil {
 		return err
 	}

@@ -30,23 +30,19 @@ var unknownOutcome = &sale.Error{
 }
 
 // writeProblem is the one place where errors become HTTP.
-func (s *server) writeProblem(c echo.Context, err error) {
-	refusal := refusalOf(err)
+func writeProblem(w http.ResponseWriter, refusal *sale.Error) {
 	status, listed := statuses[refusal.Code]
 	if !listed {
 		status = http.StatusConflict
 	}
-	header := c.Response().Header()
+	header := w.Header()
 	switch status {
 	case http.StatusUnauthorized:
 		header.Set(echo.HeaderWWWAuthenticate, "Bearer")
-	case http.StatusTooManyRequests:
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		header.Set(echo.HeaderRetryAfter, "1")
-	case http.StatusServiceUnavailable:
-		header.Set(echo.HeaderRetryAfter, "1")
-		s.outages.Do(func() { s.Log.Warn("answering 503", "route", c.Path(), "error", err) })
 	}
-	_ = write(c, status, problemJSON, &openapi.Problem{ // fails only if the client has gone
+	_ = write(w, status, problemJSON, &openapi.Problem{ // a problem always encodes
 		Title: http.StatusText(status), Status: status,
 		Code: refusal.Code, Detail: refusal.Detail, Field: refusal.Field, OrderID: string(refusal.OrderID),
 	})

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"reflect"
 	"strconv"
 	"strings"
@@ -18,40 +16,16 @@ import (
 	"seckill/app/sale"
 )
 
-const maxBodyBytes = 64 << 10
+var strict = json.RejectUnknownMembers(true)
 
-var (
-	errTooLarge = sale.Refuse(sale.CodeTooLarge, fmt.Sprintf("the body is larger than %d bytes", maxBodyBytes))
-
-	strict = json.RejectUnknownMembers(true)
-)
-
-func readBody(c echo.Context) (body []byte, err error) {
-	switch request := c.Request(); {
-	case request.ContentLength > maxBodyBytes:
-		return nil, errTooLarge
-	case request.ContentLength >= 0:
-		body = make([]byte, request.ContentLength)
-		_, err = io.ReadFull(request.Body, body)
-	default:
-		body, err = io.ReadAll(http.MaxBytesReader(c.Response().Writer, request.Body, maxBodyBytes))
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, errTooLarge
-	}
-	if err != nil {
-		return nil, sale.Invalid("body", "did not arrive whole")
-	}
-	return body, nil
-}
+func bodyOf(c echo.Context) []byte { return c.Request().Body.(*requestBody).Bytes() }
 
 // decodeBody reads a request's JSON object, for which an empty body may stand.
 func decodeBody[T any](c echo.Context, into *T) error {
-	body, err := readBody(c)
-	if err != nil || len(body) == 0 {
-		return err
+	if body := bodyOf(c); len(body) > 0 {
+		return decode(body, into, strict)
 	}
-	return decode(body, into, strict)
+	return nil
 }
 
 func decode[T any](body []byte, into *T, options ...json.Options) error {

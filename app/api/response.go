@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
 	"seckill/app/openapi"
@@ -26,24 +27,24 @@ var (
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-func write[T any](c echo.Context, status int, contentType []string, value *T) error {
+func write[T any](w http.ResponseWriter, status int, contentType []string, value *T) error {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	buffer.Reset()
-	if err := json.MarshalWrite(buffer, value); err != nil {
+	// Broken text, which a URL can bring into a problem's detail, becomes U+FFFD.
+	if err := json.MarshalWrite(buffer, value, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return err
 	}
 	buffer.WriteByte('\n')
 
-	response := c.Response()
-	response.Header()[echo.HeaderContentType] = contentType
-	response.WriteHeader(status)
-	_, err := response.Write(buffer.Bytes())
+	w.Header()[echo.HeaderContentType] = contentType
+	w.WriteHeader(status)
+	_, err := w.Write(buffer.Bytes())
 	return err
 }
 
 func answer[T any](c echo.Context, status int, value T) error {
-	return write(c, status, plainJSON, &value)
+	return write(c.Response(), status, plainJSON, &value)
 }
 
 func done(c echo.Context) error { return answer(c, http.StatusOK, openapi.OK{OK: true}) }

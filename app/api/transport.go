@@ -1,0 +1,110 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"seckill/app/sale"
+)
+
+const (
+	maxHeaderBytes = 8 << 10
+	maxBodyBytes   = 64 << 10
+)
+
+// newTransport serves an http.Handler on fasthttp. net/http spends more on each request, in a goroutine,
+// a context and a dozen allocations, than everything that a sold-out answer needs.
+func newTransport(handler http.Handler, log *slog.Logger) *fasthttp.Server {
+	exchanges := sync.Pool{New: func() any { return &exchange{requestHeader: http.Header{}, responseHeader: http.Header{}} }}
+	return &fasthttp.Server{
+		Handler: func(wire *fasthttp.RequestCtx) {
+			x := exchanges.Get().(*exchange)
+			x.begin(wire)
+			handler.ServeHTTP(x, &x.request)
+			exchanges.Put(x)
+		},
+		ErrorHandler:       refuseUnreadable,
+		ReadBufferSize:     maxHeaderBytes,
+		MaxRequestBodySize: maxBodyBytes,
+		ReadTimeout:        10 * time.Second,
+		IdleTimeout:        2 * time.Minute,
+		CloseOnShutdown:    true,
+
+		DisablePreParseMultipartForm: true,
+		NoDefaultServerHeader:        true,
+		NoDefaultContentType:         true,
+		SecureErrorLogMessage:        true,
+		Logger:                       slog.NewLogLogger(log.Handler(), slog.LevelDebug),
+	}
+}
+
+// An exchange is one request and its response in the shapes of net/http. It is reused, so handlers
+// must not keep the request or its body. Its strings are copies, and may be kept.
+type exchange struct {
+	wire *fasthttp.RequestCtx
+
+	request       http.Request
+	url           url.URL
+	body          requestBody
+	requestHeader http.Header
+	headerValues  []string
+
+	responseHeader http.Header
+}
+
+// A requestBody has arrived whole before its handler starts.
+type requestBody struct{ bytes.Buffer }
+
+func (*requestBody) Close() error { return nil }
+
+func (x *exchange) begin(wire *fasthttp.RequestCtx) {
+	clear(x.requestHeader)
+	clear(x.responseHeader)
+	x.headerValues = x.headerValues[:0]
+	for name, value := range wire.Request.Header.All() {
+		x.headerValues = append(x.headerValues, string(value))
+		last := len(x.headerValues)
+		x.requestHeader[string(name)] = x.headerValues[last-1 : last : last]
+	}
+	x.wire, x.body.Buffer = wire, *bytes.NewBuffer(wire.Request.Body())
+	x.url = url.URL{Path: string(wire.URI().Path()), RawQuery: string(wire.URI().QueryString())}
+	x.request = http.Request{Method: string(wire.Method()), URL: &x.url, Header: x.requestHeader, Body: &x.body}
+}
+
+func (x *exchange) Header() http.Header { return x.responseHeader }
+
+func (x *exchange) WriteHeader(status int) {
+	x.wire.SetStatusCode(status)
+	for name, values := range x.responseHeader {
+		for _, value := range values {
+			x.wire.Response.Header.Add(name, value)
+		}
+	}
+}
+
+func (x *exchange) Write(data []byte) (int, error) { return x.wire.Write(data) }
+
+// refuseUnreadable answers a request that never got as far as a handler.
+func refuseUnreadable(wire *fasthttp.RequestCtx, err error) {
+	refusal := sale.Invalid("request", "is not well-formed HTTP")
+	if _, overflowed := errors.AsType[*fasthttp.ErrSmallBuffer](err); overflowed {
+		refusal = sale.Refuse(sale.CodeTooLarge, fmt.Sprintf("the URL and headers are larger than %d bytes", maxHeaderBytes))
+	} else if errors.Is(err, fasthttp.ErrBodyTooLarge) {
+		refusal = sale.Refuse(sale.CodeTooLarge, fmt.Sprintf("the body is larger than %d bytes", maxBodyBytes))
+	} else if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+		refusal = sale.Invalid("request", "did not arrive in time")
+	}
+	if c, ours := wire.Conn().(*conn); ours {
+		c.lingers = true
+	}
+	writeProblem(&exchange{wire: wire, responseHeader: http.Header{}}, refusalOf(refusal))
+}
