@@ -36,8 +36,11 @@ func (b *Broker) Publish(ctx context.Context, messages ...Message) error {
 			}
 			envelopes[i] = envelope{key: queue, Publishing: amqp.Publishing{
 				AppId: b.config.Installation, Type: message.Type, Timestamp: time.Now(), ContentType: "application/json",
-				Headers: amqp.Table{"count": message.Count}, Body: message.Body,
+				Body: message.Body,
 			}}
+			if message.Count > 0 {
+				envelopes[i].Headers = amqp.Table{"count": message.Count}
+			}
 		}
 		return s.send(envelopes...)
 	})

@@ -137,7 +137,7 @@ func statusLabel(status int) string {
 func (s *server) Health(c echo.Context) error { return done(c) }
 
 func (s *server) Ready(c echo.Context) error {
-	if err := s.Checkout.Ready(c.Request().Context()); err != nil {
+	if err := s.Checkout.Ready(answering()); err != nil {
 		return err
 	}
 	return done(c)

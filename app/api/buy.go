@@ -56,5 +56,5 @@ func (s *server) buy(c echo.Context, id string) (order *sale.Order, isNew bool, 
 	if request.Quantity != nil {
 		attempt.Quantity = *request.Quantity
 	}
-	return s.Checkout.Buy(c.Request().Context(), saleID, attempt)
+	return s.Checkout.Buy(answering(), saleID, attempt)
 }

@@ -24,12 +24,12 @@ func (s *server) withOwnOrder(c echo.Context, id string, use func(context.Contex
 	if err != nil {
 		return err
 	}
-	order, err := use(c.Request().Context(), shopper, sale.OrderID(id))
+	order, err := use(answering(), shopper, sale.OrderID(id))
 	return answerOrder(c, order, err)
 }
 
 func (s *server) AdminGetOrder(c echo.Context, id string) error {
-	order, err := s.Checkout.Order(c.Request().Context(), sale.OrderID(id))
+	order, err := s.Checkout.Order(answering(), sale.OrderID(id))
 	return answerOrder(c, order, err)
 }
 
@@ -41,7 +41,7 @@ func (s *server) RefundOrder(c echo.Context, id string) error {
 	if request.Restock == nil {
 		return sale.Invalid("restock", "is required: true puts the units back on sale, and false writes them off")
 	}
-	order, err := s.Checkout.Refund(c.Request().Context(), sale.OrderID(id), *request.Restock)
+	order, err := s.Checkout.Refund(answering(), sale.OrderID(id), *request.Restock)
 	return answerOrder(c, order, err)
 }
 
@@ -58,7 +58,7 @@ func (s *server) ListOrders(c echo.Context, params openapi.ListOrdersParams) err
 		return err
 	}
 	return answerOrders(c, params, func(page ledger.OrderPage) ([]sale.Order, error) {
-		return s.Checkout.OrdersOfShopper(c.Request().Context(), shopper, page)
+		return s.Checkout.OrdersOfShopper(answering(), shopper, page)
 	})
 }
 
@@ -68,7 +68,7 @@ func (s *server) AdminListOrders(c echo.Context, id string, params openapi.Admin
 		return err
 	}
 	return answerOrders(c, openapi.ListOrdersParams(params), func(page ledger.OrderPage) ([]sale.Order, error) {
-		return s.Checkout.OrdersOfSale(c.Request().Context(), saleID, page)
+		return s.Checkout.OrdersOfSale(answering(), saleID, page)
 	})
 }
 

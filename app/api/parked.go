@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -11,10 +10,7 @@ import (
 	"seckill/broker"
 )
 
-const (
-	parkedTimeout  = 2500 * time.Millisecond
-	shownBodyBytes = 1000
-)
+const shownBodyBytes = 1000
 
 func (s *server) ListParked(c echo.Context, params openapi.ListParkedParams) error {
 	return answerParked(c, params.Limit, s.Broker.ListParked)
@@ -29,9 +25,7 @@ func answerParked(c echo.Context, limit *int, take func(context.Context, int) ([
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(c.Request().Context(), parkedTimeout)
-	defer cancel()
-	messages, total, err := take(ctx, size)
+	messages, total, err := take(answering(), size)
 	if err != nil && len(messages) == 0 {
 		return err
 	}

@@ -22,7 +22,7 @@ func (s *server) StartCheckout(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	checkout, err := s.Checkout.StartCheckout(c.Request().Context(), shopper, sale.OrderID(id))
+	checkout, err := s.Checkout.StartCheckout(answering(), shopper, sale.OrderID(id))
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (s *server) MarkPaid(c echo.Context, id string) error {
 	if err := decodeBody(c, &request); err != nil {
 		return err
 	}
-	order, err := s.Checkout.MarkPaid(c.Request().Context(), sale.OrderID(id), request.PaymentID)
+	order, err := s.Checkout.MarkPaid(answering(), sale.OrderID(id), request.PaymentID)
 	return answerOrder(c, order, err)
 }
 
@@ -48,7 +48,7 @@ func (s *server) ReportPayment(c echo.Context) error {
 	}
 	action, payment, err := decodeReport(body)
 	if err == nil && action != 0 {
-		err = s.Checkout.ReportPayment(c.Request().Context(), action, payment)
+		err = s.Checkout.ReportPayment(answering(), action, payment)
 	}
 	if err != nil {
 		return err
@@ -92,6 +92,6 @@ func (s *server) ListPayments(c echo.Context, params openapi.ListPaymentsParams)
 		return sale.Invalid("status", "must be applied, refund_due, refunded or unmatched")
 	}
 	return answerPage(c, params.Limit, func(limit int) ([]sale.Payment, error) {
-		return s.Checkout.Payments(c.Request().Context(), ledger.PaymentQuery{Status: status, After: valueOf(params.StartingAfter), Limit: limit})
+		return s.Checkout.Payments(answering(), ledger.PaymentQuery{Status: status, After: valueOf(params.StartingAfter), Limit: limit})
 	}, openapi.ListedPaymentOf)
 }

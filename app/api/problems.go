@@ -1,11 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
 	"seckill/app/openapi"
@@ -31,22 +34,40 @@ var unknownOutcome = &sale.Error{
 
 // writeProblem is the one place where errors become HTTP.
 func writeProblem(w http.ResponseWriter, refusal *sale.Error) {
-	status, listed := statuses[refusal.Code]
-	if !listed {
-		status = http.StatusConflict
-	}
-	header := w.Header()
+	status, header := statusOf(refusal.Code), w.Header()
 	switch status {
 	case http.StatusUnauthorized:
 		header.Set(echo.HeaderWWWAuthenticate, "Bearer")
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		header.Set(echo.HeaderRetryAfter, "1")
 	}
-	_ = write(w, status, problemJSON, &openapi.Problem{ // a problem always encodes
+	body, common := commonProblems[refusal]
+	if !common {
+		body = encodeProblem(refusal)
+	}
+	write(w, status, problemJSON, body)
+}
+
+// commonProblems are what most of a crowd is told, encoded once.
+var commonProblems = func() map[*sale.Error][]byte {
+	bodies := map[*sale.Error][]byte{}
+	for _, err := range []error{sale.ErrSoldOut, sale.ErrNotStarted, sale.ErrEnded, errShopperTooFast, errCrowdTooFast} {
+		bodies[refusalOf(err)] = encodeProblem(refusalOf(err))
+	}
+	return bodies
+}()
+
+func encodeProblem(refusal *sale.Error) []byte {
+	status := statusOf(refusal.Code)
+	// It always encodes, once the broken text that a URL can bring into its detail is allowed.
+	body, _ := json.Marshal(&openapi.Problem{
 		Title: http.StatusText(status), Status: status,
 		Code: refusal.Code, Detail: refusal.Detail, Field: refusal.Field, OrderID: string(refusal.OrderID),
-	})
+	}, jsontext.AllowInvalidUTF8(true))
+	return append(body, '\n')
 }
+
+func statusOf(code sale.Code) int { return cmp.Or(statuses[code], http.StatusConflict) }
 
 func refusalOf(err error) *sale.Error {
 	if refusal, ok := errors.AsType[*sale.Error](err); ok {

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
 	"seckill/app/openapi"
@@ -27,24 +26,22 @@ var (
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-func write[T any](w http.ResponseWriter, status int, contentType []string, value *T) error {
+func answer[T any](c echo.Context, status int, value T) error {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	buffer.Reset()
-	// Broken text, which a URL can bring into a problem's detail, becomes U+FFFD.
-	if err := json.MarshalWrite(buffer, value, jsontext.AllowInvalidUTF8(true)); err != nil {
+	if err := json.MarshalWrite(buffer, &value); err != nil {
 		return err
 	}
 	buffer.WriteByte('\n')
-
-	w.Header()[echo.HeaderContentType] = contentType
-	w.WriteHeader(status)
-	_, err := w.Write(buffer.Bytes())
-	return err
+	write(c.Response(), status, plainJSON, buffer.Bytes())
+	return nil
 }
 
-func answer[T any](c echo.Context, status int, value T) error {
-	return write(c.Response(), status, plainJSON, &value)
+func write(w http.ResponseWriter, status int, contentType []string, body []byte) {
+	w.Header()[echo.HeaderContentType] = contentType
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // the transport buffers it
 }
 
 func done(c echo.Context) error { return answer(c, http.StatusOK, openapi.OK{OK: true}) }

@@ -31,7 +31,7 @@ func (s *server) CreateSale(c echo.Context, params openapi.CreateSaleParams) err
 		return err
 	}
 	digest := sha256.Sum256(canonical)
-	created, err := s.Checkout.CreateSale(c.Request().Context(), request.Change(), ledger.Idempotency{Key: key, Digest: digest[:]})
+	created, err := s.Checkout.CreateSale(answering(), request.Change(), ledger.Idempotency{Key: key, Digest: digest[:]})
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (s *server) DeleteSale(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Checkout.DeleteSale(c.Request().Context(), saleID); err != nil {
+	if err := s.Checkout.DeleteSale(answering(), saleID); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
@@ -88,7 +88,7 @@ func answerAbout[Result, Public any](c echo.Context, id string, use func(context
 	if err != nil {
 		return err
 	}
-	result, err := use(c.Request().Context(), saleID)
+	result, err := use(answering(), saleID)
 	if err != nil {
 		return err
 	}
@@ -111,6 +111,6 @@ func (s *server) answerSales(c echo.Context, params openapi.ListSalesParams, que
 	}
 	return answerPage(c, params.Limit, func(limit int) ([]sale.Sale, error) {
 		query.Limit = limit
-		return s.Checkout.Sales(c.Request().Context(), query)
+		return s.Checkout.Sales(answering(), query)
 	}, public)
 }

@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	// auditTimeout replaces a request's deadline, since an audit reads every live order.
 	auditTimeout = 2 * time.Minute
 	maxProblems  = 20
 	// overdueAfter is far longer than the sweeper takes, so only a stranded order gets there.
@@ -43,7 +44,7 @@ func (s *Service) Repair(ctx context.Context, id sale.ID) (*Audit, error) {
 // Audit compares a sale's orders with the ledger's counters and with the gate, a page at a time.
 // It can run under load: a mismatch counts only if a second look rules out work in flight.
 func (s *Service) Audit(ctx context.Context, id sale.ID) (*Audit, error) {
-	ctx, cancel := context.WithTimeout(ctx, auditTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), auditTimeout)
 	defer cancel()
 	before, err := s.view(ctx, id)
 	if err != nil {

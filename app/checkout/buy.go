@@ -21,9 +21,6 @@ func (s *Service) Buy(ctx context.Context, id sale.ID, attempt sale.Attempt) (or
 	if err := attempt.Validate(); err != nil {
 		return nil, false, err
 	}
-	ctx, cancel := answering(ctx)
-	defer cancel()
-
 	for range maxAdmissions {
 		verdict, err := s.admits.Do(ctx, id, attempt)
 		switch {

@@ -24,13 +24,13 @@ type catalogue struct {
 func newCatalogue(s *Service) *catalogue {
 	return &catalogue{
 		service: s,
-		sales:   newCache[sale.ID, *sale.Sale](10_000),
-		pages:   newCache[ledger.SaleQuery, []sale.Sale](100),
+		sales:   newCache[sale.ID, *sale.Sale](10_000, catalogueTTL),
+		pages:   newCache[ledger.SaleQuery, []sale.Sale](100, catalogueTTL),
 	}
 }
 
-func newCache[K comparable, V any](size int) *otter.Cache[K, V] {
-	return otter.Must(&otter.Options[K, V]{MaximumSize: size, ExpiryCalculator: otter.ExpiryWriting[K, V](catalogueTTL)})
+func newCache[K comparable, V any](size int, ttl time.Duration) *otter.Cache[K, V] {
+	return otter.Must(&otter.Options[K, V]{MaximumSize: size, ExpiryCalculator: otter.ExpiryWriting[K, V](ttl)})
 }
 
 func (c *catalogue) sale(ctx context.Context, id sale.ID) (*sale.Sale, error) {
@@ -38,7 +38,7 @@ func (c *catalogue) sale(ctx context.Context, id sale.ID) (*sale.Sale, error) {
 		// Short, because whoever joins this reading waits for it, whatever their own deadline.
 		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
-		found, err := c.service.readSale(ctx, id)
+		found, err := c.service.Sale(ctx, id)
 		if errors.Is(err, sale.ErrNoSuchSale) {
 			err = nil
 		}
@@ -57,7 +57,7 @@ func (c *catalogue) forget(id sale.ID) {
 
 // PublicSale reads a sale as shoppers see it. The result is shared and must not be changed.
 func (s *Service) PublicSale(ctx context.Context, id sale.ID) (*sale.Sale, error) {
-	found, err := s.catalogue.sale(context.WithoutCancel(ctx), id)
+	found, err := s.catalogue.sale(ctx, id)
 	if err == nil && !found.VisibleTo(sale.SourceJWT, time.Now()) {
 		return nil, sale.ErrNoSuchSale
 	}
@@ -74,12 +74,6 @@ func (s *Service) Sales(ctx context.Context, query ledger.SaleQuery) ([]sale.Sal
 
 // Sale reads any sale as it is now.
 func (s *Service) Sale(ctx context.Context, id sale.ID) (*sale.Sale, error) {
-	ctx, cancel := answering(ctx)
-	defer cancel()
-	return s.readSale(ctx, id)
-}
-
-func (s *Service) readSale(ctx context.Context, id sale.ID) (*sale.Sale, error) {
 	stored, err := s.storedSale(ctx, id)
 	if err != nil {
 		return nil, err
@@ -88,8 +82,6 @@ func (s *Service) readSale(ctx context.Context, id sale.ID) (*sale.Sale, error) 
 }
 
 func (s *Service) readSales(ctx context.Context, query ledger.SaleQuery) ([]sale.Sale, error) {
-	ctx, cancel := answering(ctx)
-	defer cancel()
 	stored, err := s.ledger.Sales(ctx, query)
 	sales := make([]sale.Sale, len(stored))
 	for i := range stored {

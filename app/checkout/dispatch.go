@@ -3,6 +3,7 @@ package checkout
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"seckill/app/metrics"
@@ -14,6 +15,9 @@ const (
 	// confirmTimeout is how long after its admission an order may still be answered on the broker's word.
 	confirmTimeout      = time.Second
 	directRecordTimeout = 1500 * time.Millisecond
+	// alarmReach is how far past its batch's last deadline an alarm is set. In a rush it then serves
+	// the next batches too, which nearly halves the broker's work.
+	alarmReach = 200 * time.Millisecond
 )
 
 // A dispatchKey groups the orders that can share an alarm.
@@ -34,10 +38,7 @@ func (s *Service) dispatch(ctx context.Context, key dispatchKey, orders []*sale.
 	confirming, cancel := context.WithDeadline(ctx, deadline.Add(-directRecordTimeout))
 	defer cancel()
 
-	messages, publishErr := encodeDispatch(key, orders)
-	if publishErr == nil {
-		publishErr = s.broker.Publish(confirming, messages...)
-	}
+	publishErr := s.publish(confirming, key, orders)
 	if publishErr == nil {
 		return orders, nil
 	}
@@ -56,4 +57,24 @@ func (s *Service) dispatch(ctx context.Context, key dispatchKey, orders []*sale.
 		recorded[i] = &current[i]
 	}
 	return recorded, nil
+}
+
+func (s *Service) publish(ctx context.Context, key dispatchKey, orders []*sale.Order) error {
+	create, err := encodeCreate(key.sale, orders)
+	if err != nil {
+		return err
+	}
+	last := slices.MaxFunc(orders, func(a, b *sale.Order) int { return a.ExpiresAt.Compare(b.ExpiresAt) }).ExpiresAt
+	if setFor, ok := s.alarms.GetIfPresent(key); ok && !last.After(setFor) {
+		return s.broker.Publish(ctx, create)
+	}
+
+	alarm, err := encodeAlarm(key, last.Add(alarmReach))
+	if err == nil {
+		err = s.broker.Publish(ctx, create, alarm)
+	}
+	if err == nil {
+		s.alarms.Set(key, last.Add(alarmReach))
+	}
+	return err
 }

@@ -55,7 +55,7 @@ func (s *Service) Gates(ctx context.Context) ([]GateView, error) {
 }
 
 func (s *Service) view(ctx context.Context, id sale.ID) (GateView, error) {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	ctx, cancel := context.WithTimeout(ctx, AnswerTimeout)
 	defer cancel()
 	stored, err := s.storedSale(ctx, id)
 	if err != nil {

@@ -23,8 +23,6 @@ func (s *Service) Refund(ctx context.Context, orderID sale.OrderID, restock bool
 
 // command carries out a command on an order, which it records first if that is still queued.
 func (s *Service) command(ctx context.Context, command sale.Command) (*sale.Order, error) {
-	ctx, cancel := answering(ctx)
-	defer cancel()
 	id := command.OrderID.Sale()
 	if id == 0 {
 		return nil, sale.ErrNoSuchOrder
@@ -42,7 +40,7 @@ func (s *Service) command(ctx context.Context, command sale.Command) (*sale.Orde
 }
 
 func (s *Service) ensureRecorded(ctx context.Context, orderID sale.OrderID) error {
-	order, err := s.find(ctx, orderID)
+	order, err := s.Order(ctx, orderID)
 	if err == nil && order.Status == sale.Queued {
 		_, err = s.recordings.Do(ctx, orderID.Sale(), *order)
 	}

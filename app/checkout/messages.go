@@ -44,27 +44,21 @@ type alarmMessage struct {
 	Deadline time.Time `json:"deadline"`
 }
 
-func encodeDispatch(key dispatchKey, orders []*sale.Order) ([]broker.Message, error) {
-	head := messageHead{Version: messageVersion, SaleID: key.sale.String()}
-	create, alarm := createMessage{head, make([]messageOrder, len(orders))}, alarmMessage{messageHead: head}
+func encodeCreate(id sale.ID, orders []*sale.Order) (broker.Message, error) {
+	message := createMessage{messageHead{messageVersion, id.String()}, make([]messageOrder, len(orders))}
 	for i, o := range orders {
-		create.Orders[i] = messageOrder{
+		message.Orders[i] = messageOrder{
 			ID: o.ID, ShopperID: o.Shopper.ID, ShopperSource: o.Shopper.Source, SKU: o.SKU, Quantity: o.Quantity,
 			Amount: o.Amount, Currency: o.Currency, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Epoch: o.Epoch, Metadata: o.Metadata,
 		}
-		if o.ExpiresAt.After(alarm.Deadline) {
-			alarm.Deadline = o.ExpiresAt
-		}
 	}
-	createBody, err := json.Marshal(&create)
-	if err != nil {
-		return nil, err
-	}
-	alarmBody, err := json.Marshal(&alarm)
-	return []broker.Message{
-		{Type: "orders.create", Count: len(orders), Body: createBody},
-		{Type: "orders.timeout", Count: len(orders), Body: alarmBody, Delay: key.window},
-	}, err
+	body, err := json.Marshal(&message)
+	return broker.Message{Type: "orders.create", Count: len(orders), Body: body}, err
+}
+
+func encodeAlarm(key dispatchKey, deadline time.Time) (broker.Message, error) {
+	body, err := json.Marshal(&alarmMessage{messageHead{messageVersion, key.sale.String()}, deadline})
+	return broker.Message{Type: "orders.timeout", Body: body, Delay: key.window}, err
 }
 
 // DecodeCreate reads a create message. Its errors wrap broker.ErrUnusable.

@@ -44,7 +44,8 @@ func byID(orders []sale.Order) map[sale.OrderID]*sale.Order {
 	return index
 }
 
-func (s *Service) find(ctx context.Context, orderID sale.OrderID) (*sale.Order, error) {
+// Order reads any order, from the moment that it was admitted.
+func (s *Service) Order(ctx context.Context, orderID sale.OrderID) (*sale.Order, error) {
 	id := orderID.Sale()
 	if id == 0 {
 		return nil, sale.ErrNoSuchOrder
@@ -69,13 +70,6 @@ func (s *Service) find(ctx context.Context, orderID sale.OrderID) (*sale.Order, 
 	return nil, found.gateErr
 }
 
-// Order reads any order, from the moment that it was admitted.
-func (s *Service) Order(ctx context.Context, orderID sale.OrderID) (*sale.Order, error) {
-	ctx, cancel := answering(ctx)
-	defer cancel()
-	return s.find(ctx, orderID)
-}
-
 // OwnOrder reads an order if it is the shopper's.
 func (s *Service) OwnOrder(ctx context.Context, shopper sale.Shopper, orderID sale.OrderID) (*sale.Order, error) {
 	order, err := s.Order(ctx, orderID)
@@ -87,15 +81,11 @@ func (s *Service) OwnOrder(ctx context.Context, shopper sale.Shopper, orderID sa
 
 // OrdersOfShopper reads a page of a shopper's recorded orders.
 func (s *Service) OrdersOfShopper(ctx context.Context, shopper sale.Shopper, page ledger.OrderPage) ([]sale.Order, error) {
-	ctx, cancel := answering(ctx)
-	defer cancel()
 	return s.ledger.OrdersOfShopper(ctx, shopper, page)
 }
 
 // OrdersOfSale reads a page of a sale's recorded orders.
 func (s *Service) OrdersOfSale(ctx context.Context, id sale.ID, page ledger.OrderPage) ([]sale.Order, error) {
-	ctx, cancel := answering(ctx)
-	defer cancel()
 	if _, err := s.storedSale(ctx, id); err != nil {
 		return nil, err
 	}

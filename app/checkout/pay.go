@@ -25,7 +25,7 @@ func (s *Service) StartCheckout(ctx context.Context, shopper sale.Shopper, order
 	if err != nil {
 		return sale.Checkout{}, err
 	}
-	return s.provider(ctx, order)
+	return s.provider(context.WithoutCancel(ctx), order) // it has a time limit of its own
 }
 
 // MarkPaid takes the shop's word that an order's full amount arrived.
@@ -42,8 +42,6 @@ func (s *Service) ReportPayment(ctx context.Context, action sale.Action, payment
 	if err := payment.Validate(); err != nil {
 		return err
 	}
-	ctx, cancel := answering(ctx)
-	defer cancel()
 	outcome, err := s.commands.Do(ctx, payment.OrderID.Sale(), sale.Command{Action: action, OrderID: payment.OrderID, Payment: payment})
 	if err == nil && outcome.Order == nil {
 		// Recording an order applies its payments, whoever does it. Doing it now only spares the shopper a wait.
@@ -54,7 +52,5 @@ func (s *Service) ReportPayment(ctx context.Context, action sale.Action, payment
 
 // Payments reads a page of payments.
 func (s *Service) Payments(ctx context.Context, query ledger.PaymentQuery) ([]sale.Payment, error) {
-	ctx, cancel := answering(ctx)
-	defer cancel()
 	return s.ledger.Payments(ctx, query)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	narrowingLease = answerTimeout
+	narrowingLease = AnswerTimeout
 	pollInterval   = 20 * time.Millisecond
 )
 
@@ -20,8 +20,6 @@ func (s *Service) CreateSale(ctx context.Context, change sale.Change, request le
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := answering(ctx)
-	defer cancel()
 	id, err := s.ledger.CreateSale(ctx, &created, request)
 	if err != nil {
 		return nil, err
@@ -35,7 +33,7 @@ func (s *Service) CreateSale(ctx context.Context, change sale.Change, request le
 	if err := errors.Join(s.awaitGate(preparing, id), s.broker.PrepareDelay(preparing, created.PaymentWindow)); err != nil {
 		s.log.Warn("a new sale is not ready yet", "sale", id, "error", err)
 	}
-	if current, err := s.readSale(ctx, id); err == nil {
+	if current, err := s.Sale(ctx, id); err == nil {
 		return current, nil // after a repeat, it may have changed
 	}
 	return &created, nil
@@ -43,8 +41,6 @@ func (s *Service) CreateSale(ctx context.Context, change sale.Change, request le
 
 // UpdateSale changes a sale, live or not. When it returns, the gate has the change.
 func (s *Service) UpdateSale(ctx context.Context, id sale.ID, change sale.Change) (*sale.Sale, error) {
-	ctx, cancel := answering(ctx)
-	defer cancel()
 	revised, err := s.revise(ctx, id, func(current *sale.Sale) (sale.Sale, error) { return current.Apply(change) })
 	if err != nil {
 		return nil, err
@@ -57,8 +53,6 @@ func (s *Service) UpdateSale(ctx context.Context, id sale.ID, change sale.Change
 
 // DeleteSale removes a sale that has no orders.
 func (s *Service) DeleteSale(ctx context.Context, id sale.ID) error {
-	ctx, cancel := answering(ctx)
-	defer cancel()
 	_, err := s.revise(ctx, id, (*sale.Sale).Delete)
 	return err
 }

@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/maypok86/otter/v2"
+
 	"seckill/app/batch"
 	"seckill/app/gate"
 	"seckill/app/ledger"
@@ -16,8 +18,8 @@ import (
 )
 
 const (
-	// answerTimeout leaves room to answer any request within three seconds.
-	answerTimeout = 2700 * time.Millisecond
+	// AnswerTimeout is the deadline to give a request's context. It leaves room to answer within three seconds.
+	AnswerTimeout = 2700 * time.Millisecond
 	// readTimeout bounds one read from one store, so that there is time left for the other.
 	readTimeout = time.Second
 	// stepTimeout bounds one step of background work.
@@ -54,6 +56,8 @@ type Service struct {
 	commands   *batch.Group[sale.ID, sale.Command, ledger.Outcome]
 
 	catalogue *catalogue
+	// alarms holds the deadline of each sale's last confirmed alarm.
+	alarms *otter.Cache[dispatchKey, time.Time]
 }
 
 // New wires the use cases to the stores.
@@ -68,19 +72,14 @@ func New(config Config) *Service {
 			OnRun: s.metrics.BatchSize.WithLabelValues(name).Observe,
 		}
 	}
-	s.admits = batch.New(stage("admit", gate.MaxBatch, answerTimeout), s.gate.Admit)
+	s.admits = batch.New(stage("admit", gate.MaxBatch, AnswerTimeout), s.gate.Admit)
 	s.dispatches = batch.New(stage("dispatch", maxOrdersPerMessage, confirmTimeout+directRecordTimeout), s.dispatch)
-	s.recordings = batch.New(stage("record_on_demand", ledger.MaxBatch, answerTimeout), s.recordNow)
-	s.lookups = batch.New(stage("lookup", gate.MaxBatch, answerTimeout), s.lookUp)
-	s.holders = batch.New(stage("holders", ledger.MaxBatch, answerTimeout), s.lookUpHolders)
-	s.commands = batch.New(stage("command", ledger.MaxBatch, answerTimeout), s.apply)
-	s.catalogue = newCatalogue(s)
+	s.recordings = batch.New(stage("record_on_demand", ledger.MaxBatch, AnswerTimeout), s.recordNow)
+	s.lookups = batch.New(stage("lookup", gate.MaxBatch, AnswerTimeout), s.lookUp)
+	s.holders = batch.New(stage("holders", ledger.MaxBatch, AnswerTimeout), s.lookUpHolders)
+	s.commands = batch.New(stage("command", ledger.MaxBatch, AnswerTimeout), s.apply)
+	s.catalogue, s.alarms = newCatalogue(s), newCache[dispatchKey, time.Time](10_000, alarmReach)
 	return s
-}
-
-// answering bounds a request's work. A client that hangs up does not stop it halfway.
-func answering(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
 }
 
 // Ready returns nil if orders can be taken or payments stored. Either will do: a process that

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -76,9 +77,14 @@ func insertOrders(ctx context.Context, tx *sqlx.Conn, id sale.ID, orders []sale.
 		return nil
 	}
 	const width = 13
-	args := make([]any, 0, width*len(orders))
+	// In the order of the primary key, InnoDB appends to one page and leaves it full.
+	sorted := make([]*sale.Order, len(orders))
 	for i := range orders {
-		o := &orders[i]
+		sorted[i] = &orders[i]
+	}
+	slices.SortFunc(sorted, func(a, b *sale.Order) int { return cmp.Compare(a.ID, b.ID) })
+	args := make([]any, 0, width*len(orders))
+	for _, o := range sorted {
 		// Plain strings and int64s, which the driver takes without reflection.
 		args = append(args, int64(id), string(o.ID), o.Shopper.ID, string(o.Shopper.Source), o.SKU, o.Quantity, o.Amount,
 			o.Currency, string(o.Metadata), o.CreatedAt, o.ExpiresAt, o.Epoch, string(o.Status))

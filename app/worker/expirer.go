@@ -9,7 +9,7 @@ import (
 	"seckill/broker"
 )
 
-// maxEarliness bounds the wait for an alarm that rang early, as it does when clocks differ.
+// An alarm arrives a little before the deadline that it names. maxEarliness bounds the wait, in case clocks differ.
 const maxEarliness = time.Second
 
 // expirer closes unpaid orders when their delay message has dead-lettered.
