@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/labstack/echo/v4"
 
 	"seckill/app/openapi"
@@ -24,13 +25,16 @@ var (
 	problemJSON = []string{"application/problem+json"}
 )
 
+// generatedTags reads omitempty as the generator means it: a field is left out when nil, not when it is {} or "".
+var generatedTags = jsonv1.OmitEmptyWithLegacySemantics(true)
+
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 func answer[T any](c echo.Context, status int, value T) error {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	buffer.Reset()
-	if err := json.MarshalWrite(buffer, &value); err != nil {
+	if err := json.MarshalWrite(buffer, &value, generatedTags); err != nil {
 		return err
 	}
 	buffer.WriteByte('\n')

@@ -82,7 +82,10 @@ func (s *Sale) Apply(c Change) (Sale, error) {
 	if c.Test != nil && *c.Test != s.Test {
 		return Sale{}, Invalid("test", "cannot change once the sale exists")
 	}
-	if err := cmp.Or(next.validate(), next.applyItems(c.Items)); err != nil {
+	if err := next.validate(); err != nil {
+		return Sale{}, err
+	}
+	if err := next.applyItems(c.Items); err != nil {
 		return Sale{}, err
 	}
 	if s.Recorded() > 0 && s.TermsDiffer(&next) {
@@ -154,9 +157,9 @@ func (s *Sale) applyItems(changes []ItemChange) error {
 	if len(s.Items) == 0 {
 		return Invalid("items", "must hold at least one item")
 	}
-	for _, item := range s.Items {
+	for i, item := range s.Items {
 		if item.Price > MaxAmount/s.MaxQuantity {
-			return Invalid("max_quantity", fmt.Sprintf("times the price of item %q is more than the largest amount, %d", item.SKU, MaxAmount))
+			return Invalid(fmt.Sprintf("items[%d].price", i), fmt.Sprintf("times max_quantity is more than the largest amount, %d", MaxAmount))
 		}
 	}
 	return nil

@@ -1,0 +1,87 @@
+package auth_test
+
+import (
+	"encoding/base64"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"seckill/app/auth"
+	"seckill/app/sale"
+)
+
+var (
+	config = auth.Config{AdminKey: "an admin key for tests", JWTSecret: "a secret for tests of 32 bytes or more"}
+	now    = time.Unix(2000, 0)
+)
+
+func sign(t testing.TB, header, claims string) string {
+	encode := base64.RawURLEncoding.EncodeToString
+	text := encode([]byte(header)) + "." + encode([]byte(claims))
+	signature, err := jwt.SigningMethodHS256.Sign(text, []byte(config.JWTSecret))
+	require.NoError(t, err)
+	return text + "." + encode(signature)
+}
+
+const hs256 = `{"alg":"HS256","typ":"JWT"}`
+
+func TestTokensAsIssuersWriteThem(t *testing.T) {
+	verifier := auth.NewVerifier(config)
+	for _, token := range []string{
+		auth.ShopperSigner(config.JWTSecret).Token("张三", now.Add(time.Second)),
+		sign(t, `{"typ": "JWT", "kid": "2027", "alg": "HS256"}`, `{"sub": "\u5f20\u4e09", "exp": 2001.5, "nbf": 2000}`),
+		sign(t, hs256, `{"iss":"shop","aud":["a"],"roles":{"sub":"x"},"sub":"张三","exp":3e3,"iat":9999}`),
+	} {
+		shopper, err := verifier.Shopper("Bearer "+token, now)
+		require.NoError(t, err)
+		assert.Equal(t, sale.Shopper{Source: sale.SourceJWT, ID: "张三"}, shopper)
+	}
+}
+
+func TestAmbiguousTokensAreRefused(t *testing.T) {
+	verifier := auth.NewVerifier(config)
+	for _, token := range []string{
+		sign(t, hs256, `{"sub":"a","sub":"b","exp":3000}`),
+		sign(t, hs256, `{"SUB":"a","exp":3000}`),
+		sign(t, hs256, "{\"sub\":\"\xff\",\"exp\":3000}"),
+		sign(t, hs256, `{"sub":"\ud800","exp":3000}`),
+		sign(t, hs256, `{"sub":"a","exp":2000}`),
+		sign(t, `{"alg":"HS256","crit":["b64"]}`, `{"sub":"a","exp":3000}`),
+		sign(t, `{"alg":"HS256","kid":"seckill-rehearsal"}`, `{"sub":"a","exp":3000}`),
+	} {
+		_, err := verifier.Shopper("Bearer "+token, now)
+		assert.Equal(t, sale.CodeUnauthorized, sale.CodeOf(err), token)
+	}
+}
+
+// Whatever the verifier accepts, the library accepts too, and as the same shopper.
+func FuzzShopperToken(f *testing.F) {
+	f.Add(hs256, `{"sub":"ann","exp":2001,"nbf":2000}`, "")
+	f.Add(hs256, `{"sub":"ann","exp":2000.5}`, "")
+	f.Add(hs256, `{"sub":"ann","exp":2001,"nbf":2001}`, "")
+	f.Add(`{"alg":"none"}`, `{"sub":"ann","exp":2001}`, "")
+	f.Add(hs256, `{"sub":"ann","exp":2001}`, ".x")
+	verifier := auth.NewVerifier(config)
+	library := jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired(), jwt.WithJSONNumber(),
+		jwt.WithTimeFunc(func() time.Time { return now }))
+	f.Fuzz(func(t *testing.T, header, claims, tail string) {
+		token := sign(t, header, claims) + tail + "\x00"
+		_, err := verifier.Shopper("Bearer "+token, now)
+		require.Error(t, err)
+
+		token = strings.TrimSpace(token[:len(token)-1])
+		shopper, err := verifier.Shopper("Bearer "+token, now)
+		if err != nil {
+			return
+		}
+		parsed, err := library.Parse(token, func(*jwt.Token) (any, error) { return []byte(config.JWTSecret), nil })
+		require.NoError(t, err)
+		subject, err := parsed.Claims.GetSubject()
+		require.NoError(t, err)
+		require.Equal(t, subject, shopper.ID)
+	})
+}

@@ -1,0 +1,31 @@
+package gate
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"seckill/app/sale"
+)
+
+const entryHead = "3\n1000\n60\nCNY\n250\n红 M\n2\n{\"a\":1}\n"
+
+// A shopper's id may hold any bytes, and an entry cut short is an error.
+func FuzzEntry(f *testing.F) {
+	f.Add("ann", uint8(0))
+	f.Add("a\n:b\x00", uint8(12))
+	f.Fuzz(func(t *testing.T, shopperID string, cut uint8) {
+		shopper := sale.Shopper{Source: sale.SourceJWT, ID: shopperID}
+		order, err := parseEntry("id", entryHead+shopperField(shopper))
+		require.NoError(t, err)
+		require.Equal(t, &sale.Order{
+			ID: "id", Shopper: shopper, SKU: "红 M", Quantity: 2, Amount: 500, Currency: "CNY", Metadata: `{"a":1}`,
+			CreatedAt: time.Unix(1, 0).UTC(), ExpiresAt: time.Unix(61, 0).UTC(), Epoch: 3, Status: sale.Queued, Generation: 1,
+		}, order)
+
+		_, err = parseEntry("id", entryHead[:int(cut)%len(entryHead)]+strings.ReplaceAll(shopperID, "\n", ""))
+		require.Error(t, err)
+	})
+}

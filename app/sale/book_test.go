@@ -1,0 +1,274 @@
+package sale_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"seckill/app/sale"
+)
+
+const (
+	stock  = 4
+	price  = 100
+	window = 10 * time.Minute
+)
+
+// model is the order state machine as the manual tells it, with no counters: it counts orders when it must know.
+type model struct {
+	orders   map[sale.OrderID]*modelOrder
+	payments map[string]*modelPayment
+	arrivals []string
+}
+
+type modelOrder struct {
+	shopper    string
+	quantity   int64
+	status     sale.Status
+	deadline   time.Time
+	inCheckout bool
+	writtenOff bool
+}
+
+type modelPayment struct {
+	order  sale.OrderID
+	amount int64
+	status sale.PaymentStatus
+}
+
+func (m *model) used() (units int64) {
+	for _, o := range m.orders {
+		if o.status == sale.Unpaid || o.status == sale.Paid || o.writtenOff {
+			units += o.quantity
+		}
+	}
+	return units
+}
+
+func (m *model) record(order sale.Order) {
+	if m.orders[order.ID] != nil {
+		return
+	}
+	status := sale.Unpaid
+	for _, o := range m.orders {
+		if o.shopper == order.Shopper.ID && (o.status == sale.Unpaid || o.status == sale.Paid) {
+			status = sale.Rejected
+		}
+	}
+	if m.used()+order.Quantity > stock {
+		status = sale.Rejected
+	}
+	m.orders[order.ID] = &modelOrder{shopper: order.Shopper.ID, quantity: order.Quantity, status: status, deadline: order.ExpiresAt}
+	for _, id := range m.arrivals {
+		if p := m.payments[id]; p.order == order.ID && p.status == sale.PaymentUnmatched {
+			m.match(p)
+		}
+	}
+}
+
+func (m *model) match(p *modelPayment) {
+	switch o := m.orders[p.order]; {
+	case o == nil:
+		p.status = sale.PaymentUnmatched
+	case o.status == sale.Unpaid && p.amount == o.quantity*price:
+		p.status, o.status = sale.PaymentApplied, sale.Paid
+	default:
+		p.status = sale.PaymentRefundDue
+	}
+}
+
+// apply returns the code of the refusal, if any.
+func (m *model) apply(c sale.Command, now time.Time) sale.Code {
+	o, p := m.orders[c.OrderID], m.payments[c.Payment.ID]
+	arrive := func() *modelPayment {
+		m.payments[c.Payment.ID] = &modelPayment{order: c.OrderID, amount: c.Payment.Amount}
+		m.arrivals = append(m.arrivals, c.Payment.ID)
+		return m.payments[c.Payment.ID]
+	}
+	switch byShopper := c.Action == sale.Cancel || c.Action == sale.StartCheckout; {
+	case c.Action == sale.PaymentSucceeded && p == nil, c.Action == sale.MarkPaid && p == nil && o != nil:
+		m.match(arrive())
+	case c.Action == sale.PaymentSucceeded:
+	case c.Action == sale.PaymentWasRefunded && p == nil:
+		arrive().status = sale.PaymentRefunded
+	case c.Action == sale.PaymentWasRefunded:
+		if p.status == sale.PaymentApplied {
+			o.status, o.writtenOff = sale.Refunded, true
+		}
+		p.status = sale.PaymentRefunded
+	case o == nil, byShopper && o.shopper != c.Shopper.ID:
+		return sale.CodeNotFound
+	case c.Action == sale.Cancel && o.status == sale.Unpaid:
+		o.status = sale.Cancelled
+	case c.Action == sale.Cancel && (o.status == sale.Paid || o.status == sale.Refunded):
+		return sale.CodeNotCancellable
+	case c.Action == sale.StartCheckout && (o.status != sale.Unpaid || !now.Before(o.deadline)):
+		return sale.CodeNotPayable
+	case c.Action == sale.StartCheckout:
+		o.inCheckout = true
+	case c.Action == sale.Expire && o.status == sale.Unpaid:
+		if late := now.Sub(o.deadline); late >= time.Minute || late >= 0 && !o.inCheckout {
+			o.status = sale.Expired
+		}
+	case c.Action == sale.Refund && o.status == sale.Paid:
+		o.status, o.writtenOff = sale.Refunded, !c.Restock
+		for _, p := range m.payments {
+			if p.order == c.OrderID && p.status == sale.PaymentApplied {
+				p.status = sale.PaymentRefundDue
+			}
+		}
+	case c.Action == sale.Refund && o.status != sale.Refunded:
+		return sale.CodeNotRefundable
+	}
+	return ""
+}
+
+// store keeps only what a book says has changed, as the ledger does.
+type store struct {
+	sale     sale.Sale
+	orders   map[sale.OrderID]sale.Order
+	payments []sale.Payment
+	events   []sale.Event
+}
+
+func (s *store) transact(now time.Time, work func(*sale.Book)) {
+	orders := slices.Collect(maps.Values(s.orders))
+	for i := range orders {
+		orders[i].Payments = slices.DeleteFunc(slices.Clone(s.payments), func(p sale.Payment) bool { return p.OrderID != orders[i].ID })
+	}
+	book := sale.NewBook(&s.sale, now, orders, s.payments)
+	work(book)
+
+	s.sale, s.events = book.Sale, append(s.events, book.Events...)
+	for _, order := range book.ChangedOrders() {
+		s.orders[order.ID] = order
+	}
+	added, changed := book.ChangedPayments()
+	for _, p := range changed {
+		s.payments[slices.IndexFunc(s.payments, func(old sale.Payment) bool { return old.ID == p.ID })] = p
+	}
+	s.payments = append(s.payments, added...)
+}
+
+func (s *store) record(now time.Time, queued []sale.Order) {
+	s.transact(now, func(book *sale.Book) {
+		for _, order := range book.Place(queued) {
+			s.orders[order.ID] = order
+		}
+		book.MatchEarly(slices.DeleteFunc(slices.Clone(s.payments), func(p sale.Payment) bool { return p.Status != sale.PaymentUnmatched }))
+	})
+}
+
+func (s *store) requireLike(t *rapid.T, m *model) {
+	require.Equal(t, m.used(), s.sale.Items[0].Used)
+	require.LessOrEqual(t, m.used(), int64(stock))
+	require.Len(t, s.orders, len(m.orders))
+	require.Len(t, s.payments, len(m.payments))
+	for _, p := range s.payments {
+		require.Equal(t, m.payments[p.ID].status, p.Status, p.ID)
+	}
+	versions, releases := map[sale.OrderID]int64{}, map[sale.OrderID]int{}
+	for _, event := range s.events {
+		require.Greater(t, event.Order.Version, versions[event.Order.ID])
+		versions[event.Order.ID] = event.Order.Version
+		if event.Releases {
+			releases[event.Order.ID]++
+		}
+	}
+	for id, order := range s.orders {
+		require.Equal(t, m.orders[id].status, order.Status, id)
+		require.Equal(t, max(1, versions[id]), order.Version)
+		require.Equal(t, order.Status.Live(), releases[id] == 0, "a closed order is released")
+		require.LessOrEqual(t, releases[id], 1, "and only once")
+	}
+}
+
+func TestBookFollowsTheModel(t *testing.T) {
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		require.NoError(t, flag.Set("rapid.seed", "1"))
+		require.NoError(t, flag.Set("rapid.checks", "500"))
+	}
+	reached := map[string]bool{}
+	rapid.Check(t, func(t *rapid.T) {
+		now := time.Unix(0, 0)
+		m := &model{orders: map[sale.OrderID]*modelOrder{}, payments: map[string]*modelPayment{}}
+		s := &store{sale: sale.Sale{Items: []sale.Item{{SKU: "42", Price: price, Stock: stock}}}, orders: map[sale.OrderID]sale.Order{}}
+
+		// Six orders of three shoppers, and for each two full payments and a short one.
+		orders := rapid.Map(rapid.IntRange(0, 5), func(n int) sale.Order {
+			quantity := int64(1 + n%2)
+			return sale.Order{
+				ID: sale.OrderID(fmt.Sprint("order", n)), Shopper: sale.Shopper{ID: fmt.Sprint(n % 3)}, SKU: "42",
+				Quantity: quantity, Amount: quantity * price, Currency: "CNY", ExpiresAt: now.Add(window), Status: sale.Queued,
+			}
+		})
+		commands := rapid.Custom(func(t *rapid.T) sale.Command {
+			order, attempt := orders.Draw(t, "order"), rapid.IntRange(0, 2).Draw(t, "payment")
+			c := sale.Command{
+				Action: sale.Action(rapid.IntRange(int(sale.Cancel), int(sale.PaymentWasRefunded)).Draw(t, "action")), OrderID: order.ID,
+				Shopper: rapid.SampledFrom([]sale.Shopper{order.Shopper, order.Shopper, {ID: "stranger"}}).Draw(t, "shopper"),
+				Restock: rapid.Bool().Draw(t, "restock"),
+			}
+			if c.Action == sale.MarkPaid {
+				attempt %= 2
+			}
+			c.Payment = sale.Payment{
+				PaymentKey: sale.PaymentKey{ID: fmt.Sprint(order.ID, "/", attempt)}, OrderID: order.ID, Amount: order.Amount - int64(attempt/2), Currency: "CNY",
+			}
+			return c
+		})
+
+		t.Repeat(map[string]func(*rapid.T){
+			"record": func(t *rapid.T) {
+				queued := rapid.SliceOfN(orders, 1, 3).Draw(t, "orders")
+				s.record(now, queued)
+				for _, order := range queued {
+					m.record(order)
+				}
+			},
+			"apply": func(t *rapid.T) {
+				s.transact(now, func(book *sale.Book) {
+					for _, c := range rapid.SliceOfN(commands, 1, 5).Draw(t, "commands") {
+						if want, err := m.apply(c, now), book.Apply(c); want != "" || err != nil {
+							require.Equal(t, want, sale.CodeOf(err))
+						}
+					}
+				})
+			},
+			"wait": func(t *rapid.T) {
+				now = now.Add(rapid.SampledFrom([]time.Duration{time.Minute / 2, window - time.Minute, window}).Draw(t, "time"))
+			},
+			"": func(t *rapid.T) { s.requireLike(t, m) },
+		})
+		for _, event := range s.events {
+			reached[event.Type] = true
+		}
+	})
+	require.Len(t, reached, 7, "every kind of event should occur: %v", reached)
+}
+
+func TestPartialRefundThatOvertakesItsPaymentEndsTheSame(t *testing.T) {
+	order := sale.Order{ID: "order", SKU: "42", Quantity: 1, Amount: price, Currency: "CNY"}
+	report := func(action sale.Action, amount int64) sale.Command {
+		return sale.Command{Action: action, OrderID: order.ID,
+			Payment: sale.Payment{PaymentKey: sale.PaymentKey{ID: "pay"}, OrderID: order.ID, Amount: amount, Currency: "CNY"}}
+	}
+	paid, refunded := report(sale.PaymentSucceeded, price), report(sale.PaymentWasRefunded, 30)
+	for _, commands := range [][]sale.Command{{paid, refunded}, {refunded, paid}} {
+		book := sale.NewBook(&sale.Sale{Items: []sale.Item{{SKU: "42", Stock: 1}}}, time.Time{}, nil, nil)
+		book.Place([]sale.Order{order})
+		for _, c := range commands {
+			require.NoError(t, book.Apply(c))
+		}
+		result, _ := book.Order(order.ID)
+		require.Equal(t, sale.Paid, result.Status)
+		require.Equal(t, []sale.Payment{{PaymentKey: paid.Payment.PaymentKey, OrderID: order.ID,
+			Amount: price, Currency: "CNY", Refunded: 30, Status: sale.PaymentApplied}}, result.Payments)
+	}
+}
