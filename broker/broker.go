@@ -45,7 +45,7 @@ func Open(ctx context.Context, config Config) (*Broker, error) {
 	}
 	b := &Broker{config: config}
 	first, err := b.dial(ctx, "publisher")
-	if errors.Is(err, amqp.ErrCredentials) || errors.Is(err, amqp.ErrVhost) {
+	if refusal, ok := errors.AsType[*amqp.Error](err); ok && refusal.Server && (refusal.Code == amqp.AccessRefused || refusal.Code == amqp.NotAllowed) {
 		return nil, err
 	}
 	b.publishing.Store(first)

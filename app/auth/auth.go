@@ -25,7 +25,7 @@ type Config struct {
 // A Verifier checks the Authorization header.
 type Verifier struct {
 	adminDigest [sha256.Size]byte
-	keys        map[sale.Source][]byte
+	keys        map[sale.Source]*key
 	// lastIssuer spares nearly every token the parsing of its header, which one issuer never varies.
 	lastIssuer atomic.Pointer[issuer]
 }
@@ -34,7 +34,7 @@ type Verifier struct {
 func NewVerifier(config Config) *Verifier {
 	return &Verifier{
 		adminDigest: sha256.Sum256([]byte(config.AdminKey)),
-		keys:        map[sale.Source][]byte{sale.SourceJWT: []byte(config.JWTSecret), sale.SourceTest: testKey(config.AdminKey)},
+		keys:        map[sale.Source]*key{sale.SourceJWT: newKey([]byte(config.JWTSecret)), sale.SourceTest: newKey(testKey(config.AdminKey))},
 	}
 }
 

@@ -1,12 +1,15 @@
 package auth
 
 import (
+	"crypto/hmac"
+	"crypto/sha256"
 	"encoding/base64"
+	"hash"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/golang-jwt/jwt/v5"
 
 	"seckill/app/sale"
 )
@@ -26,7 +29,23 @@ var (
 type issuer struct {
 	header string
 	source sale.Source
-	key    []byte
+	key    *key
+}
+
+// A key reuses its keyed hashes, which cost more to set up than to run.
+type key struct{ macs sync.Pool }
+
+func newKey(secret []byte) *key {
+	return &key{sync.Pool{New: func() any { return hmac.New(sha256.New, secret) }}}
+}
+
+// signed overwrites text.
+func (k *key) signed(text, signature []byte) bool {
+	mac := k.macs.Get().(hash.Hash)
+	defer k.macs.Put(mac)
+	mac.Reset()
+	mac.Write(text)
+	return hmac.Equal(mac.Sum(text[:0]), signature)
 }
 
 // verifyToken takes the token apart itself, since the library's general parser costs a seventh of
@@ -42,7 +61,7 @@ func (v *Verifier) verifyToken(token string, now time.Time) (sale.Shopper, error
 	if err != nil {
 		return sale.Shopper{}, err
 	}
-	if jwt.SigningMethodHS256.Verify(token[:len(header)+1+len(payload)], signature, from.key) != nil {
+	if !from.key.signed([]byte(token[:len(header)+1+len(payload)]), signature) {
 		return sale.Shopper{}, errSignature
 	}
 
@@ -79,7 +98,7 @@ func (v *Verifier) issuerOf(header string) (*issuer, error) {
 	if decodeSegment(header, &fields) != nil {
 		return nil, errMalformed
 	}
-	if fields.Algorithm != jwt.SigningMethodHS256.Alg() || fields.Critical != nil {
+	if fields.Algorithm != "HS256" || fields.Critical != nil {
 		return nil, errAlgorithm
 	}
 	source := sale.SourceJWT

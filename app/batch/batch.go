@@ -79,7 +79,9 @@ func (g *Group[K, In, Out]) join(key K, input In) (*batch[In, Out], int) {
 
 	queue, running := g.queues[key]
 	if len(queue) == 0 || len(queue[len(queue)-1].inputs) >= g.config.MaxSize {
-		queue = append(queue, &batch[In, Out]{deadline: time.Now().Add(g.config.Timeout), done: make(chan struct{})})
+		queue = append(queue, &batch[In, Out]{
+			inputs: make([]In, 0, min(g.waiting, g.config.MaxSize)), deadline: time.Now().Add(g.config.Timeout), done: make(chan struct{}),
+		})
 		g.queues[key] = queue
 	}
 	if !running {

@@ -149,7 +149,7 @@ func compareCounts(audit *Audit, view *GateView, queuedUnits map[string]int64) {
 func (s *Service) countQueued(ctx context.Context, id sale.ID) (units map[string]int64, orders int64, err error) {
 	units = map[string]int64{}
 	seen := map[sale.OrderID]bool{}
-	err = s.gate.ScanQueued(ctx, id, func(queued []sale.Order) error {
+	err = s.gate.ScanQueued(ctx, id, func(queued []*sale.Order) error {
 		recorded, err := s.ledger.Orders(ctx, id, orderIDsOf(queued))
 		inLedger := byID(recorded)
 		for _, order := range queued {
@@ -223,7 +223,7 @@ func (s *Service) isStray(ctx context.Context, id sale.ID, hold gate.Hold) (bool
 	return held == hold.OrderID, err
 }
 
-func orderIDsOf(orders []sale.Order) []sale.OrderID {
+func orderIDsOf(orders []*sale.Order) []sale.OrderID {
 	ids := make([]sale.OrderID, len(orders))
 	for i := range orders {
 		ids[i] = orders[i].ID

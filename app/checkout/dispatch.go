@@ -43,20 +43,12 @@ func (s *Service) dispatch(ctx context.Context, key dispatchKey, orders []*sale.
 		return orders, nil
 	}
 
-	queued := make([]sale.Order, len(orders))
-	for i, order := range orders {
-		queued[i] = *order
-	}
-	current, added, err := s.record(ctx, key.sale, queued)
+	current, added, err := s.record(ctx, key.sale, orders)
 	if err != nil {
 		return nil, errors.Join(publishErr, err)
 	}
 	s.metrics.Backstop(metrics.BackstopDirectRecord, added)
-	recorded := make([]*sale.Order, len(current))
-	for i := range current {
-		recorded[i] = &current[i]
-	}
-	return recorded, nil
+	return current, nil
 }
 
 func (s *Service) publish(ctx context.Context, key dispatchKey, orders []*sale.Order) error {

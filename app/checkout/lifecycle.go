@@ -42,12 +42,12 @@ func (s *Service) command(ctx context.Context, command sale.Command) (*sale.Orde
 func (s *Service) ensureRecorded(ctx context.Context, orderID sale.OrderID) error {
 	order, err := s.Order(ctx, orderID)
 	if err == nil && order.Status == sale.Queued {
-		_, err = s.recordings.Do(ctx, orderID.Sale(), *order)
+		_, err = s.recordings.Do(ctx, orderID.Sale(), order)
 	}
 	return err
 }
 
-func (s *Service) recordNow(ctx context.Context, id sale.ID, queued []sale.Order) ([]sale.Order, error) {
+func (s *Service) recordNow(ctx context.Context, id sale.ID, queued []*sale.Order) ([]*sale.Order, error) {
 	current, _, err := s.record(ctx, id, queued)
 	return current, err
 }

@@ -14,6 +14,9 @@ import (
 // Fields that it may ignore can be added without that.
 const messageVersion = 1
 
+// minOrderBytes lets a reader size its list at once.
+const minOrderBytes = 220
+
 type messageHead struct {
 	Version int    `json:"version"`
 	SaleID  string `json:"sale_id"`
@@ -62,8 +65,8 @@ func encodeAlarm(key dispatchKey, deadline time.Time) (broker.Message, error) {
 }
 
 // DecodeCreate reads a create message. Its errors wrap broker.ErrUnusable.
-func DecodeCreate(body []byte) (sale.ID, []sale.Order, error) {
-	var message createMessage
+func DecodeCreate(body []byte) (sale.ID, []*sale.Order, error) {
+	message := createMessage{Orders: make([]messageOrder, 0, len(body)/minOrderBytes)}
 	id, err := message.check(json.Unmarshal(body, &message))
 	if err != nil {
 		return 0, nil, err
@@ -71,9 +74,9 @@ func DecodeCreate(body []byte) (sale.ID, []sale.Order, error) {
 	if len(message.Orders) == 0 {
 		return 0, nil, fmt.Errorf("%w: it has no orders", broker.ErrUnusable)
 	}
-	orders := make([]sale.Order, len(message.Orders))
+	orders := make([]*sale.Order, len(message.Orders))
 	for i, o := range message.Orders {
-		orders[i] = sale.Order{
+		orders[i] = &sale.Order{
 			ID: o.ID, Shopper: sale.Shopper{Source: o.ShopperSource, ID: o.ShopperID}, SKU: o.SKU, Quantity: o.Quantity,
 			Amount: o.Amount, Currency: o.Currency, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Epoch: o.Epoch, Metadata: o.Metadata,
 			Status: sale.Queued, Generation: 1,

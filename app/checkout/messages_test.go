@@ -17,12 +17,8 @@ const (
 	alarmV1 = `{"version":1,"sale_id":"sale_1","deadline":"2027-01-02T09:01:31.524Z"}`
 )
 
-func reencode(t *testing.T, id sale.ID, orders []sale.Order) []byte {
-	pointers := make([]*sale.Order, len(orders))
-	for i := range orders {
-		pointers[i] = &orders[i]
-	}
-	message, err := encodeCreate(id, pointers)
+func reencode(t *testing.T, id sale.ID, orders []*sale.Order) []byte {
+	message, err := encodeCreate(id, orders)
 	require.NoError(t, err)
 	return message.Body
 }

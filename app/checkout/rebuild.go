@@ -51,7 +51,7 @@ func (s *Service) reload(ctx context.Context, id sale.ID, epoch int64, firstLoad
 		return err
 	}
 	closedAt := time.Now()
-	if err := s.gate.ScanQueued(ctx, id, func(orders []sale.Order) error {
+	if err := s.gate.ScanQueued(ctx, id, func(orders []*sale.Order) error {
 		_, err := s.Record(ctx, id, orders)
 		return err
 	}); err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 // Record stores any number of a sale's queued orders in the ledger, and returns how many were new.
-func (s *Service) Record(ctx context.Context, id sale.ID, queued []sale.Order) (added int, err error) {
+func (s *Service) Record(ctx context.Context, id sale.ID, queued []*sale.Order) (added int, err error) {
 	for chunk := range slices.Chunk(queued, ledger.MaxBatch) {
 		step, cancel := context.WithTimeout(ctx, stepTimeout)
 		_, count, err := s.record(step, id, chunk)
@@ -26,7 +26,7 @@ func (s *Service) Record(ctx context.Context, id sale.ID, queued []sale.Order) (
 	return added, nil
 }
 
-func (s *Service) record(ctx context.Context, id sale.ID, queued []sale.Order) (current []sale.Order, added int, err error) {
+func (s *Service) record(ctx context.Context, id sale.ID, queued []*sale.Order) (current []*sale.Order, added int, err error) {
 	recorded, err := s.ledger.Record(ctx, id, queued)
 	if err != nil {
 		return nil, 0, err
@@ -43,11 +43,11 @@ func (s *Service) record(ctx context.Context, id sale.ID, queued []sale.Order) (
 }
 
 // clearQueued releases the dead first, since the queued entry is the last thing that leads to their holds.
-func (s *Service) clearQueued(ctx context.Context, id sale.ID, recorded []sale.Order) error {
+func (s *Service) clearQueued(ctx context.Context, id sale.ID, recorded []*sale.Order) error {
 	var dead []sale.Order
 	for i := range recorded {
 		if !recorded[i].Status.Live() {
-			dead = append(dead, recorded[i])
+			dead = append(dead, *recorded[i])
 		}
 	}
 	if len(dead) > 0 {
@@ -61,8 +61,8 @@ func (s *Service) clearQueued(ctx context.Context, id sale.ID, recorded []sale.O
 
 // ReplayQueued records the orders that were admitted before a time, by Redis's clock, and are still queued.
 func (s *Service) ReplayQueued(ctx context.Context, id sale.ID, before time.Time) error {
-	return s.gate.ScanQueued(ctx, id, func(orders []sale.Order) error {
-		stale := slices.DeleteFunc(orders, func(o sale.Order) bool { return !o.CreatedAt.Before(before) })
+	return s.gate.ScanQueued(ctx, id, func(orders []*sale.Order) error {
+		stale := slices.DeleteFunc(orders, func(o *sale.Order) bool { return !o.CreatedAt.Before(before) })
 		added, err := s.Record(ctx, id, stale)
 		s.metrics.Backstop(metrics.BackstopReplay, added)
 		return err

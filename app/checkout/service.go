@@ -50,7 +50,7 @@ type Service struct {
 
 	admits     *batch.Group[sale.ID, sale.Attempt, gate.Verdict]
 	dispatches *batch.Group[dispatchKey, *sale.Order, *sale.Order]
-	recordings *batch.Group[sale.ID, sale.Order, sale.Order]
+	recordings *batch.Group[sale.ID, *sale.Order, *sale.Order]
 	lookups    *batch.Group[sale.ID, sale.OrderID, lookup]
 	holders    *batch.Group[sale.ID, sale.Shopper, *sale.Order]
 	commands   *batch.Group[sale.ID, sale.Command, ledger.Outcome]

@@ -265,7 +265,7 @@ func TestBadSettingsStopTheServiceByName(t *testing.T) {
 		config, _ := s.configFor(app.RoleAll)
 		c.spoil(&config)
 		err := refusalToStart(t, config)
-		require.ErrorContains(t, err, c.setting)
+		require.ErrorContains(t, err, c.setting, "%+v", config)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
 }

@@ -37,27 +37,27 @@ func (g *Gate) Queued(ctx context.Context, id sale.ID, orderIDs []sale.OrderID) 
 }
 
 // ScanQueued visits the queued orders a page at a time. It may show one twice.
-func (g *Gate) ScanQueued(ctx context.Context, id sale.ID, visit func([]sale.Order) error) error {
+func (g *Gate) ScanQueued(ctx context.Context, id sale.ID, visit func([]*sale.Order) error) error {
 	return g.scan(ctx, g.queuedKey(id), func(pairs []string) error {
-		orders := make([]sale.Order, 0, len(pairs)/2)
+		orders := make([]*sale.Order, 0, len(pairs)/2)
 		for i := 0; i < len(pairs); i += 2 {
 			order, err := parseEntry(sale.OrderID(pairs[i]), pairs[i+1])
 			if err != nil {
 				return err
 			}
-			orders = append(orders, *order)
+			orders = append(orders, order)
 		}
 		return visit(orders)
 	})
 }
 
 // ClearQueued forgets orders that the ledger has committed.
-func (g *Gate) ClearQueued(ctx context.Context, id sale.ID, orders []sale.Order) error {
-	fields := make([]string, len(orders))
-	for i := range orders {
-		fields[i] = string(orders[i].ID)
+func (g *Gate) ClearQueued(ctx context.Context, id sale.ID, orders []*sale.Order) error {
+	command := append(make([]any, 0, 2+len(orders)), "hdel", g.queuedKey(id))
+	for _, order := range orders {
+		command = append(command, (*string)(&order.ID))
 	}
-	return g.redis.HDel(ctx, g.queuedKey(id), fields...).Err()
+	return g.redis.Do(ctx, command...).Err()
 }
 
 func (g *Gate) scan(ctx context.Context, key string, visit func(pairs []string) error) error {

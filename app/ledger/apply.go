@@ -33,8 +33,8 @@ func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command)
 		outcomes = make([]Outcome, len(commands))
 		for i, command := range commands {
 			outcomes[i].Refusal = book.Apply(command)
-			if order, ok := book.Order(command.OrderID); ok {
-				outcomes[i].Order = &order
+			if order := book.Order(command.OrderID); order != nil {
+				outcomes[i].Order = new(*order)
 			}
 		}
 		events = book.Events

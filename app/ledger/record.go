@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -13,14 +12,14 @@ import (
 // Recorded is what came of a batch of queued orders.
 type Recorded struct {
 	// Orders are as they now stand, in the order given.
-	Orders []sale.Order
+	Orders []*sale.Order
 	// Added counts those that were new.
 	Added  int
 	Events []sale.Event
 }
 
 // Record stores a sale's queued orders once each, however often they arrive.
-func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []sale.Order) (recorded Recorded, err error) {
+func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []*sale.Order) (recorded Recorded, err error) {
 	err = l.withSale(ctx, id, func(tx *sqlx.Conn, s *Stored) error {
 		book, placed, err := place(ctx, tx, s, queued)
 		if err != nil {
@@ -32,9 +31,9 @@ func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []sale.Order) (r
 		if err := matchEarlyPayments(ctx, tx, book, placed); err != nil {
 			return err
 		}
-		recorded = Recorded{Orders: make([]sale.Order, len(queued)), Added: len(placed), Events: book.Events}
+		recorded = Recorded{Orders: make([]*sale.Order, len(queued)), Added: len(placed), Events: book.Events}
 		for i := range queued {
-			recorded.Orders[i], _ = book.Order(queued[i].ID)
+			recorded.Orders[i] = book.Order(queued[i].ID)
 		}
 		return saveBook(ctx, tx, s, book)
 	})
@@ -43,7 +42,7 @@ func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []sale.Order) (r
 
 // place first assumes that every order and shopper is new, which the unique keys check for free.
 // Only when they object does it read what is there. INSERT IGNORE would lose rows and miscount units.
-func place(ctx context.Context, tx *sqlx.Conn, s *Stored, queued []sale.Order) (*sale.Book, []sale.Order, error) {
+func place(ctx context.Context, tx *sqlx.Conn, s *Stored, queued []*sale.Order) (*sale.Book, []*sale.Order, error) {
 	book := sale.NewBook(&s.Sale, s.Now, nil, nil)
 	placed := book.Place(queued)
 	// A rejection is believed only on the full facts: a repeat in the batch may have taken its units.
@@ -70,34 +69,12 @@ func place(ctx context.Context, tx *sqlx.Conn, s *Stored, queued []sale.Order) (
 	return book, placed, insertOrders(ctx, tx, s.ID, placed)
 }
 
-func isRejected(order sale.Order) bool { return order.Status == sale.Rejected }
-
-func insertOrders(ctx context.Context, tx *sqlx.Conn, id sale.ID, orders []sale.Order) error {
-	if len(orders) == 0 {
-		return nil
-	}
-	const width = 13
-	// In the order of the primary key, InnoDB appends to one page and leaves it full.
-	sorted := make([]*sale.Order, len(orders))
-	for i := range orders {
-		sorted[i] = &orders[i]
-	}
-	slices.SortFunc(sorted, func(a, b *sale.Order) int { return cmp.Compare(a.ID, b.ID) })
-	args := make([]any, 0, width*len(orders))
-	for _, o := range sorted {
-		// Plain strings and int64s, which the driver takes without reflection.
-		args = append(args, int64(id), string(o.ID), o.Shopper.ID, string(o.Shopper.Source), o.SKU, o.Quantity, o.Amount,
-			o.Currency, string(o.Metadata), o.CreatedAt, o.ExpiresAt, o.Epoch, string(o.Status))
-	}
-	_, err := exec(ctx, tx, `INSERT INTO orders (sale_id, id, shopper_id, shopper_source, sku, quantity, amount,
-		currency, metadata, created_at, expires_at, epoch, status) VALUES `+tuples(len(orders), width), args...)
-	return err
-}
+func isRejected(order *sale.Order) bool { return order.Status == sale.Rejected }
 
 // markStaleIfMiscounted calls for a rebuild after an order that the gate's loading may have missed,
 // one that the gate should not have granted, or any order in a sale that was thought to be over.
-func markStaleIfMiscounted(ctx context.Context, tx *sqlx.Conn, s *Stored, placed []sale.Order) error {
-	miscounted := slices.ContainsFunc(placed, func(o sale.Order) bool {
+func markStaleIfMiscounted(ctx context.Context, tx *sqlx.Conn, s *Stored, placed []*sale.Order) error {
+	miscounted := slices.ContainsFunc(placed, func(o *sale.Order) bool {
 		return s.Settled || (o.Epoch < s.LoadedEpoch) != isRejected(o)
 	})
 	if !miscounted || s.Deleted {
@@ -109,7 +86,7 @@ func markStaleIfMiscounted(ctx context.Context, tx *sqlx.Conn, s *Stored, placed
 }
 
 // matchEarlyPayments reads a range, which costs one index probe since a batch's ids are close in time.
-func matchEarlyPayments(ctx context.Context, tx *sqlx.Conn, book *sale.Book, placed []sale.Order) error {
+func matchEarlyPayments(ctx context.Context, tx *sqlx.Conn, book *sale.Book, placed []*sale.Order) error {
 	if len(placed) == 0 {
 		return nil
 	}

@@ -68,13 +68,8 @@ func NewBook(s *Sale, now time.Time, orders []Order, payments []Payment) *Book {
 	return b
 }
 
-// Order returns an order as it now stands.
-func (b *Book) Order(id OrderID) (Order, bool) {
-	if order := b.orders[id]; order != nil {
-		return *order, true
-	}
-	return Order{}, false
-}
+// Order returns the book's own copy of an order, which later commands change, or nil.
+func (b *Book) Order(id OrderID) *Order { return b.orders[id] }
 
 // ChangedOrders returns the orders that changed after they were stored or placed.
 func (b *Book) ChangedOrders() (orders []Order) {
@@ -97,12 +92,16 @@ func (b *Book) ChangedPayments() (added, changed []Payment) {
 
 // Place enters the queued orders that the book does not hold yet, and returns them. Each becomes unpaid,
 // or rejected if its units are gone or its shopper holds another order, whatever the gate believed.
-func (b *Book) Place(queued []Order) []Order {
-	placed := make([]Order, 0, len(queued))
-	for _, order := range queued {
-		if b.orders[order.ID] != nil {
+func (b *Book) Place(queued []*Order) []*Order {
+	if len(b.orders) == 0 { // nearly always, and then the maps need not grow step by step
+		b.orders, b.holders = make(map[OrderID]*Order, len(queued)), make(map[Shopper]bool, len(queued))
+	}
+	placed := make([]*Order, 0, len(queued))
+	for _, arrived := range queued {
+		if b.orders[arrived.ID] != nil {
 			continue
 		}
+		order := new(*arrived)
 		order.Status, order.Version = Rejected, 1
 		item := b.Sale.Item(order.SKU)
 		if item != nil && !b.Sale.Deleted && !b.holders[order.Shopper] && item.Available() >= order.Quantity {
@@ -110,13 +109,13 @@ func (b *Book) Place(queued []Order) []Order {
 			item.Used += order.Quantity
 			b.holders[order.Shopper] = true
 		} else {
-			b.Events = append(b.Events, Event{Type: "order." + string(Rejected), Actor: ByLedger, Order: order, Releases: true})
+			b.Events = append(b.Events, Event{Type: "order." + string(Rejected), Actor: ByLedger, Order: *order, Releases: true})
 		}
 		if item != nil {
 			item.Recorded++
 		}
 		placed = append(placed, order)
-		b.orders[order.ID] = &placed[len(placed)-1]
+		b.orders[order.ID] = order
 	}
 	return placed
 }

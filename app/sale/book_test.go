@@ -51,7 +51,7 @@ func (m *model) used() (units int64) {
 	return units
 }
 
-func (m *model) record(order sale.Order) {
+func (m *model) record(order *sale.Order) {
 	if m.orders[order.ID] != nil {
 		return
 	}
@@ -156,10 +156,10 @@ func (s *store) transact(now time.Time, work func(*sale.Book)) {
 	s.payments = append(s.payments, added...)
 }
 
-func (s *store) record(now time.Time, queued []sale.Order) {
+func (s *store) record(now time.Time, queued []*sale.Order) {
 	s.transact(now, func(book *sale.Book) {
 		for _, order := range book.Place(queued) {
-			s.orders[order.ID] = order
+			s.orders[order.ID] = *order
 		}
 		book.MatchEarly(slices.DeleteFunc(slices.Clone(s.payments), func(p sale.Payment) bool { return p.Status != sale.PaymentUnmatched }))
 	})
@@ -201,9 +201,9 @@ func TestBookFollowsTheModel(t *testing.T) {
 		s := &store{sale: sale.Sale{Items: []sale.Item{{SKU: "42", Price: price, Stock: stock}}}, orders: map[sale.OrderID]sale.Order{}}
 
 		// Six orders of three shoppers, and for each two full payments and a short one.
-		orders := rapid.Map(rapid.IntRange(0, 5), func(n int) sale.Order {
+		orders := rapid.Map(rapid.IntRange(0, 5), func(n int) *sale.Order {
 			quantity := int64(1 + n%2)
-			return sale.Order{
+			return &sale.Order{
 				ID: sale.OrderID(fmt.Sprint("order", n)), Shopper: sale.Shopper{ID: fmt.Sprint(n % 3)}, SKU: "42",
 				Quantity: quantity, Amount: quantity * price, Currency: "CNY", ExpiresAt: now.Add(window), Status: sale.Queued,
 			}
@@ -262,11 +262,11 @@ func TestPartialRefundThatOvertakesItsPaymentEndsTheSame(t *testing.T) {
 	paid, refunded := report(sale.PaymentSucceeded, price), report(sale.PaymentWasRefunded, 30)
 	for _, commands := range [][]sale.Command{{paid, refunded}, {refunded, paid}} {
 		book := sale.NewBook(&sale.Sale{Items: []sale.Item{{SKU: "42", Stock: 1}}}, time.Time{}, nil, nil)
-		book.Place([]sale.Order{order})
+		book.Place([]*sale.Order{&order})
 		for _, c := range commands {
 			require.NoError(t, book.Apply(c))
 		}
-		result, _ := book.Order(order.ID)
+		result := book.Order(order.ID)
 		require.Equal(t, sale.Paid, result.Status)
 		require.Equal(t, []sale.Payment{{PaymentKey: paid.Payment.PaymentKey, OrderID: order.ID,
 			Amount: price, Currency: "CNY", Refunded: 30, Status: sale.PaymentApplied}}, result.Payments)

@@ -19,7 +19,7 @@ func (w *worker) recorder(ctx context.Context) {
 }
 
 func (w *worker) record(ctx context.Context, bodies [][]byte) error {
-	bySale := map[sale.ID][]sale.Order{}
+	bySale := map[sale.ID][]*sale.Order{}
 	for _, body := range bodies {
 		id, orders, err := checkout.DecodeCreate(body)
 		if err != nil {
