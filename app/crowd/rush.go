@@ -42,11 +42,3 @@ func Rush(ctx context.Context, target Target, connections, count int, turn func(
 	}
 	return total, context.Cause(ctx)
 }
-
-// Send rushes a target with requests made beforehand.
-func Send(ctx context.Context, target Target, connections int, requests [][]byte) (*Tally, error) {
-	return Rush(ctx, target, connections, len(requests), func(c *Conn, tally *Tally, i int) error {
-		tally.Add(c.Do(requests[i]))
-		return nil
-	})
-}
