@@ -37,3 +37,11 @@ generate: ## Regenerate the server interface and client from the OpenAPI file
 bench: build ## Measure against the textbook baseline; BENCH passes flags
 	CGO_ENABLED=0 go build -o bin/ ./cmd/bench/...
 	bin/bench $(BENCH)
+
+# Each fault at full length, the seeded runs, and the proof that the checker can fail.
+CHAOS ?= Faults|Seeds|Mutants
+SEEDS ?= 1-100
+
+chaos: ## Break things under load and check the promises; CHAOS and SEEDS narrow it
+	go run ./cmd/servers
+	go test -tags chaos -count=1 -timeout 2h -v ./app/e2e -run 'TestChaos($(CHAOS))' -seeds $(SEEDS)

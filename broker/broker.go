@@ -45,7 +45,7 @@ func Open(ctx context.Context, config Config) (*Broker, error) {
 	}
 	b := &Broker{config: config}
 	first, err := b.dial(ctx, "publisher")
-	if refusal, ok := errors.AsType[*amqp.Error](err); ok && refusal.Server && (refusal.Code == amqp.AccessRefused || refusal.Code == amqp.NotAllowed) {
+	if refusal, ok := errors.AsType[*amqp.Error](err); ok && (refusal.Code == amqp.AccessRefused || refusal.Code == amqp.NotAllowed) {
 		return nil, err
 	}
 	b.publishing.Store(first)
@@ -116,14 +116,31 @@ func persist[T any](ctx context.Context, log *slog.Logger, complaint string, try
 }
 
 // Backlog counts the messages in a queue that no consumer has been given yet.
-func (b *Broker) Backlog(ctx context.Context, queue Queue) (count int, err error) {
+func (b *Broker) Backlog(ctx context.Context, queue Queue) (int, error) {
 	var info amqp.Queue
-	err = b.withPublisher(ctx, func(s *session) (err error) {
+	inspect := func(s *session) (err error) {
 		info, err = s.inspect(s.names.queue(queue))
 		return err
-	})
+	}
+	var err error
+	if b.Connected() {
+		err = b.withPublisher(ctx, inspect)
+	} else { // under an alarm, only a connection that has not published is heard
+		err = b.withOwnSession(ctx, "backlog", inspect)
+	}
 	if err != nil {
 		return 0, fmt.Errorf("inspect the %s queue: %w", queue, err)
 	}
 	return info.Messages, nil
+}
+
+// withOwnSession runs a call on a connection of its own, whose end returns whatever was not acknowledged.
+func (b *Broker) withOwnSession(ctx context.Context, purpose string, call func(*session) error) error {
+	s, err := b.dial(ctx, purpose)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	defer context.AfterFunc(ctx, s.cut)()
+	return call(s)
 }

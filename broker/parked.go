@@ -70,29 +70,21 @@ func (b *Broker) ReplayParked(ctx context.Context, limit int) ([]ParkedMessage, 
 	})
 }
 
-// takeParked works on a connection of its own, whose end returns whatever was not acknowledged.
 func (b *Broker) takeParked(ctx context.Context, limit int, visit func(*session, amqp.Delivery, ParkedMessage) error) (messages []ParkedMessage, total int, err error) {
-	s, err := b.dial(ctx, "parked messages")
-	if err != nil {
-		return nil, 0, err
-	}
-	defer s.close()
-	defer context.AfterFunc(ctx, s.cut)()
-
-	info, err := s.inspect(s.names.queue(Parked))
-	if err != nil {
-		return nil, 0, err
-	}
-	for range min(limit, info.Messages) {
-		d, ok, err := s.channel.Get(s.names.queue(Parked), false)
-		if err != nil || !ok {
-			return messages, info.Messages, err
+	err = b.withOwnSession(ctx, "parked messages", func(s *session) error {
+		info, err := s.inspect(s.names.queue(Parked))
+		for total = info.Messages; err == nil && len(messages) < min(limit, total); {
+			d, found, err := s.channel.Get(s.names.queue(Parked), false)
+			if err != nil || !found {
+				return err
+			}
+			message := describeParked(s.names, d)
+			if err := visit(s, d, message); err != nil {
+				return err
+			}
+			messages = append(messages, message)
 		}
-		message := describeParked(s.names, d)
-		if err := visit(s, d, message); err != nil {
-			return messages, info.Messages, err
-		}
-		messages = append(messages, message)
-	}
-	return messages, info.Messages, nil
+		return err
+	})
+	return messages, total, err
 }

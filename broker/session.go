@@ -13,8 +13,9 @@ import (
 
 const (
 	// dialTimeout covers the handshake and the declarations, which are slow for a new quorum queue.
-	dialTimeout      = 10 * time.Second
-	handshakeTimeout = 2 * time.Second
+	dialTimeout = 10 * time.Second
+	// handshakeTimeout outlasts the three seconds of silence with which RabbitMQ refuses a login.
+	handshakeTimeout = 5 * time.Second
 	heartbeat        = 5 * time.Second
 	// maxReturns is more than can be in flight, so the library's reader never waits on us.
 	maxReturns = 4096
@@ -44,20 +45,23 @@ func (b *Broker) dial(ctx context.Context, purpose string) (_ *session, err erro
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 
-	s := &session{}
+	s, stopWatching := &session{}, func() bool { return false }
+	defer func() { stopWatching() }()
 	properties := amqp.NewConnectionProperties()
 	properties.SetClientConnectionName(b.config.Process + " " + purpose)
 	s.conn, err = amqp.DialConfig(b.config.URL, amqp.Config{
 		Heartbeat: heartbeat, Properties: properties, Locale: "en_US",
 		Dial: func(network, addr string) (_ net.Conn, err error) {
-			s.socket, err = amqp.DefaultDial(handshakeTimeout)(network, addr)
-			return s.socket, err
+			if s.socket, err = (&net.Dialer{Timeout: time.Second}).DialContext(ctx, network, addr); err != nil {
+				return nil, err
+			}
+			stopWatching = context.AfterFunc(ctx, s.cut)
+			return s.socket, s.socket.SetDeadline(time.Now().Add(handshakeTimeout)) // the library clears it
 		},
 	})
 	if err != nil {
 		return nil, err
 	}
-	defer context.AfterFunc(ctx, s.cut)()
 	if err := s.prepare(b.config); err != nil {
 		s.cut()
 		return nil, err

@@ -11,6 +11,8 @@ CREATE TABLE IF NOT EXISTS payments (
     refunded    BIGINT NOT NULL,
     status      ENUM('applied', 'refund_due', 'refunded', 'unmatched') NOT NULL,
     received_at DATETIME(3) NOT NULL,
+    -- For an order of a rehearsal: no money moved.
+    test        BOOL NOT NULL,
     UNIQUE KEY by_id (id, provider),
     KEY by_order (order_id),
     KEY by_status (status)

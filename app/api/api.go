@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -92,11 +93,8 @@ func (s *server) serve(next echo.HandlerFunc) echo.HandlerFunc {
 			}
 			writeProblem(c.Response(), refusal)
 		}
-		method, route, status := c.Request().Method, c.Path(), c.Response().Status
-		if route == "" || status == http.StatusMethodNotAllowed {
-			method, route = "other", "other"
-		}
-		s.Metrics.Requests.WithLabelValues(method, route, statusLabel(status)).Observe(time.Since(began).Seconds())
+		s.Metrics.Requests.WithLabelValues(methodLabel(c.Request().Method), cmp.Or(c.Path(), "other"), statusLabel(c.Response().Status)).
+			Observe(time.Since(began).Seconds())
 		return nil
 	}
 }
@@ -120,6 +118,16 @@ func authorization(c echo.Context) string { return c.Request().Header.Get(echo.H
 
 func (s *server) shopper(c echo.Context) (sale.Shopper, error) {
 	return s.Auth.Shopper(authorization(c), time.Now())
+}
+
+// methodLabel keeps a caller from choosing a label, and with it our memory.
+func methodLabel(method string) string {
+	switch method {
+	case http.MethodPost, http.MethodGet, http.MethodPatch, http.MethodDelete:
+		return method
+	default:
+		return "other"
+	}
 }
 
 // statusLabel spares the commonest answers an allocation.

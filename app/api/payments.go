@@ -1,6 +1,7 @@
 package api
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -77,12 +78,16 @@ func decodeReport(body []byte) (action sale.Action, payment sale.Payment, err er
 		return 0, payment, err
 	}
 	if report.Data.Amount == nil {
-		return 0, payment, sale.Invalid("amount", "is required")
+		return 0, payment, sale.Invalid("data.amount", "is required")
 	}
-	return action, sale.Payment{
+	payment = sale.Payment{
 		PaymentKey: sale.PaymentKey{Provider: sale.ProviderShop, ID: report.Data.PaymentID},
 		OrderID:    sale.OrderID(report.Data.OrderID), Amount: *report.Data.Amount, Currency: strings.ToUpper(report.Data.Currency),
-	}, nil
+	}
+	if refusal, bad := errors.AsType[*sale.Error](payment.Validate()); bad {
+		return 0, payment, sale.Invalid("data."+refusal.Field, strings.TrimPrefix(refusal.Detail, refusal.Field+" "))
+	}
+	return action, payment, nil
 }
 
 func (s *server) ListPayments(c echo.Context, params openapi.ListPaymentsParams) error {

@@ -36,6 +36,7 @@ func newTransport(handler http.Handler, log *slog.Logger) *fasthttp.Server {
 		ReadBufferSize:     maxHeaderBytes,
 		MaxRequestBodySize: maxBodyBytes,
 		ReadTimeout:        10 * time.Second,
+		WriteTimeout:       30 * time.Second,
 		IdleTimeout:        2 * time.Minute,
 		CloseOnShutdown:    true,
 

@@ -34,6 +34,9 @@ func newCache[K comparable, V any](size int, ttl time.Duration) *otter.Cache[K, 
 }
 
 func (c *catalogue) sale(ctx context.Context, id sale.ID) (*sale.Sale, error) {
+	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < readTimeout {
+		return nil, context.DeadlineExceeded
+	}
 	found, err := c.sales.Get(ctx, id, otter.LoaderFunc[sale.ID, *sale.Sale](func(ctx context.Context, id sale.ID) (*sale.Sale, error) {
 		// Short, because whoever joins this reading waits for it, whatever their own deadline.
 		ctx, cancel := context.WithTimeout(ctx, readTimeout)

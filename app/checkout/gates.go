@@ -24,6 +24,8 @@ func (v *GateView) NeedsRebuild() bool {
 	return !v.Status.Open || v.Stored.Stale || v.Status.Epoch < v.Stored.Epoch
 }
 
+func (v *GateView) neverLoaded() bool { return v.Stored.LoadedEpoch == 0 }
+
 // CountsDiffer reports whether the stores disagree on the units used. Work in flight explains that too.
 func (v *GateView) CountsDiffer() bool {
 	for _, item := range v.Stored.Items {

@@ -25,7 +25,7 @@ func (s *Service) StartCheckout(ctx context.Context, shopper sale.Shopper, order
 	if err != nil {
 		return sale.Checkout{}, err
 	}
-	return s.provider(context.WithoutCancel(ctx), order) // it has a time limit of its own
+	return s.provider(ctx, order)
 }
 
 // MarkPaid takes the shop's word that an order's full amount arrived.
@@ -37,11 +37,8 @@ func (s *Service) MarkPaid(ctx context.Context, orderID sale.OrderID, paymentID 
 	return s.command(ctx, sale.Command{Action: sale.MarkPaid, OrderID: orderID, Payment: sale.Payment{PaymentKey: key}})
 }
 
-// ReportPayment stores a provider's report, PaymentSucceeded or PaymentWasRefunded, whatever became of its order.
+// ReportPayment stores a provider's valid report, PaymentSucceeded or PaymentWasRefunded, whatever became of its order.
 func (s *Service) ReportPayment(ctx context.Context, action sale.Action, payment sale.Payment) error {
-	if err := payment.Validate(); err != nil {
-		return err
-	}
 	outcome, err := s.commands.Do(ctx, payment.OrderID.Sale(), sale.Command{Action: action, OrderID: payment.OrderID, Payment: payment})
 	if err == nil && outcome.Order == nil {
 		// Recording an order applies its payments, whoever does it. Doing it now only spares the shopper a wait.

@@ -13,11 +13,9 @@ import (
 
 const (
 	rebuildLease = 2 * time.Second
-	// The broker is taken to have nothing more for a sale when its queue is empty and no order has
-	// been recorded for brokerQuiet, or whatever the queue says, for brokerPatience.
-	brokerQuiet    = 400 * time.Millisecond
-	brokerPatience = 2500 * time.Millisecond
-	maxBrokerWait  = 30 * time.Second
+	// brokerQuiet is time enough for a worker to record the messages that it has been given.
+	brokerQuiet   = 400 * time.Millisecond
+	maxBrokerWait = time.Minute
 )
 
 // Rebuild closes a sale's gate and loads it from the ledger. First load, recovery and repair are all this.
@@ -34,18 +32,19 @@ func (s *Service) Rebuild(ctx context.Context, seen GateView) (err error) {
 	ctx, giveUp := s.holdLease(ctx, id, epoch)
 	defer giveUp()
 
-	began, firstLoad := time.Now(), seen.Stored.LoadedEpoch == 0
-	if err := s.reload(ctx, id, epoch, firstLoad); err != nil {
+	began := time.Now()
+	if err := s.reload(ctx, &seen, epoch); err != nil {
 		return fmt.Errorf("rebuild the gate of %s: %w", id, err)
 	}
-	if !firstLoad {
+	if !seen.neverLoaded() {
 		s.metrics.Rebuilds.Inc()
 		s.log.Warn("rebuilt a gate", "sale", id, "epoch", epoch, "took", time.Since(began).Round(time.Millisecond))
 	}
 	return nil
 }
 
-func (s *Service) reload(ctx context.Context, id sale.ID, epoch int64, firstLoad bool) error {
+func (s *Service) reload(ctx context.Context, seen *GateView, epoch int64) error {
+	id := seen.Stored.ID
 	loading, err := s.gate.BeginLoading(ctx, id, epoch)
 	if err != nil {
 		return err
@@ -57,8 +56,8 @@ func (s *Service) reload(ctx context.Context, id sale.ID, epoch int64, firstLoad
 	}); err != nil {
 		return err
 	}
-	if !firstLoad {
-		if err := s.awaitBroker(ctx, id, closedAt); err != nil {
+	if !seen.neverLoaded() {
+		if err := s.awaitBroker(ctx, seen, closedAt); err != nil {
 			return err
 		}
 	}
@@ -78,20 +77,25 @@ func (s *Service) reload(ctx context.Context, id sale.ID, epoch int64, firstLoad
 
 // awaitBroker lets the orders that Redis lost arrive by way of the broker, before their units are sold again.
 // One that comes later still is caught by its epoch.
-func (s *Service) awaitBroker(ctx context.Context, id sale.ID, closedAt time.Time) error {
+func (s *Service) awaitBroker(ctx context.Context, seen *GateView, closedAt time.Time) error {
 	// Until then, an order admitted just before the closing can still be confirmed.
 	lastMoved := closedAt.Add(confirmTimeout)
 	for recorded := int64(-1); time.Since(closedAt) < maxBrokerWait; {
-		current, err := s.ledger.Sale(ctx, id)
+		current, err := s.ledger.Sale(ctx, seen.Stored.ID)
 		if err != nil {
 			return err
 		}
-		if now := time.Now(); current.Recorded() != recorded && now.After(lastMoved) {
-			lastMoved = now
-		}
+		moved := current.Recorded() != recorded
 		recorded = current.Recorded()
-		if still := time.Since(lastMoved); still >= brokerPatience || still >= brokerQuiet && s.nothingToRecord(ctx) {
-			return nil
+
+		if !moved && time.Since(lastMoved) >= brokerQuiet {
+			// A gate that was open had every order that the broker has.
+			if moved = !seen.Status.Open && !s.brokerIsDrained(ctx); !moved {
+				return nil
+			}
+		}
+		if now := time.Now(); moved && now.After(lastMoved) {
+			lastMoved = now
 		}
 		if err := pause(ctx, 100*time.Millisecond); err != nil {
 			return err
@@ -100,7 +104,7 @@ func (s *Service) awaitBroker(ctx context.Context, id sale.ID, closedAt time.Tim
 	return nil
 }
 
-func (s *Service) nothingToRecord(ctx context.Context) bool {
+func (s *Service) brokerIsDrained(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	backlog, err := s.broker.Backlog(ctx, broker.Create)

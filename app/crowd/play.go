@@ -146,5 +146,6 @@ func orderIn(answer Answer, what string) (order openapi.Order, err error) {
 	if answer.Status != http.StatusOK && answer.Status != http.StatusAccepted {
 		return order, fmt.Errorf("%s was answered %d: %.300s", what, answer.Status, answer.Body)
 	}
-	return order, json.Unmarshal(answer.Body, &order)
+	err = json.Unmarshal(answer.Body, &order)
+	return order, err
 }

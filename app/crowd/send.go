@@ -115,7 +115,8 @@ func dialRaw(ctx context.Context, addr string, count int) (sockets []int, err er
 		raw, err := conn.(syscall.Conn).SyscallConn()
 		var fd int
 		if err == nil {
-			err = errors.Join(raw.Control(func(original uintptr) { fd, err = unix.Dup(int(original)) }), err)
+			controlErr := raw.Control(func(original uintptr) { fd, err = unix.Dup(int(original)) })
+			err = errors.Join(controlErr, err)
 		}
 		if err := errors.Join(err, conn.Close()); err != nil {
 			return sockets, err

@@ -100,13 +100,13 @@ func TestSellingGoesOnWithoutMySQLAndConsumersWait(t *testing.T) {
 	s.public("/readyz").ok()
 	eventually(t, "the recorder has the message", func() bool { return s.depth("seckill.create") == 0 })
 
-	w.redis.takeAway()
+	w.redisWire.takeAway()
 	s.public("/readyz").unavailable()
 	s.public("/healthz").ok()
 	w.mysql.heal()
 	eventually(t, "the order is recorded", func() bool { return s.count("SELECT COUNT(*) FROM orders") == 1 })
 	s.report("succeeded", order, "pay-1").ok()
-	w.redis.heal()
+	w.redisWire.heal()
 	s.settles(id, units{available: 1, paid: 1})
 	assert.Zero(t, s.depth("seckill.parked"))
 }
@@ -127,7 +127,7 @@ func TestNoAnswerOfSuccessWithoutASecondStore(t *testing.T) {
 func TestLostScriptReplyGivesOneOrder(t *testing.T) {
 	s, w := wiredShop(t)
 	id := s.newSale(2)
-	w.redis.apply(&rule{on: s.script("admit.lua"), times: 1, dropReply: true})
+	w.redisWire.apply(&rule{on: s.script("admit.lua"), times: 1, dropReply: true})
 	s.try("ann", id).unavailable()
 	s.try("ann", id).order(200)
 	assert.Equal(t, 1, s.depth("seckill.create"), "the repeat was confirmed before its answer")
@@ -152,7 +152,7 @@ func TestOwedRestockIsRetried(t *testing.T) {
 	id := s.newSale(1)
 	worker := s.start(app.RoleWorker)
 	order := s.await(s.buy("ann", id), sale.Unpaid)
-	w.redis.apply(&rule{on: s.script("recover_stock.lua"), refuse: true})
+	w.redisWire.apply(&rule{on: s.script("recover_stock.lua"), refuse: true})
 	s.act(order, "cancel").ok()
 
 	s.buyWhenOpen("bob", id)
@@ -165,11 +165,11 @@ func TestRepeatNeverGetsADeadOrder(t *testing.T) {
 	id := s.newSale(1)
 	first := s.buy("ann", id)
 	// The gate hears neither that the order was recorded nor that it was cancelled.
-	w.redis.apply(&rule{on: "hdel", refuse: true})
+	w.redisWire.apply(&rule{on: "hdel", refuse: true})
 	s.webhook(reportBody("succeeded", first.ID, "wrong", 1, "CNY")).ok()
-	w.redis.apply(&rule{on: s.script("recover_stock.lua"), refuse: true})
+	w.redisWire.apply(&rule{on: s.script("recover_stock.lua"), refuse: true})
 	s.act(first, "cancel").ok()
-	w.redis.heal()
+	w.redisWire.heal()
 	require.True(t, s.redis.HExists(t.Context(), s.key(id, "queued"), first.ID).Val())
 
 	assert.Equal(t, sale.Cancelled, s.read(first).Status)
@@ -182,11 +182,11 @@ func TestPaymentBeforeItsOrderIsAppliedOnRecording(t *testing.T) {
 	s, w := wiredShop(t)
 	id := s.newSale(1)
 	order := s.buy("ann", id)
-	w.redis.takeAway() // so the webhook cannot find the order and record it
+	w.redisWire.takeAway() // so the webhook cannot find the order and record it
 	s.report("succeeded", order, "pay-1").ok()
 	s.report("succeeded", order, "pay-2").ok()
 	require.Len(t, s.payments("status=unmatched").Data, 2)
-	w.redis.heal()
+	w.redisWire.heal()
 
 	s.start(app.RoleWorker)
 	assert.Equal(t, []sale.PaymentStatus{"applied", "refund_due"}, paymentStatuses(s.await(order, sale.Paid)))
@@ -196,7 +196,7 @@ func TestPaymentBeforeItsOrderIsAppliedOnRecording(t *testing.T) {
 func TestChangeThatMissedTheGateIsCarriedThere(t *testing.T) {
 	s, w := wiredShop(t)
 	id := s.newSale(0)
-	w.redis.apply(&rule{on: s.script("set_terms.lua"), refuse: true})
+	w.redisWire.apply(&rule{on: s.script("set_terms.lua"), refuse: true})
 	s.setStock(id, 1).unavailable()
 	s.try("ann", id).conflict(sale.CodeSoldOut)
 

@@ -147,6 +147,8 @@ func TestRehearsalsAndRealShoppersNeverMeet(t *testing.T) {
 	order := send(t, http.MethodPost, s.api.url+"/v1/sales/"+test+"/orders", actor, nil).order(202)
 	assert.Equal(t, sale.SourceTest, order.ShopperSource)
 	send(t, http.MethodPost, s.api.url+"/v1/orders/"+order.ID+"/pay", actor, nil).conflict(sale.CodeNoProvider)
+	s.markPaid(order, "pretend").ok()
+	assert.Empty(t, s.payments("").Data)
 }
 
 func TestTokenBuckets(t *testing.T) {

@@ -95,7 +95,7 @@ func TestBadSalesNameTheCauseAndChangeNothing(t *testing.T) {
 		{items(fields{"sku": "a", "stock": 1}), "items[0].price", "required"},
 		{items(fields{"sku": "a", "stock": 1, "price": 19.9}), "items[0].price", "whole number"},
 		{items(fields{"sku": "a", "stock": 1, "price": int64(1) << 62}), "items[0].price", "from 0 to"},
-		{fields{"max_quantity": 2, "items": []fields{{"sku": "a", "stock": 1, "price": int64(1) << 52}}}, "items[0].price", "max_quantity"},
+		{fields{"max_quantity": 2, "items": []fields{{"sku": "a", "stock": 1, "price": int64(1) << 52}}}, "price", "max_quantity"},
 		{items(fields{"sku": "a", "stock": 1, "price": 1, "colour": "red"}), "items[0].colour", "not a known field"},
 	} {
 		s.admin(http.MethodPost, "/sales", saleBody(1, c.change)).invalid(c.field, c.complaint)
@@ -224,8 +224,8 @@ func TestWebhookTakesOnlyAuthenticReports(t *testing.T) {
 		send(t, http.MethodPost, s.api.url+"/v1/webhooks/payment", header, body).refused(401, sale.CodeUnauthorized)
 	}
 	s.webhook(`{"type": "customer.created", "data": [1]}`).ok()
-	s.webhook(reportBody("succeeded", order.ID, "", 1, "CNY")).invalid("payment_id", "1 to 255")
-	s.webhook(reportBody("succeeded", order.ID, "pay-1", -1, "CNY")).invalid("amount", "from 0 to")
+	s.webhook(reportBody("succeeded", order.ID, "", 1, "CNY")).invalid("data.payment_id", "1 to 255")
+	s.webhook(reportBody("succeeded", order.ID, "pay-1", -1, "CNY")).invalid("data.amount", "from 0 to")
 	s.webhook(strings.Replace(body, "79900", "99999999999999999999", 1)).invalid("data.amount", "too large")
 	assert.Empty(t, s.payments("").Data)
 

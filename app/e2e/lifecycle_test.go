@@ -145,6 +145,7 @@ func TestRefundRestocksOrWritesOff(t *testing.T) {
 
 	s.refund(writtenOff, false).ok()
 	s.webhook(reportBody("refunded", byProvider.ID, "pay-cyd", 100, "CNY")).ok()
+	s.webhook(reportBody("refunded", byProvider.ID, "pay-cyd", 79900, "JPY")).ok()
 	assert.Equal(t, []openapi.Payment{{ID: "pay-cyd", Amount: 79900, Currency: "CNY", Status: "applied", RefundedAmount: 100}}, s.read(byProvider).Payments)
 	s.report("refunded", byProvider, "pay-cyd").ok()
 	assert.Equal(t, sale.Refunded, s.read(byProvider).Status)

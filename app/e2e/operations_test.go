@@ -30,6 +30,7 @@ func TestMetricsCountOutcomesUnderBoundedLabels(t *testing.T) {
 	s.public("/v1/sales/stranger/orders/more").notFound()
 	send(t, "STRANGER", s.api.url+"/v1/sales", nil, nil).refused(405, sale.CodeMethodNotAllowed)
 	send(t, "STRANGER", s.api.url+"/v1/sales/1/2", nil, nil).notFound()
+	assert.Equal(t, 401, s.raw("STRANGER /v1/admin/sales HTTP/1.1\r\nHost: x\r\n\r\n"))
 
 	for _, series := range []string{
 		`seckill_attempts_total{outcome="accepted"}`, `seckill_attempts_total{outcome="repeated"}`, `seckill_attempts_total{outcome="sold_out"}`,
@@ -81,10 +82,10 @@ func TestStoppingLetsARequestInFlightFinish(t *testing.T) {
 	s, w := wiredShop(t)
 	id := s.newSale(1)
 	release := make(chan struct{})
-	w.redis.apply(&rule{on: s.script("admit.lua"), holdReply: release})
+	w.redisWire.apply(&rule{on: s.script("admit.lua"), holdReply: release})
 	answered := make(chan reply)
 	go func() { answered <- s.try("ann", id) }()
-	w.redis.awaitStrike(t)
+	w.redisWire.awaitStrike(t)
 
 	go s.api.stop()
 	eventually(t, "it takes no new connections", func() bool { return devstack.ProbeHTTP(s.api.url+"/healthz")(t.Context()) != nil })

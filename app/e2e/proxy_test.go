@@ -59,12 +59,12 @@ func newProxy(t testing.TB, server string) *proxy {
 }
 
 // wires are the proxies before the three servers.
-type wires struct{ redis, rabbitmq, mysql *proxy }
+type wires struct{ redisWire, rabbitmq, mysql *proxy }
 
 // wire routes the copies that start from now on through proxies.
 func (s *shop) wire() wires {
 	w := wires{newProxy(s.t, stack.RedisAddr), newProxy(s.t, stack.AMQPAddr), newProxy(s.t, stack.MySQLAddr)}
-	s.config.RedisURL = strings.Replace(s.tenant.RedisURL, w.redis.server, w.redis.addr, 1)
+	s.config.RedisURL = strings.Replace(s.tenant.RedisURL, w.redisWire.server, w.redisWire.addr, 1)
 	s.config.AMQPURL = strings.Replace(s.tenant.AMQPURL, w.rabbitmq.server, w.rabbitmq.addr, 1)
 	s.config.MySQLDSN = strings.Replace(s.tenant.MySQLDSN, w.mysql.server, w.mysql.addr, 1)
 	return w

@@ -48,6 +48,8 @@ func New(dsn string) (*Ledger, error) {
 	}
 	db, err := open(config, map[string]string{
 		"wait_timeout":             waitTimeoutSeconds,
+		"net_read_timeout":         waitTimeoutSeconds,
+		"net_write_timeout":        waitTimeoutSeconds,
 		"innodb_lock_wait_timeout": lockWaitTimeoutSeconds,
 	})
 	if err != nil {

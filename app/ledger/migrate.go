@@ -52,5 +52,6 @@ func (l *Ledger) Installation(ctx context.Context) (string, error) {
 		return "", err
 	}
 	var id string
-	return id, l.db.GetContext(ctx, &id, "SELECT id FROM installation")
+	err = l.db.GetContext(ctx, &id, "SELECT id FROM installation")
+	return id, err
 }

@@ -45,9 +45,9 @@ type PaymentQuery struct {
 	Limit int
 }
 
-// Payments reads a page of payments.
+// Payments reads a page of payments, leaving out those of rehearsals.
 func (l *Ledger) Payments(ctx context.Context, query PaymentQuery) ([]sale.Payment, error) {
-	where, args := "WHERE TRUE", []any{}
+	where, args := "WHERE NOT test", []any{}
 	if query.Status != "" {
 		where, args = where+" AND status = ?", append(args, query.Status)
 	}
@@ -79,9 +79,9 @@ func savePayments(ctx context.Context, tx *sqlx.Conn, book *sale.Book) error {
 	}
 	var args []any
 	for _, p := range added {
-		args = append(args, p.Provider, p.ID, p.OrderID, p.Amount, p.Currency, p.Refunded, p.Status, p.ReceivedAt)
+		args = append(args, p.Provider, p.ID, p.OrderID, p.Amount, p.Currency, p.Refunded, p.Status, p.ReceivedAt, book.Sale.Test)
 	}
-	_, err := exec(ctx, tx, "INSERT INTO payments (provider, id, order_id, amount, currency, refunded, status, received_at) VALUES "+
-		tuples(len(added), 8), args...)
+	_, err := exec(ctx, tx, "INSERT INTO payments (provider, id, order_id, amount, currency, refunded, status, received_at, test) VALUES "+
+		tuples(len(added), 9), args...)
 	return err
 }

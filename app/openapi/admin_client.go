@@ -28,7 +28,8 @@ func Answer[T any](response *http.Response, err error) (value T, _ error) {
 	case err != nil:
 		return value, err
 	case response.StatusCode < http.StatusMultipleChoices:
-		return value, json.Unmarshal(body, &value)
+		err = json.Unmarshal(body, &value)
+		return value, err
 	}
 	var problem Problem
 	if json.Unmarshal(body, &problem) != nil || problem.Code == "" {

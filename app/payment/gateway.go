@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -14,10 +13,7 @@ import (
 	"seckill/app/sale"
 )
 
-const (
-	checkoutTimeout  = 5 * time.Second
-	maxCheckoutBytes = 64 << 10
-)
+const maxCheckoutBytes = 64 << 10
 
 // A Gateway is the shop's endpoint that begins a payment.
 type Gateway struct {
@@ -37,8 +33,6 @@ func (g Gateway) StartCheckout(ctx context.Context, order *sale.Order) (sale.Che
 var errGateway = sale.Refuse(sale.CodeUnavailable, "the shop's checkout endpoint gave no usable answer")
 
 func (g Gateway) post(ctx context.Context, order *sale.Order) (checkout openapi.Checkout, err error) {
-	ctx, cancel := context.WithTimeout(ctx, checkoutTimeout)
-	defer cancel()
 	body, err := json.Marshal(openapi.OrderOf(order))
 	if err != nil {
 		return checkout, err

@@ -157,9 +157,9 @@ func (s *Sale) applyItems(changes []ItemChange) error {
 	if len(s.Items) == 0 {
 		return Invalid("items", "must hold at least one item")
 	}
-	for i, item := range s.Items {
+	for _, item := range s.Items {
 		if item.Price > MaxAmount/s.MaxQuantity {
-			return Invalid(fmt.Sprintf("items[%d].price", i), fmt.Sprintf("times max_quantity is more than the largest amount, %d", MaxAmount))
+			return Invalid("price", fmt.Sprintf("of item %q times max_quantity is more than the largest amount, %d", item.SKU, MaxAmount))
 		}
 	}
 	return nil

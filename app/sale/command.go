@@ -169,7 +169,7 @@ func (b *Book) confirmRefund(report Payment) {
 	if !known {
 		payment = report
 		payment.ReceivedAt = b.Now
-	} else if payment.OrderID != report.OrderID || payment.Status == PaymentRefunded {
+	} else if payment.OrderID != report.OrderID || payment.Currency != report.Currency || payment.Status == PaymentRefunded {
 		return
 	}
 	payment.Refunded = max(payment.Refunded, min(report.Amount, payment.Amount))

@@ -81,7 +81,12 @@ func run(ctx context.Context, opts options) error {
 			return err
 		}
 	}
+	overload, err := b.overload(ctx, median(ample.product, func(r result) float64 { return r.accepted }))
+	if err != nil {
+		return err
+	}
 	b.report(ample, scarce, million)
+	fmt.Print(overload)
 	return nil
 }
 

@@ -9,18 +9,13 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"seckill/app/crowd"
-	"seckill/app/devstack"
 )
 
-const (
-	orderBody = `{"sku":"42","quantity":1}`
-	// maxRecording bounds the wait for the last row, so that a lost order ends the run.
-	maxRecording = 15 * time.Minute
-)
+// maxRecording bounds the wait for the last row, so that a lost order ends the run.
+const maxRecording = 15 * time.Minute
 
 // A result is one run's figures. Only 202 and 409 sold_out count as answers.
 type result struct {
@@ -30,85 +25,35 @@ type result struct {
 }
 
 func (b *bench) measure(ctx context.Context, scenario string, s subject, shoppers, stock int) (r result, err error) {
-	t, process, err := b.start(ctx, s, stock)
-	if err != nil {
-		return r, err
-	}
-	defer func() {
-		process.Kill()
-		err = errors.Join(err, b.clear(ctx, t))
-	}()
-	path, err := s.open(ctx, t)
-	if err != nil {
-		return r, err
-	}
-	db, err := sql.Open("mysql", t.MySQLDSN)
-	if err != nil {
-		return r, err
-	}
-	defer db.Close()
+	err = b.withTrial(ctx, s, shoppers, stock, func(t *trial) error {
+		if _, profiles := s.(*product); profiles && b.Profile != "" {
+			go saveProfile(t.opsListen, filepath.Join(b.Profile, t.Name+".pprof"))
+		}
+		tally, err := crowd.Send(ctx, t.target, b.Connections, t.requests)
+		if err != nil {
+			return err
+		}
+		answeredAt, counts := time.Now(), tally.Counts()
+		accepted := counts["202"]
+		if err := awaitRows(ctx, t.db, s.soldQuery(t), accepted); err != nil {
+			return err
+		}
+		recording := tally.Elapsed + time.Since(answeredAt)
+		if err := errors.Join(checkRows(ctx, t.db, accepted, stock), s.audit(ctx, t)); err != nil {
+			return fmt.Errorf("%s: %w", s.name(), err)
+		}
 
-	target, err := crowd.NewTarget("http://" + t.listen)
-	if err != nil {
-		return r, err
-	}
-	requests := make([][]byte, shoppers)
-	for i := range requests {
-		requests[i] = target.Request(http.MethodPost, path, b.tokens[i], orderBody)
-	}
-	runtime.GC() // now, and not while the clock runs
-	if _, profiles := s.(*product); profiles && b.Profile != "" {
-		go saveProfile(t.opsListen, filepath.Join(b.Profile, t.Name+".pprof"))
-	}
-
-	tally, err := crowd.Send(ctx, target, b.Connections, requests)
-	if err != nil {
-		return r, err
-	}
-	answeredAt, counts := time.Now(), tally.Counts()
-	accepted := counts["202"]
-	if err := awaitRows(ctx, db, s.soldQuery(t), accepted); err != nil {
-		return r, err
-	}
-	recording := tally.Elapsed + time.Since(answeredAt)
-	if err := errors.Join(checkRows(ctx, db, accepted, stock), s.audit(ctx, t)); err != nil {
-		return r, fmt.Errorf("%s: %w", s.name(), err)
-	}
-
-	r = result{
-		accepted: float64(accepted) / tally.Elapsed.Seconds(),
-		recorded: float64(accepted) / recording.Seconds(),
-		answered: float64(accepted+counts["409 sold_out"]) / tally.Elapsed.Seconds(),
-		p99:      tally.Percentile(99), peakBytes: process.PeakMemory(),
-	}
-	fmt.Printf("%-12s %-9s %6.0f answers/s %6.0f rows/s  p99 %5.1f ms  %4d MB  checked  [%s]\n",
-		scenario, s.name(), r.answered, r.recorded, millis(r.p99), r.peakBytes/1e6, tally)
-	return r, nil
-}
-
-func (b *bench) start(ctx context.Context, s subject, stock int) (*trial, *devstack.Process, error) {
-	b.tenants++
-	tenant, err := b.stack.AddTenant(ctx, fmt.Sprint("run", b.tenants))
-	if err != nil {
-		return nil, nil, err
-	}
-	addrs, err := devstack.FreeAddrs(2)
-	if err != nil {
-		return nil, nil, err
-	}
-	t := &trial{Tenant: tenant, listen: addrs[0], opsListen: addrs[1], jwtSecret: b.jwtSecret, stock: stock}
-	args, env := s.command(t)
-	process := &devstack.Process{
-		Name: s.name(), Command: append([]string{filepath.Join(b.binDir, s.name())}, args...), Env: env,
-		LogFile: filepath.Join(b.stack.Dir, tenant.Name+".log"), Probe: devstack.ProbeHTTP("http://" + t.listen + "/readyz"),
-	}
-	return t, process, process.Start(ctx)
-}
-
-func (b *bench) clear(ctx context.Context, t *trial) error {
-	client := b.redis()
-	defer client.Close()
-	return errors.Join(client.FlushAll(ctx).Err(), b.stack.DropTenant(ctx, t.Tenant))
+		r = result{
+			accepted: float64(accepted) / tally.Elapsed.Seconds(),
+			recorded: float64(accepted) / recording.Seconds(),
+			answered: float64(accepted+counts["409 sold_out"]) / tally.Elapsed.Seconds(),
+			p99:      tally.Percentile(99), peakBytes: t.process.PeakMemory(),
+		}
+		fmt.Printf("%-12s %-9s %6.0f answers/s %6.0f rows/s  p99 %5.1f ms  %4d MB  checked  [%s]\n",
+			scenario, s.name(), r.answered, r.recorded, millis(r.p99), r.peakBytes/1e6, tally)
+		return nil
+	})
+	return r, err
 }
 
 func awaitRows(ctx context.Context, db *sql.DB, soldQuery string, accepted int) error {

@@ -4,14 +4,14 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
-	"seckill/app/devstack"
 	"seckill/app/openapi"
 )
 
-// A subject is a service under test. Each run gets a new process, database and virtual host.
+// A subject is a service under test.
 type subject interface {
 	name() string
 	// command returns the program's arguments and environment.
@@ -22,13 +22,6 @@ type subject interface {
 	soldQuery(t *trial) string
 	// audit checks the service's own view, once the rows are counted.
 	audit(ctx context.Context, t *trial) error
-}
-
-// A trial is one run of one subject.
-type trial struct {
-	devstack.Tenant
-	listen, opsListen, jwtSecret string
-	stock                        int
 }
 
 type baseline struct{}
@@ -48,8 +41,10 @@ func (baseline) soldQuery(t *trial) string {
 // The baseline has no audit beyond its rows.
 func (baseline) audit(context.Context, *trial) error { return nil }
 
-// product is `seckill serve` with every default.
+// product is `seckill serve` with every default that env does not change.
 type product struct {
+	env []string
+
 	adminKey, saleID string
 	client           *openapi.Client
 }
@@ -58,7 +53,7 @@ func (*product) name() string { return "seckill" }
 
 func (p *product) command(t *trial) (args, env []string) {
 	p.adminKey = rand.Text()
-	return []string{"serve"}, append(t.Env(),
+	return []string{"serve"}, append(slices.Concat(t.Env(), p.env),
 		"SECKILL_LISTEN="+t.listen, "SECKILL_OPS_LISTEN="+t.opsListen, "SECKILL_ADMIN_KEY="+p.adminKey, "SECKILL_JWT_SECRET="+t.jwtSecret)
 }
 

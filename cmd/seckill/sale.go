@@ -16,9 +16,8 @@ type saleCommands struct {
 }
 
 type saleCreateCommand struct {
-	saleFlags      `embed:""`
-	IdempotencyKey *string `help:"Makes the command safe to repeat."`
-	operator       `embed:""`
+	saleFlags `embed:""`
+	operator  `embed:""`
 }
 
 func (*saleCreateCommand) Help() string {
@@ -35,7 +34,7 @@ func (c *saleCreateCommand) Run(ctx context.Context) error {
 		return err
 	}
 	change.StartsAt = cmp.Or(change.StartsAt, new(time.Now()))
-	created, err := openapi.Answer[openapi.Sale](client.CreateSale(ctx, &openapi.CreateSaleParams{IdempotencyKey: c.IdempotencyKey}, change))
+	created, err := openapi.Answer[openapi.Sale](client.CreateSale(ctx, &openapi.CreateSaleParams{}, change))
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,78 @@
+version: "2"
+
+run:
+  build-tags: [chaos]
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - containedctx
+    - copyloopvar
+    - depguard
+    - errorlint
+    - exhaustive
+    - gocritic
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - sqlclosecheck
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    misspell:
+      locale: UK
+      # Names that Go and HTTP have chosen.
+      ignore-rules: [authorization, unauthorized, marshaled, unmarshaled, initialize, canceled, dialer, normalizer]
+    depguard:
+      # Imports point one way: cmd, app, api and worker, checkout, the three stores, sale.
+      rules:
+        sale:
+          files: ["**/app/sale/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: seckill, desc: the rules depend on nothing}]
+        broker:
+          files: ["**/broker/*.go"]
+          list-mode: lax
+          deny: [{pkg: seckill, desc: the broker knows nothing of orders}]
+        stores:
+          files: ["**/app/gate/*.go", "**/app/ledger/*.go"]
+          list-mode: lax
+          allow: [seckill/app/sale, seckill/lua, seckill/sql]
+          deny: [{pkg: seckill, desc: a store knows only the rules}]
+        checkout:
+          files: ["**/app/checkout/*.go"]
+          list-mode: lax
+          allow: [seckill/app/sale, seckill/app/gate, seckill/app/ledger, seckill/app/batch, seckill/app/metrics, seckill/broker]
+          deny: [{pkg: seckill, desc: the use cases know only the stores and the rules}]
+        api-and-worker:
+          files: ["**/app/api/*.go", "**/app/worker/*.go"]
+          list-mode: lax
+          deny:
+            - {pkg: seckill/app/api, desc: the roles are independent}
+            - {pkg: seckill/app/worker, desc: the roles are independent}
+            - {pkg: seckill/app/gate, desc: Redis is reached through the use cases}
+        checker:
+          files: ["**/app/e2e/checker/*.go"]
+          list-mode: lax
+          deny: [{pkg: seckill, desc: the checker shares no code with what it checks}]
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # The yardstick keeps the textbook's shape.
+      - {path: cmd/bench/baseline, linters: [revive]}
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [seckill]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

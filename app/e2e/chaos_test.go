@@ -1,0 +1,169 @@
+//go:build chaos
+
+package e2e
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"seckill/app/e2e/checker"
+)
+
+var seeds = flag.String("seeds", "1-100", "the seed, or the range of seeds, that TestChaosSeeds plays")
+
+// liveOrders is how many a sale has when its gate must be rebuilt at full length.
+const liveOrders = 100_000
+
+func requireKept(t *testing.T, o outcome, schedule ...blow) {
+	t.Helper()
+	assert.Empty(t, o.Broken)
+	assert.Less(t, o.recovery, maxRecovery)
+	assert.Positive(t, o.Payments)
+	if !mayReject(schedule) {
+		assert.Zero(t, o.Rejected, "orders were accepted and then rejected")
+	}
+}
+
+// TestChaosFaults strikes each fault once at full length, and prints the table of the manual.
+func TestChaosFaults(t *testing.T) {
+	table := "| Fault | Purchases until recovery | Slowest answer | Recovery | Orders checked | Lost | Rejected | Oversold | Stranded |\n" +
+		"|---|---|--:|--:|--:|--:|--:|--:|--:|\n"
+	for _, f := range faults {
+		t.Run(f.name, func(t *testing.T) {
+			r, b := newRun(t, program(t)), blow{fault: f, outage: f.full}
+			if f.traits&losesRedisWrites != 0 {
+				r.preload(liveOrders)
+			}
+			o := r.play(1, patience, b)
+			requireKept(t, o, b)
+			table += fmt.Sprintf("| %s | %s | %.1f s | %.1f s | %d | %d | %d | %d | %d |\n",
+				f.name, o.saw, o.slowest.Seconds(), o.recovery.Seconds(), o.Orders, o.Lost, o.Rejected, o.Oversold, o.Stranded)
+		})
+	}
+	fmt.Print(table)
+}
+
+// scheduleOf picks two or three faults with short outages, which overlap when their targets differ.
+func scheduleOf(seed uint64) (schedule []blow) {
+	dice := rand.New(rand.NewPCG(seed, 0))
+	// No order can outlive the loss of both its copies.
+	barred := alone | []trait{losesMessages, losesRedisWrites}[dice.IntN(2)]
+	pool := slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return f.traits&barred != 0 })
+	between := func(least, most int) time.Duration {
+		return time.Duration(least+dice.IntN(most-least)) * time.Millisecond
+	}
+	var after time.Duration
+	for range 2 + dice.IntN(2) {
+		schedule = append(schedule, blow{pool[dice.IntN(len(pool))], after, between(200, 1500)})
+		after += between(0, 1000)
+	}
+	return schedule
+}
+
+func TestChaosSeeds(t *testing.T) {
+	from, to, _ := strings.Cut(*seeds+"-"+*seeds, "-")
+	to, _, _ = strings.Cut(to, "-")
+	first, err := strconv.ParseUint(from, 10, 64)
+	require.NoError(t, err)
+	last, err := strconv.ParseUint(to, 10, 64)
+	require.NoError(t, err)
+
+	var runs, blows int
+	var total outcome
+	for seed := first; seed <= last; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			schedule := scheduleOf(seed)
+			for _, b := range schedule {
+				t.Logf("after %s, for %s: %s", b.after, b.outage, b.name)
+			}
+			o := newRun(t, program(t)).play(seed, patience, schedule...)
+			t.Logf("%s; recovery %s; %d orders, %d rejected", o.saw, o.recovery.Round(time.Millisecond), o.Orders, o.Rejected)
+			requireKept(t, o, schedule...)
+
+			runs, blows = runs+1, blows+len(schedule)
+			total.Orders, total.Payments, total.Lost, total.Rejected = total.Orders+o.Orders, total.Payments+o.Payments, total.Lost+o.Lost, total.Rejected+o.Rejected
+			total.Oversold, total.Stranded = total.Oversold+o.Oversold, total.Stranded+o.Stranded
+			total.slowest, total.recovery = max(total.slowest, o.slowest), max(total.recovery, o.recovery)
+		})
+	}
+	fmt.Printf("%d runs, %d faults, %d orders, %d payments: %d lost, %d rejected, %d oversold, %d stranded; slowest answer %.1f s, longest recovery %.1f s\n",
+		runs, blows, total.Orders, total.Payments, total.Lost, total.Rejected, total.Oversold, total.Stranded, total.slowest.Seconds(), total.recovery.Seconds())
+}
+
+// An edit removes a safeguard from one source file.
+type edit struct{ file, old, new string }
+
+// mutant builds the program with edits laid over its source, so that the product holds no switch for them.
+func mutant(t *testing.T, edits ...edit) string {
+	replace := map[string]string{}
+	for _, e := range edits {
+		path, err := filepath.Abs(filepath.Join("..", "..", e.file))
+		require.NoError(t, err)
+		source, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.Contains(t, string(source), e.old)
+		replace[path] = filepath.Join(t.TempDir(), filepath.Base(path))
+		require.NoError(t, os.WriteFile(replace[path], []byte(strings.Replace(string(source), e.old, e.new, 1)), 0o600))
+	}
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": replace})
+	require.NoError(t, err)
+	overlayPath := filepath.Join(t.TempDir(), "overlay.json")
+	require.NoError(t, os.WriteFile(overlayPath, overlay, 0o600))
+	path, err := build("mutant", "-overlay", overlayPath)
+	require.NoError(t, err)
+	return path
+}
+
+// TestChaosMutants shows that the checker can fail: the same fault passes with a safeguard, and breaks a promise without.
+func TestChaosMutants(t *testing.T) {
+	named := func(name string) fault {
+		return faults[slices.IndexFunc(faults, func(f fault) bool { return f.name == name })]
+	}
+	inflated := fault{"Redis believes in more stock", onRedis, losesRedisWrites | stalls, time.Second, func(s striker, outage time.Duration) {
+		for until := time.Now().Add(outage); time.Now().Before(until); time.Sleep(10 * time.Millisecond) {
+			require.NoError(s.t, s.redis.HSet(s.t.Context(), s.key(s.hot, "state"), "stock:0", 9999, "stock:1", 9999).Err())
+		}
+		s.flushRedis(0)
+	}}
+	unheard := fault{"Releases never reach Redis", onRedis, 0, time.Second, func(s striker, outage time.Duration) {
+		s.redisWire.apply(&rule{on: s.script("recover_stock.lua"), refuse: true})
+		defer s.redisWire.heal()
+		s.redisWire.awaitStrike(s.t)
+		time.Sleep(outage)
+	}}
+
+	for _, c := range []struct {
+		safeguard string
+		edits     []edit
+		fault     fault
+		breaks    checker.Promise
+	}{
+		{"the MySQL stock guard", []edit{
+			{"app/sale/book.go", " && item.Available() >= order.Quantity", ""},
+			{"sql/0003_items.sql", "CHECK (used BETWEEN 0 AND stock)", "CHECK (used >= 0)"},
+		}, inflated, checker.NeverOversold},
+		{"the queued-order replay", []edit{{"app/worker/worker.go", "w.replayer, ", ""}}, named("Queues purged"), checker.NeverLost},
+		{"the restock retry", []edit{{"app/worker/worker.go", "w.restocker, ", ""}}, unheard, checker.NeverUndersold},
+	} {
+		b := blow{fault: c.fault, outage: c.fault.full}
+		t.Run("with "+c.safeguard, func(t *testing.T) { requireKept(t, newRun(t, program(t)).play(1, patience, b), b) })
+		t.Run("without "+c.safeguard, func(t *testing.T) {
+			o := newRun(t, mutant(t, c.edits...)).play(1, 8*time.Second, b)
+			require.Contains(t, o.Broken, c.breaks)
+			require.Positive(t, map[checker.Promise]int64{checker.NeverOversold: o.Oversold, checker.NeverLost: int64(o.Lost), checker.NeverUndersold: o.Stranded}[c.breaks])
+			fmt.Printf("without %s: %d lost, %d oversold, %d stranded\n", c.safeguard, o.Lost, o.Oversold, o.Stranded)
+		})
+	}
+}

@@ -1,0 +1,132 @@
+// Package checker tests the six promises from outside. It compares what a crowd was told with MySQL's rows
+// and Redis's keys, and shares no code with the gate or the ledger.
+package checker
+
+import (
+	"fmt"
+	"sync"
+	"time"
+)
+
+// An Order is an order as an answer or a row gives it.
+type Order struct {
+	ID       string `json:"id" db:"id"`
+	SaleID   string `json:"sale_id" db:"sale_id"`
+	Shopper  string `json:"shopper_id" db:"shopper_id"`
+	SKU      string `json:"sku" db:"sku"`
+	Quantity int64  `json:"quantity" db:"quantity"`
+	Amount   int64  `json:"amount" db:"amount"`
+	Status   string `json:"status" db:"status"`
+	Version  int64  `json:"version" db:"version"`
+}
+
+func (o *Order) live() bool {
+	return o.Status == "queued" || o.Status == "unpaid" || o.Status == "paid"
+}
+
+// A Payment is a payment as it was reported or stored.
+type Payment struct {
+	ID      string `db:"id"`
+	OrderID string `db:"order_id"`
+	Amount  int64  `db:"amount"`
+}
+
+// An Item names one item of one sale.
+type Item struct {
+	SaleID string `db:"sale_id"`
+	SKU    string `db:"sku"`
+}
+
+// A Journal is the crowd's own record of what it was told. It is safe for concurrent use.
+type Journal struct {
+	mu sync.Mutex
+	// orders holds the highest version told of each.
+	orders   map[string]Order
+	closedAt map[string]time.Time
+	accepted map[string]bool
+	// payments holds all that were sent, and whether each was acknowledged.
+	payments map[Payment]bool
+	stock    map[Item]int64
+	verdict  Verdict
+}
+
+// NewJournal returns an empty journal.
+func NewJournal() *Journal {
+	return &Journal{
+		orders: map[string]Order{}, closedAt: map[string]time.Time{}, accepted: map[string]bool{},
+		payments: map[Payment]bool{}, stock: map[Item]int64{},
+	}
+}
+
+// Bought notes the answer to a purchase that was sent at a time. isNew is true for a 202.
+func (j *Journal) Bought(order Order, isNew bool, sentAt time.Time) {
+	j.mu.Lock()
+	if closedAt, closed := j.closedAt[order.ID]; !order.live() || closed && closedAt.Before(sentAt) {
+		j.verdict.breach(RepeatsAreSafe, "a purchase was answered with the dead order %s", order.ID)
+	}
+	if isNew && j.accepted[order.ID] {
+		j.verdict.breach(RepeatsAreSafe, "order %s was answered as new twice", order.ID)
+	}
+	j.accepted[order.ID] = j.accepted[order.ID] || isNew
+	j.mu.Unlock()
+	j.Told(order)
+}
+
+// Told notes any answer that showed an order.
+func (j *Journal) Told(order Order) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if before, known := j.orders[order.ID]; !known || order.Version > before.Version {
+		j.orders[order.ID] = order
+	}
+	if _, closed := j.closedAt[order.ID]; !closed && !order.live() {
+		j.closedAt[order.ID] = time.Now()
+	}
+}
+
+// Paying notes a payment before it is reported, and again once that is acknowledged.
+func (j *Journal) Paying(payment Payment, acknowledged bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.payments[payment] = j.payments[payment] || acknowledged
+}
+
+// Stocked notes the stock that the operator was last told an item has.
+func (j *Journal) Stocked(item Item, stock int64) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.stock[item] = stock
+}
+
+// A Promise is one of the six.
+type Promise string
+
+// The promises.
+const (
+	NeverOversold  Promise = "never oversold"
+	OneLiveOrder   Promise = "one live order"
+	NeverLost      Promise = "never lost"
+	NeverUndersold Promise = "never undersold"
+	MoneyAccounted Promise = "no money unaccounted"
+	RepeatsAreSafe Promise = "repeats are safe"
+)
+
+// A Verdict is what the checker found.
+type Verdict struct {
+	// Orders and Payments count what the crowd was told of, and so what was checked.
+	Orders, Payments int
+	// Lost and Rejected count orders that were answered 2xx. Oversold and Stranded count units.
+	Lost, Rejected     int
+	Oversold, Stranded int64
+	// Broken has the first few breaches of each promise.
+	Broken map[Promise][]string
+}
+
+func (v *Verdict) breach(promise Promise, format string, args ...any) {
+	if v.Broken == nil {
+		v.Broken = map[Promise][]string{}
+	}
+	if len(v.Broken[promise]) < 5 {
+		v.Broken[promise] = append(v.Broken[promise], fmt.Sprintf(format, args...))
+	}
+}

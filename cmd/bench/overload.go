@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"seckill/app/crowd"
+	"seckill/app/payment"
+	"seckill/app/sale"
+)
+
+const callbackInterval = 10 * time.Millisecond
+
+// overload limits seckill to a third of its peak, offers it all that the load driver can,
+// and reports payments beside that.
+func (b *bench) overload(ctx context.Context, peak float64) (report string, err error) {
+	limit, secretText := peak/3, payment.GenerateSecret()
+	s := &product{env: []string{fmt.Sprint("SECKILL_RATE_TOTAL=", limit), "SECKILL_WEBHOOK_SECRET=" + secretText}}
+	secret, err := payment.ParseSecret(secretText)
+	if err != nil {
+		return "", err
+	}
+	err = b.withTrial(ctx, s, b.Crowd, b.Crowd, func(t *trial) error {
+		id, err := sale.ParseID(s.saleID)
+		if err != nil {
+			return err
+		}
+		rushing, stop := context.WithCancel(ctx)
+		callbacks := make(chan *crowd.Tally, 1)
+		go func() { callbacks <- reportPayments(rushing, t.target, secret, id) }()
+		tally, err := crowd.Send(ctx, t.target, b.Connections, t.requests)
+		stop()
+		paid := <-callbacks
+		if err != nil {
+			return err
+		}
+
+		seconds, accepted := tally.Elapsed.Seconds(), tally.Counts()["202"]
+		sustained := (float64(accepted) - 2*limit) / seconds // less the burst
+		report = fmt.Sprintf("Overload: limit %.0f/s, offered %.1fx that, completed %.0f%% of the limit after its burst  [%s]\n"+
+			"Payment callbacks meanwhile: p99 %.1f ms  [%s]\n",
+			limit, float64(tally.Total())/seconds/limit, 100*sustained/limit, tally, millis(paid.Percentile(99)), paid)
+		return errors.Join(awaitRows(ctx, t.db, s.soldQuery(t), accepted), checkRows(ctx, t.db, accepted, t.stock), s.audit(ctx, t))
+	})
+	return report, err
+}
+
+// reportPayments names orders that do not exist, which takes the same lock and commit as any payment.
+func reportPayments(ctx context.Context, target crowd.Target, secret *payment.Secret, id sale.ID) *crowd.Tally {
+	conn, tally := crowd.Conn{Target: target}, &crowd.Tally{}
+	defer conn.Close()
+	for ; ctx.Err() == nil; time.Sleep(callbackInterval) {
+		body := fmt.Sprintf(`{"type":"payment.succeeded","data":{"order_id":%q,"payment_id":%q,"amount":79900,"currency":"CNY"}}`,
+			sale.NewOrderID(id, time.Now()), rand.Text())
+		tally.Add(conn.Do(target.RequestWith(http.MethodPost, "/v1/webhooks/payment", secret.Sign("msg", []byte(body)), body)))
+	}
+	return tally
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"seckill/app/crowd"
+	"seckill/app/devstack"
+)
+
+const (
+	orderBody = `{"sku":"42","quantity":1}`
+	// rest lets the servers finish clearing away the run before, which would be charged to this one.
+	rest = 3 * time.Second
+)
+
+// A trial is one run of one subject, with a new process, database and virtual host.
+type trial struct {
+	devstack.Tenant
+	listen, opsListen, jwtSecret string
+	stock                        int
+
+	process  *devstack.Process
+	db       *sql.DB
+	target   crowd.Target
+	requests [][]byte
+}
+
+// withTrial starts a subject, opens its sale, makes a request for each shopper, and clears it all away after use.
+func (b *bench) withTrial(ctx context.Context, s subject, shoppers, stock int, use func(*trial) error) (err error) {
+	b.tenants++
+	tenant, tenantErr := b.stack.AddTenant(ctx, fmt.Sprint("run", b.tenants))
+	addrs, addrsErr := devstack.FreeAddrs(2)
+	if err := errors.Join(tenantErr, addrsErr); err != nil {
+		return err
+	}
+	t := &trial{Tenant: tenant, listen: addrs[0], opsListen: addrs[1], jwtSecret: b.jwtSecret, stock: stock}
+	args, env := s.command(t)
+	t.process = &devstack.Process{
+		Name: s.name(), Command: append([]string{filepath.Join(b.binDir, s.name())}, args...), Env: env,
+		LogFile: filepath.Join(b.stack.Dir, t.Name+".log"), Probe: devstack.ProbeHTTP("http://" + t.listen + "/readyz"),
+	}
+	defer func() { err = errors.Join(err, b.clear(ctx, t)) }()
+	if err := t.process.Start(ctx); err != nil {
+		return err
+	}
+	if err := b.prepare(ctx, s, t, shoppers); err != nil {
+		return err
+	}
+	defer t.db.Close()
+	runtime.GC() // now, and not while the clock runs
+	time.Sleep(rest)
+	return use(t)
+}
+
+func (b *bench) prepare(ctx context.Context, s subject, t *trial, shoppers int) error {
+	path, err := s.open(ctx, t)
+	if err != nil {
+		return err
+	}
+	if t.target, err = crowd.NewTarget("http://" + t.listen); err != nil {
+		return err
+	}
+	t.requests = make([][]byte, shoppers)
+	for i := range t.requests {
+		t.requests[i] = t.target.Request(http.MethodPost, path, b.tokens[i], orderBody)
+	}
+	t.db, err = sql.Open("mysql", t.MySQLDSN)
+	return err
+}
+
+func (b *bench) clear(ctx context.Context, t *trial) error {
+	t.process.Kill()
+	client := b.redis()
+	defer client.Close()
+	return errors.Join(client.FlushAll(ctx).Err(), b.stack.DropTenant(ctx, t.Tenant))
+}
