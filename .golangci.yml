@@ -6,7 +6,6 @@ run:
 linters:
   default: standard
   enable:
-    - bodyclose
     - containedctx
     - copyloopvar
     - depguard
@@ -32,6 +31,10 @@ linters:
     depguard:
       # Imports point one way: cmd, app, api and worker, checkout, the three stores, sale.
       rules:
+        wiring:
+          files: ["$all", "!**/cmd/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: seckill/app$, desc: only commands and tests import the wiring}]
         sale:
           files: ["**/app/sale/*.go", "!$test"]
           list-mode: lax

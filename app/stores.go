@@ -97,15 +97,11 @@ func openLedger(ctx context.Context, dsn string, log *slog.Logger) (_ *ledger.Le
 func await(ctx context.Context, log *slog.Logger, server string, try func(context.Context) error, hopeless func(error) bool) error {
 	var once sync.Once
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		switch err := try(ctx); {
-		case err == nil:
-			return struct{}{}, nil
-		case hopeless(err):
-			return struct{}{}, backoff.Permanent(err)
-		default:
-			// Only its text: goose uses this library too, and what it has marked as permanent is not so for us.
-			return struct{}{}, errors.New(err.Error())
+		err := try(ctx)
+		if err != nil && hopeless(err) {
+			err = backoff.Permanent(err)
 		}
+		return struct{}{}, err
 	},
 		backoff.WithBackOff(backoff.NewConstantBackOff(250*time.Millisecond)),
 		backoff.WithMaxElapsedTime(startupPatience),

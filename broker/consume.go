@@ -12,7 +12,7 @@ import (
 
 const prefetch = 128
 
-// ErrUnusable, wrapped by a handler, says that trying again will never help.
+// ErrUnusable is wrapped by a handler to say that trying again will never help.
 var ErrUnusable = errors.New("unusable message")
 
 // A Consumer takes the messages of one queue.

@@ -44,7 +44,8 @@ func (s *Stack) pingRedis(ctx context.Context) error {
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	fmt.Fprintf(conn, "AUTH %s\r\nPING\r\n", s.Password)
 	replies := bufio.NewScanner(conn)
-	if replies.Scan() && replies.Scan() && replies.Text() == "+PONG" {
+	replies.Scan() // the answer to AUTH
+	if replies.Scan() && replies.Text() == "+PONG" {
 		return nil
 	}
 	return fmt.Errorf("PING was answered with %q", replies.Text())

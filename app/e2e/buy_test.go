@@ -135,14 +135,14 @@ func TestOrdersAreHiddenFromOtherShoppers(t *testing.T) {
 
 func TestRehearsalsAndRealShoppersNeverMeet(t *testing.T) {
 	s := openShop(t, func(c *app.Config) { c.CheckoutURL = "http://127.0.0.1:1/never-called" })
-	real, test := s.newSale(5), s.newSale(5, fields{"test": true})
+	genuine, test := s.newSale(5), s.newSale(5, fields{"test": true})
 	actor := bearer(auth.TestSigner(s.config.AdminKey).Token("ann", time.Now().Add(time.Hour)))
 
 	s.try("ann", test).notFound()
 	s.public("/v1/sales/" + test).notFound()
 	assert.Len(t, as[openapi.SaleList](s.public("/v1/sales"), 200).Data, 1)
-	send(t, http.MethodPost, s.api.url+"/v1/sales/"+real+"/orders", actor, nil).notFound()
-	send(t, http.MethodGet, s.api.url+"/v1/orders/"+s.buy("ann", real).ID, actor, nil).notFound()
+	send(t, http.MethodPost, s.api.url+"/v1/sales/"+genuine+"/orders", actor, nil).notFound()
+	send(t, http.MethodGet, s.api.url+"/v1/orders/"+s.buy("ann", genuine).ID, actor, nil).notFound()
 
 	order := send(t, http.MethodPost, s.api.url+"/v1/sales/"+test+"/orders", actor, nil).order(202)
 	assert.Equal(t, sale.SourceTest, order.ShopperSource)

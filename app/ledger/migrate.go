@@ -30,6 +30,8 @@ func (l *Ledger) Migrate(ctx context.Context) (int, error) {
 		lock.WithTableLeaseDuration(5*time.Second),
 		lock.WithTableHeartbeatInterval(time.Second),
 		lock.WithTableLockTimeout(100*time.Millisecond, 6000),
+		// By default it would spend a minute trying to give back a lease that it lost while frozen.
+		lock.WithTableUnlockTimeout(100*time.Millisecond, 2),
 	)
 	if err != nil {
 		return 0, err
