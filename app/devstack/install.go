@@ -33,6 +33,9 @@ func Provide(ctx context.Context, set Set, out io.Writer) (Programs, error) {
 	if commands == nil {
 		return Programs{}, errors.New("found no way to install the servers: conda-forge's need micromamba, mamba or conda, the system's need apt or Homebrew")
 	}
+	if set == Conda && strings.Contains(condaPrefix(home), " ") {
+		return Programs{}, fmt.Errorf("conda's RabbitMQ cannot run from %q, which has a space in it; set SECKILL_HOME to another folder", condaPrefix(home))
+	}
 	for _, command := range commands {
 		fmt.Fprintf(out, "Running: %s\n", strings.Join(command, " "))
 		cmd := exec.CommandContext(ctx, command[0], command[1:]...)

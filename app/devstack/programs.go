@@ -41,7 +41,14 @@ func Home() (string, error) {
 	return filepath.Join(user, ".seckill"), nil
 }
 
-func condaPrefix(home string) string { return filepath.Join(home, "conda") }
+// condaPrefix follows a link, which is the way out for a home whose path RabbitMQ's scripts cannot run from.
+func condaPrefix(home string) string {
+	prefix := filepath.Join(home, "conda")
+	if target, err := filepath.EvalSymlinks(prefix); err == nil {
+		return target
+	}
+	return prefix
+}
 
 // locate returns the programs of a set, and the names of the servers that it lacks.
 func locate(set Set, home string) (Programs, []string) {

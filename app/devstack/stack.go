@@ -5,7 +5,6 @@ package devstack
 import (
 	"context"
 	"errors"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,25 +71,6 @@ func (s *Stack) end(how func(*Process)) {
 	if s.epmd != nil {
 		s.epmd.Kill()
 	}
-}
-
-// FreeAddrs returns n different loopback addresses on which nothing listens.
-func FreeAddrs(n int) ([]string, error) {
-	addrs := make([]string, n)
-	for i := range addrs {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		defer listener.Close() // held until the end, so that no port comes up twice
-		addrs[i] = listener.Addr().String()
-	}
-	return addrs, nil
-}
-
-func port(addr string) string {
-	_, port, _ := net.SplitHostPort(addr)
-	return port
 }
 
 // prepare makes a server's folder and writes its settings files, given by name and lines.

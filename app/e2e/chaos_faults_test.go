@@ -21,16 +21,16 @@ import (
 	"seckill/app/devstack"
 )
 
-// A target is what a fault needs to itself. Faults on different targets may overlap.
+// A target is the set of parts that a fault needs to itself. Faults on different parts may overlap.
 type target int
 
 const (
-	onAPI target = iota
+	onAPI target = 1 << iota
 	onWorkers
 	onRedis
 	onRabbitMQ
 	onMySQL
-	targetCount
+	targetCount = iota
 )
 
 // A trait says how a fault combines with others.
@@ -41,8 +41,6 @@ const (
 	losesMessages
 	// stalls freezes a process or takes MySQL away.
 	stalls
-	// alone keeps a fault out of random sequences, since it is a sequence itself.
-	alone
 )
 
 // A fault returns from strike once its cause is gone, and fails the test unless it really struck.
@@ -92,8 +90,8 @@ var faults = func() []fault {
 
 		{"RabbitMQ wiped", onRabbitMQ, losesMessages, 0, striker.wipeRabbitMQ},
 		{"RabbitMQ under a memory alarm", onRabbitMQ, 0, aWhile, func(s striker, d time.Duration) { s.underAlarm(func() { time.Sleep(d) }) }},
-		{"API and worker terminated under that alarm", onRabbitMQ, alone, 0, striker.terminateUnderAlarm},
-		{"Queues purged", onWorkers, losesMessages | alone, time.Second, striker.purgeQueues},
+		{"API and worker terminated under that alarm", onRabbitMQ | onAPI | onWorkers, 0, 0, striker.terminateUnderAlarm},
+		{"Queues purged", onWorkers | onRabbitMQ, losesMessages, time.Second, striker.purgeQueues},
 		{"Queues deleted", onRabbitMQ, losesMessages, 0, striker.deleteQueues},
 		{"Messages doubled", onRabbitMQ, 0, aWhile, tamper(0, func(body []byte) [][]byte { return [][]byte{body, body} })},
 		{"Messages late", onRabbitMQ, losesMessages, aWhile, tamper(1, func(body []byte) [][]byte { return [][]byte{body} })},
@@ -106,8 +104,8 @@ var faults = func() []fault {
 		{"Confirms dropped", onRabbitMQ, 0, aWhile, spoil(func(w wires) *proxy { return w.rabbitmq }, "orders.create", 0)},
 		{"Confirms delayed", onRabbitMQ, 0, aWhile, spoil(func(w wires) *proxy { return w.rabbitmq }, "orders.create", 1500*time.Millisecond)},
 
-		{"Pay, cancel and expiry racing", onAPI, alone, aWhile, striker.race},
-		{"Payments before their orders' rows", onWorkers, alone, 2 * time.Second, striker.payEarly},
+		{"Pay, cancel and expiry racing", onAPI, 0, aWhile, striker.race},
+		{"Payments before their orders' rows", onWorkers | onAPI, 0, 2 * time.Second, striker.payEarly},
 	}
 	return append(processFaults(), all...)
 }()
@@ -190,7 +188,8 @@ func (s striker) underAlarm(meanwhile func()) {
 
 func (s striker) terminateUnderAlarm(time.Duration) {
 	s.underAlarm(func() {
-		eventually(s.t, "a publisher is blocked", func() bool { return s.apis[0].backstop(s.t, "direct_record") > 0 })
+		before := s.apis[0].backstop(s.t, "direct_record")
+		eventually(s.t, "a publisher is blocked", func() bool { return s.apis[0].backstop(s.t, "direct_record") > before })
 		s.signal(s.apis[0], syscall.SIGTERM, 0, func() {})
 		s.signal(s.workers[0], syscall.SIGTERM, 0, func() {})
 	})
@@ -209,12 +208,19 @@ func (s striker) manageQueues(suffix string) {
 func (s striker) purgeQueues(gathering time.Duration) {
 	s.withoutWorkers(func() {
 		time.Sleep(gathering)
-		require.Positive(s.t, s.depth("seckill.create"))
+		s.awaitQueues()
+		eventually(s.t, "messages have gathered", func() bool { return s.depth("seckill.create") > 0 })
 		s.manageQueues("/contents")
 	})
 }
 
 func (s striker) deleteQueues(time.Duration) {
+	s.awaitQueues()
+	s.manageQueues("")
+}
+
+// awaitQueues is for when an earlier fault has removed them.
+func (s striker) awaitQueues() {
 	eventually(s.t, "the queues exist", func() bool {
 		for _, queue := range queuesWithOrders {
 			if _, err := stack.Manage(s.t.Context(), http.MethodGet, "queues/"+s.tenant.Name+"/"+queue, ""); err != nil {
@@ -223,7 +229,6 @@ func (s striker) deleteQueues(time.Duration) {
 		}
 		return true
 	})
-	s.manageQueues("")
 }
 
 // tamper competes with the workers for messages, and puts back what change makes of them, so many outages later.
@@ -313,9 +318,9 @@ func (s striker) race(outage time.Duration) {
 // payEarly stops the workers, so that no order has a row when its first payment arrives.
 func (s striker) payEarly(outage time.Duration) {
 	s.withoutWorkers(func() {
-		const recordedByPayment = `seckill_order_events_total{type="order.paid"}`
-		before := s.apis[0].metric(s.t, recordedByPayment)
 		time.Sleep(outage)
-		require.Greater(s.t, s.apis[0].metric(s.t, recordedByPayment), before)
+		const paid = `seckill_order_events_total{type="order.paid"}`
+		before := s.apis[0].metric(s.t, paid)
+		eventually(s.t, "an order has been paid", func() bool { return s.apis[0].metric(s.t, paid) > before })
 	})
 }

@@ -35,9 +35,9 @@ func processFaults() (all []fault) {
 		add("Worker %", onWorkers, 0, func(s striker, signal syscall.Signal, outage time.Duration) {
 			s.signal(s.workers[0], signal, outage, func() {})
 		})
-		add("API % in a repair", onAPI, alone, striker.interruptRepair)
-		add("Worker % in a rebuild", onWorkers, alone|losesRedisWrites, striker.interruptRebuild)
-		add("API % in a migration", onAPI, alone, striker.interruptMigration)
+		add("API % in a repair", onAPI, 0, striker.interruptRepair)
+		add("Worker % in a rebuild", onWorkers|onRedis, losesRedisWrites, striker.interruptRebuild)
+		add("API % in a migration", onAPI|onWorkers|onMySQL, 0, striker.interruptMigration)
 	}
 	return all
 }
@@ -92,11 +92,15 @@ func (s striker) interruptRepair(signal syscall.Signal, outage time.Duration) {
 	require.NoError(s.t, err)
 	request.Header = bearer(s.config.AdminKey)
 	go func() {
-		if response, err := httpClient.Do(request); err == nil {
-			_ = response.Body.Close()
+		// Again and again, since another fault may be in its way.
+		for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+			if response, err := httpClient.Do(request); err == nil {
+				_ = response.Body.Close()
+			}
 		}
 	}()
 	s.awaitRebuilding()
+	cancel()
 	s.signal(s.apis[0], signal, outage, func() {})
 }
 
@@ -119,8 +123,9 @@ func (s striker) interruptMigration(signal syscall.Signal, outage time.Duration)
 	release := make(chan struct{})
 	s.mysql.apply(&rule{on: "CREATE TABLE IF NOT EXISTS payments", times: 1, holdReply: release})
 	defer s.mysql.heal()
+	before := s.mysql.struck.Load()
 	require.NoError(s.t, victim.process.Launch())
-	s.mysql.awaitStrike(s.t)
+	eventually(s.t, "it is in the migration", func() bool { return s.mysql.struck.Load() > before })
 	s.signal(victim, signal, outage, func() {
 		close(release)
 		s.signal(other, syscall.SIGTERM, 0, func() {})

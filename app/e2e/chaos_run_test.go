@@ -128,8 +128,12 @@ func (r *run) play(seed uint64, patience time.Duration, schedule ...blow) outcom
 	for _, b := range schedule {
 		strikes.Go(func() {
 			time.Sleep(b.after)
-			targets[b.target].Lock()
-			defer targets[b.target].Unlock()
+			for part := range targets {
+				if b.target&(1<<part) != 0 {
+					targets[part].Lock()
+					defer targets[part].Unlock()
+				}
+			}
 			// As a subtest, since a fault may fail the test from this goroutine.
 			r.t.Run(b.name, func(t *testing.T) { b.strike(striker{r, t}, b.outage) })
 		})

@@ -59,7 +59,7 @@ func TestChaosFaults(t *testing.T) {
 func scheduleOf(seed uint64) (schedule []blow) {
 	dice := rand.New(rand.NewPCG(seed, 0))
 	// No order can outlive the loss of both its copies.
-	barred := alone | []trait{losesMessages, losesRedisWrites}[dice.IntN(2)]
+	barred := []trait{losesMessages, losesRedisWrites}[dice.IntN(2)]
 	pool := slices.DeleteFunc(slices.Clone(faults), func(f fault) bool { return f.traits&barred != 0 })
 	between := func(least, most int) time.Duration {
 		return time.Duration(least+dice.IntN(most-least)) * time.Millisecond

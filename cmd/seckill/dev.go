@@ -118,12 +118,10 @@ func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *devstac
 }
 
 func ifFree(addr string) string {
-	listener, err := net.Listen("tcp", addr)
-	if err != nil {
-		return ""
+	if devstack.IsFree(addr) {
+		return addr
 	}
-	_ = listener.Close()
-	return addr
+	return ""
 }
 
 // dialable turns a listening address such as :8080 into one that a client can use.
