@@ -91,7 +91,7 @@ var faults = func() []fault {
 		{"RabbitMQ wiped", onRabbitMQ, losesMessages, 0, striker.wipeRabbitMQ},
 		{"RabbitMQ under a memory alarm", onRabbitMQ, 0, aWhile, func(s striker, d time.Duration) { s.underAlarm(func() { time.Sleep(d) }) }},
 		{"API and worker terminated under that alarm", onRabbitMQ | onAPI | onWorkers, 0, 0, striker.terminateUnderAlarm},
-		{"Queues purged", onWorkers | onRabbitMQ, losesMessages, time.Second, striker.purgeQueues},
+		{"Queues purged", onWorkers | onAPI | onRedis | onRabbitMQ, losesMessages, time.Second, striker.purgeQueues},
 		{"Queues deleted", onRabbitMQ, losesMessages, 0, striker.deleteQueues},
 		{"Messages doubled", onRabbitMQ, 0, aWhile, tamper(0, func(body []byte) [][]byte { return [][]byte{body, body} })},
 		{"Messages late", onRabbitMQ, losesMessages, aWhile, tamper(1, func(body []byte) [][]byte { return [][]byte{body} })},
@@ -105,7 +105,7 @@ var faults = func() []fault {
 		{"Confirms delayed", onRabbitMQ, 0, aWhile, spoil(func(w wires) *proxy { return w.rabbitmq }, "orders.create", 1500*time.Millisecond)},
 
 		{"Pay, cancel and expiry racing", onAPI, 0, aWhile, striker.race},
-		{"Payments before their orders' rows", onWorkers | onAPI, 0, 2 * time.Second, striker.payEarly},
+		{"Payments before their orders' rows", onWorkers | onAPI | onRedis, 0, 2 * time.Second, striker.payEarly},
 	}
 	return append(processFaults(), all...)
 }()

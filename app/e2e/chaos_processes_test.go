@@ -75,7 +75,10 @@ func (s striker) signal(n *node, signal syscall.Signal, outage time.Duration, me
 	require.NoError(s.t, n.process.AwaitReady(s.t.Context()))
 }
 
+// withoutWorkers lets them finish any rebuild first, or nothing would be sold meanwhile.
 func (s striker) withoutWorkers(meanwhile func()) {
+	s.audit(s.hot)
+	s.audit(s.ample)
 	s.signal(s.workers[0], syscall.SIGKILL, 0, func() { s.signal(s.workers[1], syscall.SIGKILL, 0, meanwhile) })
 }
 
