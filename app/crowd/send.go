@@ -21,7 +21,7 @@ type line struct {
 }
 
 // Send rushes a plain-HTTP target with small requests made beforehand. Like wrk it is one thread that
-// polls its connections, which takes a third less of the machine than a goroutine for each.
+// polls its connections, which takes less of the machine than a goroutine for each.
 func Send(ctx context.Context, target Target, connections int, requests [][]byte) (*Tally, error) {
 	sockets, err := dialRaw(ctx, target.addr, min(connections, len(requests)))
 	defer func() {
