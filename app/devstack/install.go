@@ -57,7 +57,7 @@ func installPlan(candidates []Set, home string, missing []string) (Set, [][]stri
 		for _, tool := range []string{"micromamba", "mamba", "conda"} {
 			if onPath(tool) {
 				return Conda, [][]string{{tool, "create", "--yes", "--quiet", "--prefix", condaPrefix(home),
-					"--override-channels", "--channel", "conda-forge", "redis-server", "rabbitmq-server", "mysql-server"}}
+					"--override-channels", "--channel", "conda-forge", "redis-server=8", "rabbitmq-server=4", "mysql-server=9"}}
 			}
 		}
 	}

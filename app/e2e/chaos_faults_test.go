@@ -181,7 +181,7 @@ func (s striker) underAlarm(meanwhile func()) {
 	defer func() { require.NoError(s.t, stack.Rabbitmqctl(s.t.Context(), "set_vm_memory_high_watermark", "0.4")) }()
 	eventually(s.t, "the alarm is on", func() bool {
 		_, err := stack.Manage(s.t.Context(), http.MethodGet, "health/checks/alarms", "")
-		return err != nil
+		return err != nil && strings.Contains(err.Error(), "503 Service Unavailable")
 	})
 	s.keepsSelling(stack.RabbitMQ, meanwhile)
 }

@@ -54,6 +54,7 @@ func (s striker) away(n *node) (back func()) {
 
 // signal takes a process out for the outage, and brings it back.
 func (s striker) signal(n *node, signal syscall.Signal, outage time.Duration, meanwhile func()) {
+	checkAliveAndSmall(s.t, n)
 	defer s.away(n)()
 	began := time.Now()
 	switch signal {
@@ -112,7 +113,15 @@ func (s striker) interruptRebuild(signal syscall.Signal, outage time.Duration) {
 	require.True(s.t, s.workers[1].process.Stop())
 	s.flushRedis(0)
 	s.awaitRebuilding()
-	s.signal(s.workers[0], signal, outage, func() { require.NoError(s.t, s.workers[1].process.Start(s.t.Context())) })
+	s.signal(s.workers[0], signal, outage, func() {
+		require.NoError(s.t, s.workers[1].process.Start(s.t.Context()))
+		if started := time.Now(); s.single && signal == syscall.SIGSTOP {
+			eventually(s.t, "the other has taken over", func() bool {
+				_, resumed := s.resumedAfter(started)
+				return resumed
+			})
+		}
+	})
 }
 
 // interruptMigration makes the last migration pending again, and strikes a process that holds the lock to apply it.

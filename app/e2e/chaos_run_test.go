@@ -206,7 +206,9 @@ func (r *run) checkAnswers(mayMiss bool) (slowest time.Duration) {
 		}
 		slowest = max(slowest, e.latency)
 		// A connection that was idle while its process was away fails at its next use.
-		stale := e.status == 0 && slices.ContainsFunc(r.absences, func(a absence) bool { return a.node == r.apis[e.api] })
+		stale := e.status == 0 && slices.ContainsFunc(r.absences, func(a absence) bool {
+			return a.node == r.apis[e.api] && span{a.to, a.to.Add(maxLatency)}.overlaps(e)
+		})
 		expected := e.status/100 == 2 || e.status == 409 || e.status == 503 || e.status == 404 && mayMiss || stale
 		if !expected || e.latency > maxLatency {
 			complaints[fmt.Sprintf("%s: %d %s after %s", e.purpose, e.status, e.code, e.latency.Truncate(time.Second))]++
@@ -214,9 +216,18 @@ func (r *run) checkAnswers(mayMiss bool) (slowest time.Duration) {
 	}
 	assert.Empty(r.t, complaints, "answers that were late or wrong")
 	for _, n := range slices.Concat(r.apis, r.workers) {
-		assert.Less(r.t, n.process.PeakMemory(), int64(maxMemory))
+		checkAliveAndSmall(r.t, n)
 	}
 	return slowest
+}
+
+func checkAliveAndSmall(t *testing.T, n *node) {
+	select {
+	case <-n.process.Exited():
+		t.Errorf("the %s at %s has died by itself", n.process.Name, n.url)
+	default:
+		assert.Less(t, n.process.PeakMemory(), int64(maxMemory))
+	}
 }
 
 func describe(purchases []exchange) string {

@@ -48,6 +48,7 @@ func TestChaosFaults(t *testing.T) {
 			}
 			o := r.play(1, patience, b)
 			requireKept(t, o, b)
+			assert.Zero(t, o.Rejected)
 			table += fmt.Sprintf("| %s | %s | %.1f s | %.1f s | %d | %d | %d | %d | %d |\n",
 				f.name, o.saw, o.slowest.Seconds(), o.recovery.Seconds(), o.Orders, o.Lost, o.Rejected, o.Oversold, o.Stranded)
 		})

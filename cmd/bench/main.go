@@ -81,13 +81,8 @@ func run(ctx context.Context, opts options) error {
 			return err
 		}
 	}
-	overload, err := b.overload(ctx, median(ample.product, func(r result) float64 { return r.accepted }))
-	if err != nil {
-		return err
-	}
 	b.report(ample, scarce, million)
-	fmt.Print(overload)
-	return nil
+	return b.overload(ctx, median(ample.product, func(r result) float64 { return r.accepted }))
 }
 
 // makeTokens gives the shoppers random ids, as a shop's would be, so that no index is filled in order.

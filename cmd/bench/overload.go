@@ -13,18 +13,22 @@ import (
 	"seckill/app/sale"
 )
 
-const callbackInterval = 10 * time.Millisecond
+const (
+	callbackInterval = 10 * time.Millisecond
+	// minCompleted is the share of its limit that an overloaded process must still complete.
+	minCompleted = 0.8
+)
 
 // overload limits seckill to a third of its peak, offers it all that the load driver can,
 // and reports payments beside that.
-func (b *bench) overload(ctx context.Context, peak float64) (report string, err error) {
+func (b *bench) overload(ctx context.Context, peak float64) error {
 	limit, secretText := peak/3, payment.GenerateSecret()
 	s := &product{env: []string{fmt.Sprint("SECKILL_RATE_TOTAL=", limit), "SECKILL_WEBHOOK_SECRET=" + secretText}}
 	secret, err := payment.ParseSecret(secretText)
 	if err != nil {
-		return "", err
+		return err
 	}
-	err = b.withTrial(ctx, s, b.Crowd, b.Crowd, func(t *trial) error {
+	return b.withTrial(ctx, s, b.Crowd, b.Crowd, func(t *trial) error {
 		id, err := sale.ParseID(s.saleID)
 		if err != nil {
 			return err
@@ -41,12 +45,15 @@ func (b *bench) overload(ctx context.Context, peak float64) (report string, err 
 
 		seconds, accepted := tally.Elapsed.Seconds(), tally.Counts()["202"]
 		sustained := (float64(accepted) - 2*limit) / seconds // less the burst
-		report = fmt.Sprintf("Overload: limit %.0f/s, offered %.1fx that, completed %.0f%% of the limit after its burst  [%s]\n"+
+		fmt.Printf("Overload: limit %.0f/s, offered %.1fx that, completed %.0f%% of the limit after its burst  [%s]\n"+
 			"Payment callbacks meanwhile: p99 %.1f ms  [%s]\n",
 			limit, float64(tally.Total())/seconds/limit, 100*sustained/limit, tally, millis(paid.Percentile(99)), paid)
+		if shed := tally.Counts()["429 rate_limited"] + tally.Counts()["503 unavailable"]; accepted+shed != tally.Total() ||
+			sustained < minCompleted*limit || paid.Counts()["200"] != paid.Total() {
+			return errors.New("seckill did not bear the overload")
+		}
 		return errors.Join(awaitRows(ctx, t.db, s.soldQuery(t), accepted), checkRows(ctx, t.db, accepted, t.stock), s.audit(ctx, t))
 	})
-	return report, err
 }
 
 // reportPayments names orders that do not exist, which takes the same lock and commit as any payment.
