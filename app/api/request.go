@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -53,7 +54,7 @@ func fieldAt(pointer jsontext.Pointer) string {
 		if _, err := strconv.Atoi(token); err == nil && field.Len() > 0 {
 			fmt.Fprintf(&field, "[%s]", token)
 		} else {
-			fmt.Fprintf(&field, ".%.64s", token)
+			fmt.Fprintf(&field, ".%.64s", cmp.Or(token, `""`))
 		}
 	}
 	if field.Len() == 0 {

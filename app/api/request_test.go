@@ -16,6 +16,7 @@ func FuzzRequestBodies(f *testing.F) {
 		`"metadata":{"a":[1]},"max_quantity":2,"items":[{"sku":"42","price":1,"stock":2}]}`))
 	f.Add([]byte(`{"type":"payment.succeeded","data":{"order_id":"x","payment_id":"y","amount":1,"currency":"cny"}}`))
 	f.Add([]byte(`{"items":[{"":1e999}],"quantity":null}`))
+	f.Add([]byte(`{"":1}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		var change openapi.SaleChange
 		saleErr := decode(body, &change, strict)

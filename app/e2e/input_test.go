@@ -41,6 +41,7 @@ func TestBadOrdersNameTheCauseAndChangeNothing(t *testing.T) {
 		{"{\"sku\": \"\xff\"}", "body", "UTF-8"},
 		{`[]`, "body", "JSON object"},
 		{`{"quantiy": 1}`, "quantiy", "not a known field"},
+		{`{"": 1}`, `""`, "not a known field"},
 		{`{"Quantity": 1}`, "Quantity", "not a known field"},
 		{`{"quantity": 1, "quantity": 2}`, "quantity", "twice"},
 		{`{"quantity": 0}`, "quantity", "from 1 to"},
