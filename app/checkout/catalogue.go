@@ -34,6 +34,7 @@ func newCache[K comparable, V any](size int, ttl time.Duration) *otter.Cache[K, 
 }
 
 func (c *catalogue) sale(ctx context.Context, id sale.ID) (*sale.Sale, error) {
+	// Joining a reading under way cannot be cut short, so a caller needs time for all of it.
 	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < readTimeout {
 		return nil, context.DeadlineExceeded
 	}

@@ -139,7 +139,7 @@ func (s *Service) holdLease(ctx context.Context, id sale.ID, epoch int64) (_ con
 
 // awaitGate returns once a sale's gate is open and current, which it rebuilds unless someone else is at it.
 func (s *Service) awaitGate(ctx context.Context, id sale.ID) error {
-	return s.rebuildIf(ctx, id, func(view *GateView) bool { return view.NeedsRebuild() })
+	return s.rebuildIf(ctx, id, (*GateView).NeedsRebuild)
 }
 
 // rebuildIf waits for any rebuild under way, and rebuilds if that is still called for.
