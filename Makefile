@@ -18,7 +18,7 @@ run: build ## Set up, and start seckill dev
 
 test: ## Set up, and run the tests on real servers
 	go run ./cmd/servers
-	go test $(RACE) -count=1 ./...
+	go test $(RACE) -count=1 -parallel 6 ./...
 
 build: ## Write bin/seckill
 	CGO_ENABLED=0 go build -o bin/seckill ./cmd/seckill

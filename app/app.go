@@ -13,6 +13,7 @@ import (
 	"seckill/app/checkout"
 	"seckill/app/metrics"
 	"seckill/app/payment"
+	"seckill/app/webhook"
 	"seckill/app/worker"
 )
 
@@ -42,12 +43,9 @@ func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) e
 	}
 	defer stores.close()
 
-	var provider checkout.Provider
-	if config.CheckoutURL != "" {
-		provider = payment.Gateway{URL: config.CheckoutURL, Secret: secrets.signing}.StartCheckout
-	}
+	providers, offered := config.providers(secrets.signing, stores.installation)
 	service := checkout.New(checkout.Config{
-		Gate: stores.gate, Ledger: stores.ledger, Broker: stores.broker, Provider: provider, Metrics: measured, Log: log,
+		Gate: stores.gate, Ledger: stores.ledger, Broker: stores.broker, Providers: providers, Offered: offered, Metrics: measured, Log: log,
 	})
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -59,7 +57,10 @@ func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) e
 		group.Go(func() error {
 			return api.Serve(ctx, listener, api.Config{
 				Checkout: service, Broker: stores.broker, WebhookSecret: secrets.webhook,
-				Auth:        auth.NewVerifier(auth.Config{AdminKey: config.AdminKey, JWTSecret: config.JWTSecret}),
+				StripeEvents: payment.StripeEvents{Secrets: webhook.SplitSecrets(config.StripeWebhookSecret), Installation: stores.installation},
+				Auth: auth.NewVerifier(auth.Config{
+					AdminKeys: []string{config.AdminKey, config.SecondAdminKey}, JWTSecrets: []string{config.JWTSecret, config.SecondJWTSecret},
+				}),
 				ShopperRate: config.RateShopper, TotalRate: config.RateTotal, Metrics: measured, Log: log,
 			})
 		})
@@ -67,7 +68,8 @@ func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) e
 	if config.Role != RoleAPI {
 		group.Go(func() error {
 			worker.Run(ctx, worker.Config{
-				Checkout: service, Ledger: stores.ledger, Broker: stores.broker, SweepDelay: config.SweepDelay, Metrics: measured, Log: log,
+				Checkout: service, Ledger: stores.ledger, Broker: stores.broker, SweepDelay: config.SweepDelay,
+				EventsURL: config.EventsURL, SigningSecret: secrets.signing, Metrics: measured, Log: log,
 			})
 			return nil
 		})

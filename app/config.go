@@ -3,10 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"time"
-
-	"seckill/app/payment"
 )
 
 const (
@@ -34,13 +31,14 @@ type Config struct {
 	AMQPURL  string `name:"amqp-url" env:"SECKILL_AMQP_URL" help:"amqp:// or amqps:// URL. Required."`
 	MySQLDSN string `name:"mysql-dsn" env:"SECKILL_MYSQL_DSN" help:"user:password@tcp(host:3306)/database. Required."`
 
-	AdminKey      string `env:"SECKILL_ADMIN_KEY" help:"Bearer key of the admin API, 16 bytes or more. Required."`
-	JWTSecret     string `name:"jwt-secret" env:"SECKILL_JWT_SECRET" help:"HS256 secret of shoppers' tokens, 32 bytes or more. Required."`
-	WebhookSecret string `env:"SECKILL_WEBHOOK_SECRET" help:"whsec_ secret that checks payment callbacks. Without it the webhook is off."`
-	SigningSecret string `env:"SECKILL_SIGNING_SECRET" help:"whsec_ secret that signs calls to the shop."`
-	CheckoutURL   string `name:"checkout-url" env:"SECKILL_CHECKOUT_URL" help:"The shop's endpoint that begins a payment."`
+	AdminKey  string `env:"SECKILL_ADMIN_KEY" help:"Bearer key of the admin API, 16 bytes or more. Required."`
+	JWTSecret string `name:"jwt-secret" env:"SECKILL_JWT_SECRET" help:"HS256 secret of shoppers' tokens, 32 bytes or more. Required."`
 
-	Limits `embed:""`
+	SecondAdminKey  string `name:"admin-key-2" env:"SECKILL_ADMIN_KEY_2" help:"A second admin key, while one is being replaced."`
+	SecondJWTSecret string `name:"jwt-secret-2" env:"SECKILL_JWT_SECRET_2" help:"A second HS256 secret, while one is being replaced."`
+
+	Connections `embed:""`
+	Limits      `embed:""`
 }
 
 // Limits are the settings that `seckill dev` takes too.
@@ -51,25 +49,18 @@ type Limits struct {
 	SweepDelay     time.Duration `env:"SECKILL_SWEEP_DELAY" default:"3s" help:"How long the sweeper leaves a due order to its delay message."`
 }
 
-// secrets are the webhook secrets, each nil if it is not set.
-type secrets struct{ webhook, signing *payment.Secret }
+// complaints gathers every setting that is missing or unsafe, so that one start names them all.
+type complaints []error
 
-// check names every setting that is missing or unsafe.
+func (c *complaints) demand(ok bool, setting, complaint string) {
+	if !ok {
+		*c = append(*c, fmt.Errorf("%s %s", setting, complaint))
+	}
+}
+
 func (c *Config) check() (secrets, error) {
-	var problems []error
-	demand := func(ok bool, setting, complaint string) {
-		if !ok {
-			problems = append(problems, fmt.Errorf("%s %s", setting, complaint))
-		}
-	}
-	parse := func(setting, text string) *payment.Secret {
-		if text == "" {
-			return nil
-		}
-		secret, err := payment.ParseSecret(text)
-		demand(err == nil, setting, fmt.Sprint(err))
-		return secret
-	}
+	var problems complaints
+	demand := problems.demand
 	demandSecret := func(setting, text string, minBytes int) {
 		// A worker serves nobody, so it need not hold these.
 		demand(len(text) >= minBytes || text == "" && c.Role == RoleWorker, setting,
@@ -81,14 +72,9 @@ func (c *Config) check() (secrets, error) {
 	demand(c.MySQLDSN != "", "SECKILL_MYSQL_DSN", "is required")
 	demandSecret("SECKILL_ADMIN_KEY", c.AdminKey, minAdminKeyBytes)
 	demandSecret("SECKILL_JWT_SECRET", c.JWTSecret, minJWTSecretBytes)
-
-	s := secrets{parse("SECKILL_WEBHOOK_SECRET", c.WebhookSecret), parse("SECKILL_SIGNING_SECRET", c.SigningSecret)}
-	demand(s.webhook == nil || s.signing == nil || !s.webhook.Equal(s.signing),
-		"SECKILL_SIGNING_SECRET", "must differ from SECKILL_WEBHOOK_SECRET, or whoever checks our calls could report payments")
-	if c.CheckoutURL != "" {
-		demand(c.SigningSecret != "", "SECKILL_SIGNING_SECRET", "is required with SECKILL_CHECKOUT_URL")
-		demand(isHTTPURL(c.CheckoutURL), "SECKILL_CHECKOUT_URL", "must be an http:// or https:// URL")
-	}
+	demand(c.SecondAdminKey == "" || len(c.SecondAdminKey) >= minAdminKeyBytes, "SECKILL_ADMIN_KEY_2", fmt.Sprintf("must be at least %d bytes long", minAdminKeyBytes))
+	demand(c.SecondJWTSecret == "" || len(c.SecondJWTSecret) >= minJWTSecretBytes, "SECKILL_JWT_SECRET_2", fmt.Sprintf("must be at least %d bytes long", minJWTSecretBytes))
+	s := c.Connections.check(c.Role, &problems)
 
 	const rateRange = "must be from 0.001 to 1000000000"
 	demand(c.RateShopper >= 1e-3 && c.RateShopper <= 1e9, "SECKILL_RATE_SHOPPER", rateRange)
@@ -96,9 +82,4 @@ func (c *Config) check() (secrets, error) {
 	demand(c.MaxConnections > 0, "SECKILL_MAX_CONNECTIONS", "must be positive")
 	demand(c.SweepDelay >= 0, "SECKILL_SWEEP_DELAY", "must not be negative")
 	return s, errors.Join(problems...)
-}
-
-func isHTTPURL(text string) bool {
-	parsed, err := url.Parse(text)
-	return err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
 }

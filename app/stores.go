@@ -21,6 +21,8 @@ import (
 const startupPatience = time.Minute
 
 type stores struct {
+	installation string
+
 	ledger *ledger.Ledger
 	gate   *gate.Gate
 	broker *broker.Broker
@@ -38,11 +40,10 @@ func openStores(ctx context.Context, config *Config, log *slog.Logger) (_ *store
 	if s.ledger, _, err = openLedger(ctx, config.MySQLDSN, log); err != nil {
 		return nil, err
 	}
-	installation, err := s.ledger.Installation(ctx)
-	if err != nil {
+	if s.installation, err = s.ledger.Installation(ctx); err != nil {
 		return nil, err
 	}
-	if s.gate, err = gate.New(config.RedisURL, installation); err == nil {
+	if s.gate, err = gate.New(config.RedisURL, s.installation); err == nil {
 		err = await(ctx, log, "Redis", s.gate.CheckPolicy, gate.IsMisconfigured)
 	}
 	if err != nil {
@@ -50,7 +51,7 @@ func openStores(ctx context.Context, config *Config, log *slog.Logger) (_ *store
 	}
 	host, _ := os.Hostname()
 	if s.broker, err = broker.Open(ctx, broker.Config{
-		URL: config.AMQPURL, Installation: installation, Log: log,
+		URL: config.AMQPURL, Installation: s.installation, Log: log,
 		Process: fmt.Sprintf("seckill %s %s:%d", config.Role, host, os.Getpid()),
 	}); err != nil {
 		return nil, badSetting("SECKILL_AMQP_URL", err)

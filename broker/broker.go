@@ -1,4 +1,4 @@
-// Package broker carries messages through RabbitMQ: work to do now, and alarms that ring after a delay.
+// Package broker carries messages through RabbitMQ: work to do now, alarms that ring after a delay, and announcements.
 // It knows nothing of orders.
 package broker
 

@@ -33,8 +33,7 @@ type Consumer struct {
 // Consume runs a consumer until ctx ends, through any number of lost connections.
 func (b *Broker) Consume(ctx context.Context, c Consumer) {
 	b.keepConnected(ctx, c.Name, nil, func(ctx context.Context, s *session) error {
-		// A call that hangs in the library must not outlast the session.
-		defer context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, s.cut) })()
+		defer s.cutAfter(ctx)()
 
 		if err := s.channel.Qos(prefetch, 0, false); err != nil {
 			return err

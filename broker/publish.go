@@ -90,9 +90,9 @@ func (b *Broker) withPublisher(ctx context.Context, call func(*session) error) e
 	}
 }
 
-// An envelope is a message with its routing key, which on the default exchange is a queue's name.
+// An envelope is a message with its routing key. On the default exchange that is the name of a queue, which must exist.
 type envelope struct {
-	key string
+	exchange, key string
 	amqp.Publishing
 }
 
@@ -101,7 +101,7 @@ func (s *session) send(envelopes ...envelope) error {
 	for i, e := range envelopes {
 		e.DeliveryMode = amqp.Persistent
 		var err error
-		if confirms[i], err = s.channel.PublishWithDeferredConfirm("", e.key, true, false, e.Publishing); err != nil {
+		if confirms[i], err = s.channel.PublishWithDeferredConfirm(e.exchange, e.key, e.exchange == "", false, e.Publishing); err != nil {
 			return err
 		}
 	}

@@ -79,7 +79,7 @@ func (s *session) prepare(config Config) (err error) {
 		return err
 	}
 	s.returns = s.channel.NotifyReturn(make(chan amqp.Return, maxReturns))
-	if err := s.declareQueues(); err != nil {
+	if err := s.declareTopology(); err != nil {
 		return err
 	}
 	return s.channel.Confirm(false)
@@ -102,6 +102,11 @@ func (s *session) watch(closed <-chan *amqp.Error, blocking <-chan amqp.Blocking
 
 // cut closes the socket, which is the only thing that frees a call stuck in the library.
 func (s *session) cut() { _ = s.socket.Close() }
+
+// cutAfter keeps a call that hangs in the library from long outlasting ctx.
+func (s *session) cutAfter(ctx context.Context) (stop func() bool) {
+	return context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, s.cut) })
+}
 
 // close says goodbye if the broker is listening, so that its log stays quiet.
 func (s *session) close() {

@@ -29,6 +29,8 @@ type names string
 
 func (n names) queue(queue Queue) string { return string(n) + "." + string(queue) }
 
+func (n names) events() string { return string(n) + ".events" }
+
 // delay has the time in its name, since a queue's TTL cannot change and messages expire only at its head.
 func (n names) delay(delay time.Duration) string {
 	return fmt.Sprintf("%s.delay.%ds", n, delay/time.Second)
@@ -54,8 +56,9 @@ func claimNames(conn *amqp.Connection, config Config) (names, error) {
 	return "seckill", channel.Close()
 }
 
-func (s *session) declareQueues() error {
+func (s *session) declareTopology() error {
 	return errors.Join(
+		s.channel.ExchangeDeclare(s.names.events(), amqp.ExchangeTopic, true, false, false, false, nil),
 		s.declare(s.names.queue(Parked), amqp.Table{}),
 		s.declare(s.names.queue(Create), s.deadLetterTo(Parked)),
 		s.declare(s.names.queue(Timeout), s.deadLetterTo(Parked)),

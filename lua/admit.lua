@@ -1,7 +1,8 @@
 #!lua
--- Decides a batch of purchase attempts, in arrival order.
+-- Decides a batch of attempts, in arrival order. An attempt is a purchase or, with a hold past the first
+-- generation, the revival of an expired order, which needs only its units.
 --
--- ARGV    for each attempt: shopper, new order id, sku or '', quantity, metadata
+-- ARGV    for each attempt: shopper, the hold that it wants, sku or '', quantity, metadata
 -- Result  nil if the gate is closed, else for each attempt one of
 --           a string            granted: the new order's entry
 --           {hold, entry|nil}   the shopper already holds an order, which may still be queued
@@ -44,8 +45,12 @@ local held = redis.call('HMGET', holds, unpack(shoppers))
 
 local granted, new_holds, new_entries = {}, {}, {}
 
-local function decide(hold, shopper, id, sku, quantity, metadata)
-  if hidden or test ~= (string.sub(shopper, 1, 5) == 'test:') then
+local function is_purchase(wanted)
+  return string.sub(wanted, -2) == ':1'
+end
+
+local function decide(hold, shopper, wanted, sku, quantity, metadata)
+  if hidden and is_purchase(wanted) or test ~= (string.sub(shopper, 1, 5) == 'test:') then
     return NOT_FOUND
   end
   if sku == '' and only_sku == '' then
@@ -57,17 +62,17 @@ local function decide(hold, shopper, id, sku, quantity, metadata)
   end
   -- Before the window and the stock, so that a winner who retries is never told that they lost.
   if hold then
-    return {hold, redis.call('HGET', queued, string.match(hold, '^[^:]*'))}
+    return {hold, redis.call('HGET', queued, hold)}
   end
   local earlier = granted[shopper]
   if earlier then
     return {new_holds[earlier], new_entries[earlier]}
   end
   local units = tonumber(quantity)
-  if units > max_quantity then
+  if units > max_quantity and is_purchase(wanted) then
     return OVER_MAX_QUANTITY
   end
-  if shut then
+  if shut and is_purchase(wanted) then
     return shut
   end
   if item.left < units then
@@ -77,8 +82,8 @@ local function decide(hold, shopper, id, sku, quantity, metadata)
   item.left, item.taken = item.left - units, item.taken + units
   local entry = item.entry_head .. quantity .. '\n' .. metadata .. '\n' .. shopper
   local last = #new_holds + 2
-  new_holds[last - 1], new_holds[last] = shopper, id .. ':1'
-  new_entries[last - 1], new_entries[last] = id, entry
+  new_holds[last - 1], new_holds[last] = shopper, wanted
+  new_entries[last - 1], new_entries[last] = wanted, entry
   granted[shopper] = last
   return entry
 end

@@ -3,8 +3,8 @@
 -- KEYS[1] state   hash: epoch, open_on or loading_on (a Redis run_id), activity, used:<sku>, and the terms:
 --                 version, visible_at, starts_at, ends_at, paused, frozen, test, max_quantity, window,
 --                 currency, only_sku, price:<sku>, stock:<sku>. Times are Unix milliseconds.
--- KEYS[2] holds   hash: shopper -> "<order id>:<generation>", and an empty field that keeps the key alive
--- KEYS[3] queued  hash: order id -> entry, from the grant until the order is in MySQL. An entry is the lines
+-- KEYS[2] holds   hash: shopper -> hold, which is "<order id>:<generation>", and an empty field that keeps the key alive
+-- KEYS[3] queued  hash: hold -> entry, from the grant until MySQL has heard of it. An entry is the lines
 --                 epoch, created_at, window, currency, price, sku, quantity, metadata, shopper
 local state, holds, queued = KEYS[1], KEYS[2], KEYS[3]
 

@@ -2,18 +2,18 @@
 -- Ends the holds of orders that the ledger has closed, and puts their units back on sale.
 -- A hold that is gone or has been replaced frees nothing, so repeats are safe.
 --
--- ARGV    for each order: shopper, order id, hold, sku, units to give back
+-- ARGV    for each order: shopper, hold, sku, units to give back
 -- Result  nil if the gate is closed, else the number of holds ended
 if not is_open() then
   return nil
 end
 
 local ended = 0
-for i = 1, #ARGV, 5 do
-  local shopper, id, hold, sku, units = unpack(ARGV, i, i + 4)
+for i = 1, #ARGV, 4 do
+  local shopper, hold, sku, units = unpack(ARGV, i, i + 3)
   if redis.call('HGET', holds, shopper) == hold then
     redis.call('HDEL', holds, shopper)
-    redis.call('HDEL', queued, id)
+    redis.call('HDEL', queued, hold)
     redis.call('HINCRBY', state, 'used:' .. sku, 0 - units)
     ended = ended + 1
   end

@@ -13,6 +13,8 @@ CREATE TABLE IF NOT EXISTS sales (
     paused                 BOOL NOT NULL,
     test                   BOOL NOT NULL,
     metadata               VARCHAR(2048) NOT NULL,
+    -- No order's deadline falls before this.
+    extended_until         DATETIME(3),
     version                BIGINT NOT NULL DEFAULT 1,
     settled                BOOL NOT NULL DEFAULT FALSE,
     deleted                BOOL NOT NULL DEFAULT FALSE,

@@ -8,7 +8,7 @@ CREATE TABLE IF NOT EXISTS items (
     stock    BIGINT NOT NULL,
     -- Units that are live or written off.
     used     BIGINT NOT NULL DEFAULT 0,
-    -- Orders ever stored, and ever closed. While both stand still, nothing has moved.
+    -- Orders ever stored or revived, and ever closed. While both stand still, nothing has moved.
     recorded BIGINT NOT NULL DEFAULT 0,
     closed   BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (sale_id, sku),

@@ -1,17 +1,32 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- Each change to an order after its creation. Work is claimed by flag, since ids commit out of order.
+-- Each change to an order after its creation: its history, the outbox, and the list of releases owed.
+-- Work is found by flag or by time, never by id, since ids commit out of order.
 CREATE TABLE IF NOT EXISTS order_events (
-    id           BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
-    sale_id      MEDIUMINT UNSIGNED NOT NULL,
-    order_id     BINARY(30) NOT NULL,
-    version      INT NOT NULL,
-    generation   INT NOT NULL,
-    type         VARCHAR(32) NOT NULL,
-    actor        VARCHAR(32) NOT NULL,
-    happened_at  DATETIME(3) NOT NULL,
+    id             BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+    sale_id        MEDIUMINT UNSIGNED NOT NULL,
+    order_id       BINARY(30) NOT NULL,
+    type           VARCHAR(32) NOT NULL,
+    actor          VARCHAR(32) NOT NULL,
+    payment_id     VARBINARY(255) NOT NULL,
+    happened_at    DATETIME(3) NOT NULL,
+    -- What can change in an order, as the event left it. The payments are a JSON array.
+    version        INT NOT NULL,
+    generation     INT NOT NULL,
+    status         VARCHAR(16) NOT NULL,
+    expires_at     DATETIME(3) NOT NULL,
+    payments       MEDIUMBLOB NOT NULL,
     -- TRUE until the gate has ended the order's hold.
-    release_owed BOOL NOT NULL,
-    UNIQUE KEY by_order (order_id, version),
-    KEY by_release_owed (release_owed, sale_id)
+    release_owed   BOOL NOT NULL,
+    -- When it is next due at the exchange, or NULL.
+    announce_at    DATETIME(3),
+    announce_tries INT NOT NULL DEFAULT 0,
+    -- The same for the shop's URL. The delivery is NULL for an event that the shop is not told of.
+    deliver_at     DATETIME(3),
+    deliver_tries  INT NOT NULL DEFAULT 0,
+    delivery       ENUM('pending', 'delivered', 'failed', 'skipped'),
+    KEY by_order (order_id),
+    KEY by_release_owed (release_owed, sale_id),
+    KEY by_announce_at (announce_at),
+    KEY by_delivery (delivery, deliver_at)
 ) ENGINE = InnoDB, CHARACTER SET = utf8mb4;

@@ -2,18 +2,30 @@
 -- +goose Up
 -- Each authentic payment, whether or not its order_id names an order.
 CREATE TABLE IF NOT EXISTS payments (
-    number      BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
-    provider    VARBINARY(16) NOT NULL,
-    id          VARBINARY(255) NOT NULL,
-    order_id    VARBINARY(255) NOT NULL,
-    amount      BIGINT NOT NULL,
-    currency    VARBINARY(16) NOT NULL,
-    refunded    BIGINT NOT NULL,
-    status      ENUM('applied', 'refund_due', 'refunded', 'unmatched') NOT NULL,
-    received_at DATETIME(3) NOT NULL,
+    number         BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+    provider       VARBINARY(16) NOT NULL,
+    id             VARBINARY(255) NOT NULL,
+    order_id       VARBINARY(255) NOT NULL,
+    received_at    DATETIME(3) NOT NULL,
     -- For an order of a rehearsal: no money moved.
-    test        BOOL NOT NULL,
+    test           BOOL NOT NULL,
+    amount         BIGINT NOT NULL,
+    currency       VARBINARY(16) NOT NULL,
+    refunded       BIGINT NOT NULL,
+    status         ENUM('applied', 'refund_due', 'refunded', 'unmatched', 'pending') NOT NULL,
+    -- JSON, or empty.
+    shipping       MEDIUMBLOB NOT NULL,
+    -- Only its refund has been reported.
+    provisional    BOOL NOT NULL,
+    refund_news_at DATETIME(3),
+    failed_refund  VARBINARY(255) NOT NULL,
+    -- When its provider is next asked to pay it back, or NULL; and why the last try failed.
+    refund_at      DATETIME(3),
+    refund_tries   INT NOT NULL DEFAULT 0,
+    problem        VARCHAR(500) NOT NULL DEFAULT '',
     UNIQUE KEY by_id (id, provider),
     KEY by_order (order_id),
-    KEY by_status (status)
+    KEY by_status (status, received_at),
+    KEY by_received_at (received_at),
+    KEY by_refund_at (refund_at)
 ) ENGINE = InnoDB, CHARACTER SET = utf8mb4;

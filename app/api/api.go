@@ -22,6 +22,7 @@ import (
 	"seckill/app/openapi"
 	"seckill/app/payment"
 	"seckill/app/sale"
+	"seckill/app/webhook"
 	"seckill/broker"
 )
 
@@ -34,7 +35,8 @@ type Config struct {
 	Broker   *broker.Broker
 	Auth     *auth.Verifier
 	// WebhookSecret is nil to turn the payment webhook off.
-	WebhookSecret *payment.Secret
+	WebhookSecret *webhook.Secret
+	StripeEvents  payment.StripeEvents
 	// ShopperRate and TotalRate are purchase attempts a second. The burst is twice the rate.
 	ShopperRate, TotalRate float64
 	Metrics                *metrics.Metrics

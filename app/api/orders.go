@@ -33,6 +33,11 @@ func (s *server) AdminGetOrder(c echo.Context, id string) error {
 	return answerOrder(c, order, err)
 }
 
+func (s *server) AdminCancelOrder(c echo.Context, id string) error {
+	order, err := s.Checkout.AdminCancel(answering(), sale.OrderID(id))
+	return answerOrder(c, order, err)
+}
+
 func (s *server) RefundOrder(c echo.Context, id string) error {
 	var request openapi.RefundRequest
 	if err := decodeBody(c, &request); err != nil {

@@ -71,7 +71,7 @@ func complaint(err *json.SemanticError) string {
 	case errors.Is(err, strconv.ErrRange):
 		return "is too large"
 	case err.GoType == reflect.TypeFor[time.Time]():
-		return "must be an RFC 3339 time with an offset, such as 2027-03-01T10:00:00+08:00"
+		return timeComplaint
 	case err.GoType == reflect.TypeFor[sale.Metadata]():
 		return fmt.Sprintf("must be a JSON object of at most %d bytes", sale.MaxMetadataBytes)
 	}

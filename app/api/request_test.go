@@ -23,7 +23,7 @@ func FuzzRequestBodies(f *testing.F) {
 		if saleErr == nil {
 			_, saleErr = sale.New(change.Change(), time.Now())
 		}
-		_, _, reportErr := decodeReport(body)
+		_, reportErr := decodeReport(body)
 		for _, err := range []error{saleErr, reportErr, decode(body, new(openapi.NewOrder), strict)} {
 			if err != nil {
 				require.Equal(t, sale.CodeInvalid, refusalOf(err).Code, err)

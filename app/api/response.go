@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/labstack/echo/v4"
 
 	"seckill/app/openapi"
@@ -25,16 +24,13 @@ var (
 	problemJSON = []string{"application/problem+json"}
 )
 
-// generatedTags reads omitempty as the generator means it: a field is left out when nil, not when it is {} or "".
-var generatedTags = jsonv1.OmitEmptyWithLegacySemantics(true)
-
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 func answer[T any](c echo.Context, status int, value T) error {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	buffer.Reset()
-	if err := json.MarshalWrite(buffer, &value, generatedTags); err != nil {
+	if err := json.MarshalWrite(buffer, &value, openapi.Tags); err != nil {
 		return err
 	}
 	buffer.WriteByte('\n')
@@ -74,20 +70,16 @@ func answerPage[Entry, Public any](c echo.Context, limit *int, read func(limit i
 }
 
 func answerList[Entry, Public any](c echo.Context, entries []Entry, hasMore bool, public func(*Entry) Public) error {
-	data := make([]Public, len(entries))
-	for i := range entries {
-		data[i] = public(&entries[i])
-	}
 	return answer(c, http.StatusOK, struct {
 		Data    []Public `json:"data"`
 		HasMore bool     `json:"has_more"`
-	}{data, hasMore})
+	}{each(entries, public), hasMore})
 }
 
-// valueOf reads an optional parameter, with the zero value for its absence.
-func valueOf[T any](optional *T) (value T) {
-	if optional != nil {
-		value = *optional
+func each[Entry, Public any](entries []Entry, public func(*Entry) Public) []Public {
+	all := make([]Public, len(entries))
+	for i := range entries {
+		all[i] = public(&entries[i])
 	}
-	return value
+	return all
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 
-	"seckill/app/checkout"
 	"seckill/app/ledger"
 	"seckill/app/openapi"
 	"seckill/app/sale"
@@ -67,19 +66,18 @@ func (s *server) AdminGetSale(c echo.Context, id string) error {
 	return answerAbout(c, id, s.Checkout.Sale, openapi.AdminSaleOf)
 }
 
-func (s *server) AuditSale(c echo.Context, id string) error {
-	return answerAbout(c, id, s.Checkout.Audit, auditOf)
-}
-
-func (s *server) RepairSale(c echo.Context, id string) error {
-	return answerAbout(c, id, s.Checkout.Repair, auditOf)
-}
-
-func auditOf(a *checkout.Audit) openapi.Audit {
-	return openapi.Audit{
-		OK: len(a.Problems) == 0, Problems: a.Problems, Stock: a.Stock,
-		Available: a.Available, Queued: a.Queued, Unpaid: a.Unpaid, Paid: a.Paid, WrittenOff: a.WrittenOff,
+func (s *server) ExtendDeadlines(c echo.Context, id string) error {
+	var request openapi.Extension
+	if err := decodeBody(c, &request); err != nil {
+		return err
 	}
+	if request.Until.IsZero() {
+		return sale.Invalid("until", "is required")
+	}
+	return answerAbout(c, id, func(ctx context.Context, id sale.ID) (*int, error) {
+		moved, err := s.Checkout.Extend(ctx, id, request.Until)
+		return &moved, err
+	}, func(moved *int) openapi.Extended { return openapi.Extended{Orders: *moved} })
 }
 
 // answerAbout runs a use case on the sale in the path, and answers with the public form of its result.

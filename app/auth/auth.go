@@ -16,26 +16,32 @@ import (
 // can play a crowd without being able to pass for a real shopper.
 const testKeyID = "seckill-rehearsal"
 
-// Config holds the secrets.
-type Config struct {
-	AdminKey  string
-	JWTSecret string
-}
+// Config holds the secrets. There are two of a kind while one is being replaced, and an empty one is not set.
+type Config struct{ AdminKeys, JWTSecrets []string }
 
 // A Verifier checks the Authorization header.
 type Verifier struct {
-	adminDigest [sha256.Size]byte
-	keys        map[sale.Source]*key
+	adminDigests [][sha256.Size]byte
+	keys         map[sale.Source][]*key
 	// lastIssuer spares nearly every token the parsing of its header, which one issuer never varies.
 	lastIssuer atomic.Pointer[issuer]
 }
 
 // NewVerifier returns a verifier for these secrets.
 func NewVerifier(config Config) *Verifier {
-	return &Verifier{
-		adminDigest: sha256.Sum256([]byte(config.AdminKey)),
-		keys:        map[sale.Source]*key{sale.SourceJWT: newKey([]byte(config.JWTSecret)), sale.SourceTest: newKey(testKey(config.AdminKey))},
+	v := &Verifier{keys: map[sale.Source][]*key{}}
+	for _, adminKey := range config.AdminKeys {
+		if adminKey != "" {
+			v.adminDigests = append(v.adminDigests, sha256.Sum256([]byte(adminKey)))
+			v.keys[sale.SourceTest] = append(v.keys[sale.SourceTest], newKey(testKey(adminKey)))
+		}
 	}
+	for _, secret := range config.JWTSecrets {
+		if secret != "" {
+			v.keys[sale.SourceJWT] = append(v.keys[sale.SourceJWT], newKey([]byte(secret)))
+		}
+	}
+	return v
 }
 
 var (
@@ -52,10 +58,13 @@ func (v *Verifier) Admin(header string) error {
 		return err
 	}
 	// Digests, so that the time taken says nothing even of the key's length.
-	if digest := sha256.Sum256([]byte(key)); subtle.ConstantTimeCompare(digest[:], v.adminDigest[:]) != 1 {
-		return errNotAdminKey
+	digest := sha256.Sum256([]byte(key))
+	for _, known := range v.adminDigests {
+		if subtle.ConstantTimeCompare(digest[:], known[:]) == 1 {
+			return nil
+		}
 	}
-	return nil
+	return errNotAdminKey
 }
 
 // Shopper returns whom the header's token names.

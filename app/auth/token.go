@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"hash"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,7 +30,7 @@ var (
 type issuer struct {
 	header string
 	source sale.Source
-	key    *key
+	keys   []*key
 }
 
 // A key reuses its keyed hashes, which cost more to set up than to run.
@@ -61,7 +62,7 @@ func (v *Verifier) verifyToken(token string, now time.Time) (sale.Shopper, error
 	if err != nil {
 		return sale.Shopper{}, err
 	}
-	if !from.key.signed([]byte(token[:len(header)+1+len(payload)]), signature) {
+	if !slices.ContainsFunc(from.keys, func(k *key) bool { return k.signed([]byte(token[:len(header)+1+len(payload)]), signature) }) {
 		return sale.Shopper{}, errSignature
 	}
 

@@ -15,14 +15,15 @@ import (
 )
 
 var (
-	config = auth.Config{AdminKey: "an admin key for tests", JWTSecret: "a secret for tests of 32 bytes or more"}
-	now    = time.Unix(2000, 0)
+	adminKey, jwtSecret = "an admin key for tests", "a secret for tests of 32 bytes or more"
+	config              = auth.Config{AdminKeys: []string{adminKey, ""}, JWTSecrets: []string{jwtSecret, ""}}
+	now                 = time.Unix(2000, 0)
 )
 
 func sign(t testing.TB, header, claims string) string {
 	encode := base64.RawURLEncoding.EncodeToString
 	text := encode([]byte(header)) + "." + encode([]byte(claims))
-	signature, err := jwt.SigningMethodHS256.Sign(text, []byte(config.JWTSecret))
+	signature, err := jwt.SigningMethodHS256.Sign(text, []byte(jwtSecret))
 	require.NoError(t, err)
 	return text + "." + encode(signature)
 }
@@ -32,7 +33,7 @@ const hs256 = `{"alg":"HS256","typ":"JWT"}`
 func TestTokensAsIssuersWriteThem(t *testing.T) {
 	verifier := auth.NewVerifier(config)
 	for _, token := range []string{
-		auth.ShopperSigner(config.JWTSecret).Token("张三", now.Add(time.Second)),
+		auth.ShopperSigner(jwtSecret).Token("张三", now.Add(time.Second)),
 		sign(t, `{"typ": "JWT", "kid": "2027", "alg": "HS256"}`, `{"sub": "\u5f20\u4e09", "exp": 2001.5, "nbf": 2000}`),
 		sign(t, hs256, `{"iss":"shop","aud":["a"],"roles":{"sub":"x"},"sub":"张三","exp":3e3,"iat":9999}`),
 	} {
@@ -78,7 +79,7 @@ func FuzzShopperToken(f *testing.F) {
 		if err != nil {
 			return
 		}
-		parsed, err := library.Parse(token, func(*jwt.Token) (any, error) { return []byte(config.JWTSecret), nil })
+		parsed, err := library.Parse(token, func(*jwt.Token) (any, error) { return []byte(jwtSecret), nil })
 		require.NoError(t, err)
 		subject, err := parsed.Claims.GetSubject()
 		require.NoError(t, err)

@@ -3,7 +3,6 @@ package checkout
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"seckill/app/gate"
@@ -12,17 +11,22 @@ import (
 )
 
 const (
-	// auditTimeout replaces a request's deadline, since an audit reads every live order.
-	auditTimeout = 2 * time.Minute
-	maxProblems  = 20
+	maxProblems = 20
 	// overdueAfter is far longer than the sweeper takes, so only a stranded order gets there.
 	overdueAfter = time.Minute
 )
 
-// An Audit accounts for a sale's units. They add up to the stock whenever nothing is in flight.
+// An Audit accounts for a sale's units, which add up to the stock whenever nothing is in flight, and for its money.
 type Audit struct {
 	Stock, Available, Queued, Unpaid, Paid, WrittenOff int64
-	Problems                                           []string
+
+	// Money is in the sale's currency. OtherCurrencies can only have been paid by mistake.
+	Money           ledger.Money
+	OtherCurrencies []ledger.Money
+	// Unmatched are the newest payments that belong to no sale.
+	Unmatched []sale.Payment
+
+	Problems []string
 }
 
 func (a *Audit) complain(format string, args ...any) {
@@ -33,7 +37,7 @@ func (a *Audit) complain(format string, args ...any) {
 
 // Repair rebuilds a sale's gate, and audits the result.
 func (s *Service) Repair(ctx context.Context, id sale.ID) (*Audit, error) {
-	rebuilding, cancel := context.WithTimeout(context.WithoutCancel(ctx), auditTimeout)
+	rebuilding, cancel := atLength(ctx)
 	defer cancel()
 	if err := s.rebuildIf(rebuilding, id, func(*GateView) bool { return true }); err != nil {
 		return nil, err
@@ -44,7 +48,7 @@ func (s *Service) Repair(ctx context.Context, id sale.ID) (*Audit, error) {
 // Audit compares a sale's orders with the ledger's counters and with the gate, a page at a time.
 // It can run under load: a mismatch counts only if a second look rules out work in flight.
 func (s *Service) Audit(ctx context.Context, id sale.ID) (*Audit, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), auditTimeout)
+	ctx, cancel := atLength(ctx)
 	defer cancel()
 	before, err := s.view(ctx, id)
 	if err != nil {
@@ -58,10 +62,12 @@ func (s *Service) Audit(ctx context.Context, id sale.ID) (*Audit, error) {
 		return nil, err
 	}
 	audit := auditLedger(totals, &before)
-	if before.Stored.Settled {
-		return audit, nil
+	if !before.Stored.Settled {
+		if err := s.auditGate(ctx, audit, &before); err != nil {
+			return nil, err
+		}
 	}
-	return audit, s.auditGate(ctx, audit, &before)
+	return audit, s.auditMoney(ctx, audit, &before.Stored.Sale)
 }
 
 func auditLedger(totals []ledger.Totals, view *GateView) *Audit {
@@ -89,144 +95,4 @@ func auditLedger(totals []ledger.Totals, view *GateView) *Audit {
 		}
 	}
 	return audit
-}
-
-func (s *Service) auditGate(ctx context.Context, audit *Audit, before *GateView) error {
-	id := before.Stored.ID
-	queuedUnits, queuedOrders, err := s.countQueued(ctx, id)
-	if err != nil {
-		return err
-	}
-	for _, units := range queuedUnits {
-		audit.Queued += units
-	}
-	heldOrders, err := s.findMissingHolds(ctx, audit, id)
-	if err != nil {
-		return err
-	}
-	owes, err := s.ledger.OwesRelease(ctx, id, "")
-	if err != nil {
-		return err
-	}
-	after, err := s.view(ctx, id)
-	if err != nil {
-		return err
-	}
-
-	quiet := !owes && after.Status.Activity == before.Status.Activity && after.Stored.Activity() == before.Stored.Activity()
-	if quiet {
-		compareCounts(audit, &after, queuedUnits)
-	}
-	if !quiet || heldOrders+queuedOrders != after.Status.Holds {
-		if err := s.findStrayHolds(ctx, audit, id); err != nil {
-			return err
-		}
-	}
-
-	// A gate that was rebuilt or dropped meanwhile has shown us half of its holds.
-	if status, err := s.gate.Status(ctx, id); err != nil {
-		return err
-	} else if !status.Open || status.Epoch != before.Status.Epoch {
-		return gate.ErrClosed
-	}
-	return nil
-}
-
-func compareCounts(audit *Audit, view *GateView, queuedUnits map[string]int64) {
-	sameTerms := view.Status.Version == view.Stored.Version && view.Stored.NarrowingUntil.IsZero()
-	for _, item := range view.Stored.Items {
-		inGate := view.Status.Item(item.SKU)
-		if used := item.Used + queuedUnits[item.SKU]; inGate.Used != used {
-			audit.complain("item %q: orders use %d units, but the gate counts %d", item.SKU, used, inGate.Used)
-		}
-		if sameTerms && inGate.Stock != item.Stock {
-			audit.complain("item %q: the stock is %d, but the gate has %d", item.SKU, item.Stock, inGate.Stock)
-		}
-	}
-}
-
-// countQueued counts the queued orders that the ledger does not have, and their units by item.
-func (s *Service) countQueued(ctx context.Context, id sale.ID) (units map[string]int64, orders int64, err error) {
-	units = map[string]int64{}
-	seen := map[sale.OrderID]bool{}
-	err = s.gate.ScanQueued(ctx, id, func(queued []*sale.Order) error {
-		recorded, err := s.ledger.Orders(ctx, id, orderIDsOf(queued))
-		inLedger := byID(recorded)
-		for _, order := range queued {
-			if inLedger[order.ID] == nil && !seen[order.ID] {
-				seen[order.ID] = true
-				units[order.SKU] += order.Quantity
-			}
-		}
-		return err
-	})
-	return units, int64(len(seen)), err
-}
-
-// findMissingHolds complains of orders that were live both before and after the gate lacked their hold.
-func (s *Service) findMissingHolds(ctx context.Context, audit *Audit, id sale.ID) (held int64, err error) {
-	err = s.ledger.ScanUsing(ctx, id, func(orders []sale.Order) error {
-		live := slices.DeleteFunc(orders, func(o sale.Order) bool { return !o.Status.Live() })
-		holding, err := s.gate.Holding(ctx, id, live)
-		var suspects []sale.OrderID
-		for i, hasHold := range holding {
-			if hasHold {
-				held++
-			} else {
-				suspects = append(suspects, live[i].ID)
-			}
-		}
-		if len(suspects) == 0 {
-			return err
-		}
-		again, err := s.ledger.Orders(ctx, id, suspects)
-		for _, order := range again {
-			if order.Status.Live() {
-				audit.complain("order %s is %s, but the gate has no hold for it", order.ID, order.Status)
-			}
-		}
-		return err
-	})
-	return held, err
-}
-
-// findStrayHolds complains of holds that the gate had both before and after nothing accounted for them.
-func (s *Service) findStrayHolds(ctx context.Context, audit *Audit, id sale.ID) error {
-	return s.gate.ScanHolds(ctx, id, func(holds []gate.Hold) error {
-		orderIDs := make([]sale.OrderID, len(holds))
-		for i, hold := range holds {
-			orderIDs[i] = hold.OrderID
-		}
-		lookups, _ := s.lookUp(ctx, id, orderIDs)
-		for i, found := range lookups {
-			if err := found.err(); err != nil {
-				return err
-			}
-			if found.queued != nil || found.recorded != nil && found.recorded.Status.Live() || len(audit.Problems) == maxProblems {
-				continue
-			}
-			if stray, err := s.isStray(ctx, id, holds[i]); err != nil {
-				return err
-			} else if stray {
-				audit.complain("the gate holds units for order %s, which is not live", holds[i].OrderID)
-			}
-		}
-		return nil
-	})
-}
-
-func (s *Service) isStray(ctx context.Context, id sale.ID, hold gate.Hold) (bool, error) {
-	if owes, err := s.ledger.OwesRelease(ctx, id, hold.OrderID); owes || err != nil {
-		return false, err
-	}
-	held, err := s.gate.HeldBy(ctx, id, hold.Shopper)
-	return held == hold.OrderID, err
-}
-
-func orderIDsOf(orders []*sale.Order) []sale.OrderID {
-	ids := make([]sale.OrderID, len(orders))
-	for i := range orders {
-		ids[i] = orders[i].ID
-	}
-	return ids
 }

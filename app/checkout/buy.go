@@ -59,6 +59,8 @@ func (s *Service) heldOrder(ctx context.Context, verdict gate.Verdict) (*sale.Or
 		return nil, err
 	case found.ledgerErr != nil:
 		return nil, found.ledgerErr
+	case found.recorded != nil && verdict.Order != nil && verdict.Order.Generation > found.recorded.Generation:
+		return s.recordings.Do(ctx, verdict.Held.Sale(), verdict.Order) // a revival is on its way
 	case found.recorded != nil:
 		return found.recorded, nil
 	case verdict.Order != nil:

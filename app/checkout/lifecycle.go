@@ -3,7 +3,6 @@ package checkout
 import (
 	"context"
 	"errors"
-	"time"
 
 	"seckill/app/gate"
 	"seckill/app/ledger"
@@ -16,9 +15,9 @@ func (s *Service) Cancel(ctx context.Context, shopper sale.Shopper, orderID sale
 	return s.command(ctx, sale.Command{Action: sale.Cancel, OrderID: orderID, Shopper: shopper})
 }
 
-// Refund closes a paid order, and either restocks its units or writes them off.
-func (s *Service) Refund(ctx context.Context, orderID sale.OrderID, restock bool) (*sale.Order, error) {
-	return s.command(ctx, sale.Command{Action: sale.Refund, OrderID: orderID, Restock: restock})
+// AdminCancel closes anyone's unpaid order.
+func (s *Service) AdminCancel(ctx context.Context, orderID sale.OrderID) (*sale.Order, error) {
+	return s.command(ctx, sale.Command{Action: sale.Cancel, OrderID: orderID})
 }
 
 // command carries out a command on an order, which it records first if that is still queued.
@@ -76,31 +75,20 @@ func (s *Service) apply(ctx context.Context, id sale.ID, commands []sale.Command
 
 func (s *Service) countEvents(events []sale.Event) {
 	for i := range events {
-		s.metrics.OrderEvents.WithLabelValues(events[i].Type).Inc()
+		s.metrics.OrderEvents.WithLabelValues(string(events[i].Type)).Inc()
 	}
-}
-
-// ExpireDue closes the sale's unpaid orders that have been due for at least the given time, and returns how many.
-func (s *Service) ExpireDue(ctx context.Context, id sale.ID, forAtLeast time.Duration) (expired int, err error) {
-	return inSteps(ctx, func(ctx context.Context) (int, error) {
-		due, err := s.ledger.Due(ctx, id, forAtLeast)
-		if len(due) == 0 {
-			return 0, err
-		}
-		commands := make([]sale.Command, len(due))
-		for i, orderID := range due {
-			commands[i] = sale.Command{Action: sale.Expire, OrderID: orderID}
-		}
-		if _, err := s.apply(ctx, id, commands); err != nil {
-			return 0, err
-		}
-		return len(due), nil
-	})
 }
 
 // Restock tells the gate of every release that the sale owes it, and notes them as done.
 // Nearly all have reached it already, straight after their commit.
 func (s *Service) Restock(ctx context.Context, id sale.ID) error {
+	if err := s.restock(ctx, id); !errors.Is(err, gate.ErrClosed) {
+		return err
+	}
+	return nil // they stay owed until it is rebuilt
+}
+
+func (s *Service) restock(ctx context.Context, id sale.ID) error {
 	_, err := inSteps(ctx, func(ctx context.Context) (int, error) {
 		owed, err := s.ledger.Owed(ctx, id)
 		if len(owed.Orders) == 0 {
@@ -113,9 +101,6 @@ func (s *Service) Restock(ctx context.Context, id sale.ID) error {
 		s.metrics.Backstop(metrics.BackstopRestock, int(missed))
 		return len(owed.Orders), s.ledger.MarkReleased(ctx, owed)
 	})
-	if errors.Is(err, gate.ErrClosed) {
-		return nil // they stay owed until it is rebuilt
-	}
 	return err
 }
 

@@ -2,30 +2,67 @@ package checkout
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"seckill/app/ledger"
 	"seckill/app/sale"
 )
 
-// A Provider asks whoever takes the money to begin a payment for an order.
-type Provider func(context.Context, *sale.Order) (sale.Checkout, error)
+// A Provider takes money and gives it back.
+type Provider interface {
+	// Begin starts a payment for an order in a sale with that title.
+	Begin(ctx context.Context, order *sale.Order, title string) (sale.Checkout, error)
+	// Close ends a session that Begin opened, and returns its payment if the shopper got there first.
+	Close(ctx context.Context, session string) (*sale.Payment, error)
+	// Refund asks for what is left of a payment to go back, and reports whether it has. If not, the provider
+	// will say so later. It is safe to repeat, and tries counts the calls.
+	Refund(ctx context.Context, payment *sale.Payment, tries int) (done bool, err error)
+}
 
-var errNoProvider = sale.Refuse(sale.CodeNoProvider, "no payment provider is set up for this order")
+var errNoProvider = sale.Refuse(sale.CodeNoProvider, "no such payment provider is set up for this order")
 
 // StartCheckout holds an order for a little past its deadline, and then begins its payment.
-func (s *Service) StartCheckout(ctx context.Context, shopper sale.Shopper, orderID sale.OrderID) (sale.Checkout, error) {
+// With no provider named, it takes the first on offer.
+func (s *Service) StartCheckout(ctx context.Context, shopper sale.Shopper, orderID sale.OrderID, with sale.Provider) (sale.Checkout, error) {
+	if with == "" && len(s.offered) > 0 {
+		with = s.offered[0]
+	}
 	// The shop's systems never see a rehearsal.
-	if s.provider == nil || shopper.Source == sale.SourceTest {
+	if !slices.Contains(s.offered, with) || shopper.Source == sale.SourceTest {
 		if _, err := s.OwnOrder(ctx, shopper, orderID); err != nil {
 			return sale.Checkout{}, err
 		}
 		return sale.Checkout{}, errNoProvider
 	}
-	order, err := s.command(ctx, sale.Command{Action: sale.StartCheckout, OrderID: orderID, Shopper: shopper})
+	order, err := s.command(ctx, sale.Command{Action: sale.StartCheckout, OrderID: orderID, Shopper: shopper, Grace: sale.CheckoutGrace})
 	if err != nil {
 		return sale.Checkout{}, err
 	}
-	return s.provider(ctx, order)
+	if order.Grace == sale.SessionGrace {
+		if open, err := s.ledger.Session(ctx, orderID); err != nil {
+			return sale.Checkout{}, err
+		} else if open != nil && open.Provider == with {
+			return sale.Checkout{URL: open.URL}, nil
+		}
+	}
+
+	from, err := s.catalogue.sale(ctx, orderID.Sale())
+	if err != nil {
+		return sale.Checkout{}, err
+	}
+	checkout, err := s.providers[with].Begin(ctx, order, from.Title)
+	if err != nil || checkout.Session == "" {
+		return checkout, err
+	}
+	return s.keepSession(ctx, order, &ledger.Session{Provider: with, ID: checkout.Session, URL: checkout.URL, LapsesAt: checkout.LapsesAt})
+}
+
+func (s *Service) provider(name sale.Provider) (Provider, error) {
+	if provider := s.providers[name]; provider != nil {
+		return provider, nil
+	}
+	return nil, fmt.Errorf("this worker lacks the settings for %s", name)
 }
 
 // MarkPaid takes the shop's word that an order's full amount arrived.
@@ -34,15 +71,37 @@ func (s *Service) MarkPaid(ctx context.Context, orderID sale.OrderID, paymentID 
 	if err := key.Validate(); err != nil {
 		return nil, err
 	}
-	return s.command(ctx, sale.Command{Action: sale.MarkPaid, OrderID: orderID, Payment: sale.Payment{PaymentKey: key}})
+	order, err := s.command(ctx, sale.Command{Action: sale.MarkPaid, OrderID: orderID, Payment: sale.Payment{PaymentKey: key}})
+	if err != nil {
+		return nil, err
+	}
+	return s.reviveIfPaidLate(ctx, order), nil
 }
 
-// ReportPayment stores a provider's valid report, PaymentSucceeded or PaymentWasRefunded, whatever became of its order.
-func (s *Service) ReportPayment(ctx context.Context, action sale.Action, payment sale.Payment) error {
-	outcome, err := s.commands.Do(ctx, payment.OrderID.Sale(), sale.Command{Action: action, OrderID: payment.OrderID, Payment: payment})
+// A Report is a provider's valid word on a payment: PaymentSucceeded, PaymentWasRefunded or RefundFailed.
+type Report struct {
+	Action  sale.Action
+	Payment sale.Payment
+	// IfKnown says that the report does not show whose payment it is. It counts only for one that is stored.
+	IfKnown bool
+}
+
+// Report stores a provider's report, whatever became of its order.
+func (s *Service) Report(ctx context.Context, report Report) error {
+	payment := report.Payment
+	if report.IfKnown {
+		known, err := s.ledger.Payment(ctx, payment.PaymentKey)
+		if known == nil {
+			return err
+		}
+		payment.OrderID = known.OrderID
+	}
+	outcome, err := s.commands.Do(ctx, payment.OrderID.Sale(), sale.Command{Action: report.Action, OrderID: payment.OrderID, Payment: payment})
+	// The report is stored, and the workers would do the rest. Doing it now only spares the shopper a wait.
 	if err == nil && outcome.Order == nil {
-		// Recording an order applies its payments, whoever does it. Doing it now only spares the shopper a wait.
 		_ = s.ensureRecorded(ctx, payment.OrderID)
+	} else if err == nil {
+		s.reviveIfPaidLate(ctx, outcome.Order)
 	}
 	return err
 }

@@ -36,18 +36,20 @@ func (s *Service) record(ctx context.Context, id sale.ID, queued []*sale.Order) 
 	s.countEvents(recorded.Events)
 
 	// The orders are safe now. If the gate misses the rest, the replay will bring them here again.
-	if err := s.clearQueued(ctx, id, recorded.Orders); err != nil {
+	if err := s.clearQueued(ctx, id, queued, recorded.Orders); err != nil {
 		s.log.Debug("left recorded orders queued", "sale", id, "error", err)
 	}
 	return recorded.Orders, recorded.Added, nil
 }
 
 // clearQueued releases the dead first, since the queued entry is the last thing that leads to their holds.
-func (s *Service) clearQueued(ctx context.Context, id sale.ID, recorded []*sale.Order) error {
+func (s *Service) clearQueued(ctx context.Context, id sale.ID, queued, recorded []*sale.Order) error {
 	var dead []sale.Order
-	for i := range recorded {
-		if !recorded[i].Status.Live() {
-			dead = append(dead, *recorded[i])
+	for i, order := range recorded {
+		if order.Generation != queued[i].Generation {
+			dead = append(dead, *queued[i])
+		} else if !order.Status.Live() {
+			dead = append(dead, *order)
 		}
 	}
 	if len(dead) > 0 {
@@ -56,7 +58,7 @@ func (s *Service) clearQueued(ctx context.Context, id sale.ID, recorded []*sale.
 			return err
 		}
 	}
-	return s.gate.ClearQueued(ctx, id, recorded)
+	return s.gate.ClearQueued(ctx, id, queued)
 }
 
 // ReplayQueued records the orders that were admitted before a time, by Redis's clock, and are still queued.

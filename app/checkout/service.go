@@ -1,4 +1,4 @@
-// Package checkout holds the use cases: buy, record, pay, cancel, expire, rebuild and audit.
+// Package checkout holds the use cases: buy, record, pay, cancel, expire, refund, rebuild and audit.
 // It is where the gate, the ledger and the broker are kept in step.
 package checkout
 
@@ -24,6 +24,8 @@ const (
 	readTimeout = time.Second
 	// stepTimeout bounds one step of background work.
 	stepTimeout = 5 * time.Second
+	// lengthyTimeout bounds a request that has to visit a whole sale.
+	lengthyTimeout = 2 * time.Minute
 
 	maxWaiting = 20_000
 )
@@ -33,20 +35,22 @@ type Config struct {
 	Gate   *gate.Gate
 	Ledger *ledger.Ledger
 	Broker *broker.Broker
-	// Provider starts a payment, and is nil if the shop has set none.
-	Provider Provider
-	Metrics  *metrics.Metrics
-	Log      *slog.Logger
+	// Providers are those that this process can reach. Offered are those that shoppers may choose, the default first.
+	Providers map[sale.Provider]Provider
+	Offered   []sale.Provider
+	Metrics   *metrics.Metrics
+	Log       *slog.Logger
 }
 
 // A Service is safe for concurrent use, and any number of processes may run one on the same stores.
 type Service struct {
-	gate     *gate.Gate
-	ledger   *ledger.Ledger
-	broker   *broker.Broker
-	provider Provider
-	metrics  *metrics.Metrics
-	log      *slog.Logger
+	gate      *gate.Gate
+	ledger    *ledger.Ledger
+	broker    *broker.Broker
+	providers map[sale.Provider]Provider
+	offered   []sale.Provider
+	metrics   *metrics.Metrics
+	log       *slog.Logger
 
 	admits     *batch.Group[sale.ID, sale.Attempt, gate.Verdict]
 	dispatches *batch.Group[dispatchKey, *sale.Order, *sale.Order]
@@ -54,6 +58,7 @@ type Service struct {
 	lookups    *batch.Group[sale.ID, sale.OrderID, lookup]
 	holders    *batch.Group[sale.ID, sale.Shopper, *sale.Order]
 	commands   *batch.Group[sale.ID, sale.Command, ledger.Outcome]
+	revivals   *batch.Group[sale.ID, sale.OrderID, *sale.Order]
 
 	catalogue *catalogue
 	// alarms holds the deadline of each sale's last confirmed alarm.
@@ -64,7 +69,7 @@ type Service struct {
 func New(config Config) *Service {
 	s := &Service{
 		gate: config.Gate, ledger: config.Ledger, broker: config.Broker,
-		provider: config.Provider, metrics: config.Metrics, log: config.Log,
+		providers: config.Providers, offered: config.Offered, metrics: config.Metrics, log: config.Log,
 	}
 	stage := func(name string, maxSize int, timeout time.Duration) batch.Config {
 		return batch.Config{
@@ -78,8 +83,14 @@ func New(config Config) *Service {
 	s.lookups = batch.New(stage("lookup", gate.MaxBatch, AnswerTimeout), s.lookUp)
 	s.holders = batch.New(stage("holders", ledger.MaxBatch, AnswerTimeout), s.lookUpHolders)
 	s.commands = batch.New(stage("command", ledger.MaxBatch, AnswerTimeout), s.apply)
+	s.revivals = batch.New(stage("revive", gate.MaxBatch, AnswerTimeout), s.revive)
 	s.catalogue, s.alarms = newCatalogue(s), newCache[dispatchKey, time.Time](10_000, alarmReach)
 	return s
+}
+
+// atLength replaces a request's deadline.
+func atLength(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), lengthyTimeout)
 }
 
 // Ready returns nil if orders can be taken or payments stored. Either will do: a process that

@@ -170,7 +170,7 @@ func TestRepeatNeverGetsADeadOrder(t *testing.T) {
 	w.redisWire.apply(&rule{on: s.script("recover_stock.lua"), refuse: true})
 	s.act(first, "cancel").ok()
 	w.redisWire.heal()
-	require.True(t, s.redis.HExists(t.Context(), s.key(id, "queued"), first.ID).Val())
+	require.True(t, s.redis.HExists(t.Context(), s.key(id, "queued"), first.ID+":1").Val())
 
 	assert.Equal(t, sale.Cancelled, s.read(first).Status)
 	assert.NotEqual(t, first.ID, s.buy("ann", id).ID)

@@ -55,7 +55,7 @@ func TestManagementUINamesWhatItShows(t *testing.T) {
 
 	var queues, connections, consumers []string
 	eventually(t, "the UI has its statistics", func() bool {
-		return len(list("consumers/"+s.tenant.Name)) == 2 && len(list("vhosts/"+s.tenant.Name+"/connections")) == 3
+		return len(list("consumers/"+s.tenant.Name)) == 2 && len(list("vhosts/"+s.tenant.Name+"/connections")) == 4
 	})
 	for _, queue := range list("queues/" + s.tenant.Name) {
 		queues = append(queues, queue.Name+" "+queue.Type)
@@ -67,7 +67,7 @@ func TestManagementUINamesWhatItShows(t *testing.T) {
 		consumers = append(consumers, purpose(consumer.ConsumerTag))
 	}
 	assert.ElementsMatch(t, []string{"seckill.create quorum", "seckill.timeout quorum", "seckill.parked quorum", "seckill.delay.1800s quorum"}, queues)
-	assert.ElementsMatch(t, []string{"publisher", "recorder", "expirer"}, connections)
+	assert.ElementsMatch(t, []string{"publisher", "announcer", "recorder", "expirer"}, connections)
 	assert.ElementsMatch(t, []string{"recorder", "expirer"}, consumers)
 }
 

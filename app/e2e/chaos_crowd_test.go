@@ -16,6 +16,7 @@ import (
 
 	"seckill/app/crowd"
 	"seckill/app/e2e/checker"
+	"seckill/app/openapi"
 	"seckill/app/sale"
 )
 
@@ -61,6 +62,8 @@ func (r *run) startCrowd(seed uint64) (stop func()) {
 			cast(api, 20*time.Millisecond, (*actor).shop)
 		}
 		cast(api, 20*time.Millisecond, (*actor).probe)
+		cast(api, 150*time.Millisecond, (*actor).payByStripe)
+		cast(api, 100*time.Millisecond, (*actor).payLate)
 	}
 	cast(1, 150*time.Millisecond, (*actor).operate)
 	cast(1, 150*time.Millisecond, func(a *actor) {
@@ -69,6 +72,7 @@ func (r *run) startCrowd(seed uint64) (stop func()) {
 		if a.checker.Watch(watching, 1) == nil {
 			a.watched.Add(1)
 		}
+		a.skipGrace(watching)
 	})
 	return func() {
 		cancel()
@@ -123,6 +127,8 @@ func (a *actor) shop() {
 	case !won:
 	case fate < 15 || a.racing.Load():
 		a.raceAtDeadline(order)
+	case fate < 20:
+		a.onOrder("cancel", a.config.AdminKey, "/v1/admin/orders/"+order.ID+"/cancel", "")
 	case fate < 45:
 		a.onOrder("cancel", a.token(order.Shopper), "/v1/orders/"+order.ID+"/cancel", "")
 	case fate < 50:
@@ -134,6 +140,9 @@ func (a *actor) shop() {
 		a.pay(payment) // delivered twice
 		if fate < 77 {
 			a.onOrder("refund", a.config.AdminKey, "/v1/admin/orders/"+order.ID+"/refund", fmt.Sprintf(`{"restock": %t}`, restock))
+		} else if fate == 77 {
+			a.journal.PaidBack(payment.ID) // at the gateway, by someone in the shop
+			a.callBack(2000, "refunded", payment)
 		}
 	case fate < 90:
 		answer, _ := a.ask("read", 1, a.conn.Request(http.MethodGet, "/v1/orders/"+order.ID, a.token(order.Shopper), ""))
@@ -152,9 +161,70 @@ func (a *actor) onOrder(purpose, token, path, body string) {
 
 func (a *actor) pay(p checker.Payment) {
 	a.journal.Paying(p, false)
-	body := reportBody("succeeded", p.OrderID, p.ID, p.Amount, "CNY")
-	answer, _ := a.ask("callback", 3, a.conn.RequestWith(http.MethodPost, "/v1/webhooks/payment", a.webhookSecret.Sign(p.ID, []byte(body)), body))
-	a.journal.Paying(p, answer.Status == http.StatusOK)
+	a.journal.Paying(p, a.callBack(3, "succeeded", p))
+}
+
+func (a *actor) callBack(tries int, kind string, p checker.Payment) bool {
+	body := reportBody(kind, p.OrderID, p.ID, p.Amount, "CNY")
+	answer, _ := a.ask("callback", tries, a.conn.RequestWith(http.MethodPost, "/v1/webhooks/payment", a.webhookSecret.Sign(p.ID, []byte(body)), body))
+	return answer.Status == http.StatusOK
+}
+
+// buyAfresh is a shopper who comes only once, and so holds no other order later. It tries a few times, as units come back.
+func (a *actor) buyAfresh() (order checker.Order, won bool) {
+	for tries := 0; tries < 10 && !won; tries++ {
+		order, won = a.buy("buy", 1, a.hot, rand.Text(), `{"sku": "0"}`)
+	}
+	return order, won
+}
+
+func (a *actor) payByStripe() {
+	order, won := a.buyAfresh()
+	if !won {
+		return
+	}
+	var checkout openapi.Checkout
+	answer, _ := a.ask("pay", 2, a.conn.Request(http.MethodPost, "/v1/orders/"+order.ID+"/pay", a.token(order.Shopper), ""))
+	if answer.Status != http.StatusOK || json.Unmarshal(answer.Body, &checkout) != nil {
+		return
+	}
+	a.mu.Lock()
+	a.checkoutURLs = append(a.checkoutURLs, checkout.CheckoutURL)
+	a.mu.Unlock()
+
+	fate := a.IntN(100)
+	if fate < 25 { // and may then pay in the other tab
+		a.onOrder("cancel", a.token(order.Shopper), "/v1/orders/"+order.ID+"/cancel", "")
+	}
+	if fate%5 == 0 {
+		return
+	}
+	session, wasOpen := a.stripe.pay(checkout.CheckoutURL)
+	if !wasOpen {
+		return
+	}
+	// Whether or not its callback arrives, it must be stored.
+	a.journal.Paying(checker.Payment{ID: "pi_" + session.id, OrderID: order.ID, Amount: order.Amount}, true)
+	header, body := a.stripe.event(completed, session.object())
+	for range a.IntN(3) { // lost, single or doubled
+		a.ask("callback", 1, a.conn.RequestWith(http.MethodPost, "/v1/webhooks/stripe", header, body))
+	}
+	if fate >= 50 {
+		a.onOrder("refund", a.config.AdminKey, "/v1/admin/orders/"+order.ID+"/refund", `{"restock": true}`)
+	}
+}
+
+// payLate pays about when the order has expired, as the crowd goes for its unit.
+func (a *actor) payLate() {
+	if order, won := a.buyAfresh(); won {
+		payer, wait := a.newActor(a.api, nil), hotWindow+time.Duration(150+a.IntN(500))*time.Millisecond
+		a.busy.Go(func() {
+			defer payer.conn.Close()
+			time.Sleep(wait)
+			payer.pay(checker.Payment{ID: "tardy-" + order.ID, OrderID: order.ID, Amount: order.Amount})
+			payer.onOrder("refund", a.config.AdminKey, "/v1/admin/orders/"+order.ID+"/refund", `{"restock": true}`)
+		})
+	}
 }
 
 // raceAtDeadline pays through one API process and cancels through the other, about when the alarm rings.

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/app/devstack"
+	"seckill/app/e2e/checker"
 )
 
 // A target is the set of parts that a fault needs to itself. Faults on different parts may overlap.
@@ -30,6 +31,8 @@ const (
 	onRedis
 	onRabbitMQ
 	onMySQL
+	onStripe
+	onReceiver
 	targetCount = iota
 )
 
@@ -106,6 +109,11 @@ var faults = func() []fault {
 
 		{"Pay, cancel and expiry racing", onAPI, 0, aWhile, striker.race},
 		{"Payments before their orders' rows", onWorkers | onAPI | onRedis, 0, 2 * time.Second, striker.payEarly},
+		{"Stripe away", onStripe, 0, aWhile, func(s striker, d time.Duration) { s.failStripe(&s.stripe.down, d) }},
+		{"Stripe's answers lost", onStripe, 0, aWhile, func(s striker, d time.Duration) { s.failStripe(&s.stripe.forgetful, d) }},
+		{"Event receiver failing", onReceiver, 0, aWhile, failReceiver(http.StatusInternalServerError)},
+		{"Event receiver hanging", onReceiver, 0, aWhile, failReceiver(0)},
+		{"Deadlines extended", onAPI, 0, aWhile, striker.extendDeadlines},
 	}
 	return append(processFaults(), all...)
 }()
@@ -167,6 +175,7 @@ func (s striker) starveRedis(outage time.Duration) {
 }
 
 func (s striker) wipeRabbitMQ(time.Duration) {
+	s.checker.Routes = []checker.Route{checker.ByURL} // the subscriber's queue goes too
 	stack.RabbitMQ.Kill()
 	assert.NoError(s.t, os.RemoveAll(filepath.Join(stack.RabbitMQ.Dir, "data")))
 	require.NoError(s.t, stack.RabbitMQ.Start(context.Background()))

@@ -15,13 +15,14 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
+	amqp "github.com/rabbitmq/amqp091-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"seckill/app"
 	"seckill/app/crowd"
 	"seckill/app/e2e/checker"
-	"seckill/app/payment"
+	"seckill/app/webhook"
 )
 
 const (
@@ -42,7 +43,9 @@ type run struct {
 	// hot is a scarce sale of two items with a short payment window. ample never runs out.
 	hot, ample    string
 	stock         [2]int64
-	webhookSecret *payment.Secret
+	webhookSecret *webhook.Secret
+	stripe        *fakeStripe
+	receiver      *receiver
 
 	journal *checker.Journal
 	checker checker.Checker
@@ -54,6 +57,8 @@ type run struct {
 
 	mu        sync.Mutex
 	exchanges []exchange
+	// checkoutURLs are those that shoppers were given.
+	checkoutURLs []string
 	// absences are the times in which an API process was dead or frozen.
 	absences []absence
 }
@@ -88,9 +93,12 @@ func newRun(t *testing.T, program string) *run {
 	r := &run{shop: newShop(t), journal: checker.NewJournal(), stock: [2]int64{60, 60}}
 	r.wires, r.webhookSecret = r.wire(), mustSecret(r.config.WebhookSecret)
 	r.config.SweepDelay = time.Second
+	r.stripe, r.receiver = newFakeStripe(t, &r.config), newReceiver(t, &r.config)
+	r.receiver.handle = r.receiveEvent
 	nodes := r.spawn(program, app.RoleAPI, app.RoleAPI, app.RoleWorker, app.RoleWorker)
 	r.apis, r.workers = nodes[:2], nodes[2:]
-	r.checker = checker.Checker{Journal: r.journal, MySQL: sqlx.NewDb(r.db, "mysql"), Redis: r.redis}
+	r.checker = checker.Checker{Journal: r.journal, MySQL: sqlx.NewDb(r.db, "mysql"), Redis: r.redis, Routes: []checker.Route{checker.ByURL, checker.ByExchange}}
+	r.subscribe(subscriberQueue, "#", amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeQuorum})
 	t.Cleanup(func() { assert.NoError(t, r.redis.FlushAll(context.Background()).Err()) })
 
 	r.hot = r.newSale(0, fields{"max_quantity": 2, "payment_window_seconds": hotWindow.Seconds(), "items": []fields{item("0", 60), item("1", 60)}})
@@ -120,7 +128,9 @@ func (r *run) play(seed uint64, patience time.Duration, schedule ...blow) outcom
 	r.single = len(schedule) == 1
 	stopCrowd := sync.OnceFunc(r.startCrowd(seed))
 	defer stopCrowd()
-	eventually(r.t, "the crowd is at it", func() bool { return len(r.seen(span{to: time.Now()}, "buy")) > 300 })
+	eventually(r.t, "the crowd is at it", func() bool {
+		return len(r.seen(span{to: time.Now()}, "buy")) > 300 && len(r.seen(span{to: time.Now()}, "pay")) > 3
+	})
 
 	trouble := span{from: time.Now()}
 	var targets [targetCount]sync.Mutex
@@ -154,6 +164,9 @@ func (r *run) play(seed uint64, patience time.Duration, schedule ...blow) outcom
 	require.NotEmpty(r.t, r.seen(trouble, "buy", "probe"), "the fault did not strike under load")
 	require.Positive(r.t, r.watched.Load())
 	o.saw, o.Verdict = describe(r.seen(trouble, "buy", "probe")), r.verdictWhenQuiet(patience)
+	if len(o.Broken) == 0 {
+		r.requireSessionsClosed()
+	}
 	o.slowest = r.checkAnswers(mayReject(schedule))
 	return o
 }
@@ -162,9 +175,11 @@ func (r *run) play(seed uint64, patience time.Duration, schedule ...blow) outcom
 func (r *run) verdictWhenQuiet(patience time.Duration) checker.Verdict {
 	for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
 		late := time.Now().After(deadline)
+		r.skipGrace(r.t.Context())
 		if !late && r.count("SELECT COUNT(*) FROM orders WHERE sale_id = 1 AND status = 'unpaid'") > 0 {
 			continue
 		}
+		r.gather()
 		verdict, err := r.checker.Check(r.t.Context())
 		if err == nil && len(verdict.Broken) == 0 || late {
 			require.NoError(r.t, err)

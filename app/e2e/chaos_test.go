@@ -31,6 +31,8 @@ func requireKept(t *testing.T, o outcome, schedule ...blow) {
 	assert.Empty(t, o.Broken)
 	assert.Less(t, o.recovery, maxRecovery)
 	assert.Positive(t, o.Payments)
+	assert.Positive(t, o.Refunds)
+	assert.Positive(t, o.Events)
 	if !mayReject(schedule) {
 		assert.Zero(t, o.Rejected, "orders were accepted and then rejected")
 	}
@@ -96,11 +98,13 @@ func TestChaosSeeds(t *testing.T) {
 			runs, blows = runs+1, blows+len(schedule)
 			total.Orders, total.Payments, total.Lost, total.Rejected = total.Orders+o.Orders, total.Payments+o.Payments, total.Lost+o.Lost, total.Rejected+o.Rejected
 			total.Oversold, total.Stranded = total.Oversold+o.Oversold, total.Stranded+o.Stranded
+			total.Refunds, total.Revivals, total.Events = total.Refunds+o.Refunds, total.Revivals+o.Revivals, total.Events+o.Events
 			total.slowest, total.recovery = max(total.slowest, o.slowest), max(total.recovery, o.recovery)
 		})
 	}
-	fmt.Printf("%d runs, %d faults, %d orders, %d payments: %d lost, %d rejected, %d oversold, %d stranded; slowest answer %.1f s, longest recovery %.1f s\n",
-		runs, blows, total.Orders, total.Payments, total.Lost, total.Rejected, total.Oversold, total.Stranded, total.slowest.Seconds(), total.recovery.Seconds())
+	fmt.Printf("%d runs, %d faults, %d orders, %d payments, %d refunds, %d revivals, %d events: %d lost, %d rejected, %d oversold, %d stranded; slowest answer %.1f s, longest recovery %.1f s\n",
+		runs, blows, total.Orders, total.Payments, total.Refunds, total.Revivals, total.Events,
+		total.Lost, total.Rejected, total.Oversold, total.Stranded, total.slowest.Seconds(), total.recovery.Seconds())
 }
 
 // An edit removes a safeguard from one source file.
@@ -122,7 +126,7 @@ func mutant(t *testing.T, edits ...edit) string {
 	require.NoError(t, err)
 	overlayPath := filepath.Join(t.TempDir(), "overlay.json")
 	require.NoError(t, os.WriteFile(overlayPath, overlay, 0o600))
-	path, err := build("mutant", "-overlay", overlayPath)
+	path, err := build("mutant", "seckill/cmd/seckill", "-overlay", overlayPath)
 	require.NoError(t, err)
 	return path
 }
@@ -157,14 +161,20 @@ func TestChaosMutants(t *testing.T) {
 		}, inflated, checker.NeverOversold},
 		{"the queued-order replay", []edit{{"app/worker/worker.go", "w.replayer, ", ""}}, named("Queues purged"), checker.NeverLost},
 		{"the restock retry", []edit{{"app/worker/worker.go", "w.restocker, ", ""}}, unheard, checker.NeverUndersold},
+		{"asking Stripe", []edit{{"app/checkout/sessions.go", "if !heardOf {", "if !heardOf && false {"}}, named("Worker killed"), checker.MoneyAccounted},
+		{"the delivery retry", []edit{{"app/ledger/outbox.go", "maxDeliveryTries = 27", "maxDeliveryTries = 1"}}, named("Event receiver failing"), checker.ShopIsTold},
 	} {
 		b := blow{fault: c.fault, outage: c.fault.full}
 		t.Run("with "+c.safeguard, func(t *testing.T) { requireKept(t, newRun(t, program(t)).play(1, patience, b), b) })
 		t.Run("without "+c.safeguard, func(t *testing.T) {
 			o := newRun(t, mutant(t, c.edits...)).play(1, 8*time.Second, b)
 			require.Contains(t, o.Broken, c.breaks)
-			require.Positive(t, map[checker.Promise]int64{checker.NeverOversold: o.Oversold, checker.NeverLost: int64(o.Lost), checker.NeverUndersold: o.Stranded}[c.breaks])
-			fmt.Printf("without %s: %d lost, %d oversold, %d stranded\n", c.safeguard, o.Lost, o.Oversold, o.Stranded)
+			harm := map[checker.Promise]int64{
+				checker.NeverOversold: o.Oversold, checker.NeverLost: int64(o.Lost), checker.NeverUndersold: o.Stranded,
+				checker.MoneyAccounted: int64(o.Unstored), checker.ShopIsTold: int64(o.Untold),
+			}[c.breaks]
+			require.Positive(t, harm)
+			fmt.Printf("without %s: %q is broken %d times\n", c.safeguard, c.breaks, harm)
 		})
 	}
 }

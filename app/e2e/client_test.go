@@ -22,8 +22,8 @@ import (
 
 	"seckill/app/auth"
 	"seckill/app/openapi"
-	"seckill/app/payment"
 	"seckill/app/sale"
+	"seckill/app/webhook"
 )
 
 // fields is a JSON object in a request.
@@ -220,8 +220,8 @@ func (s *shop) refund(order openapi.Order, restock bool) reply {
 	return s.admin(http.MethodPost, "/orders/"+order.ID+"/refund", fields{"restock": restock})
 }
 
-func mustSecret(text string) *payment.Secret {
-	secret, err := payment.ParseSecret(text)
+func mustSecret(text string) *webhook.Secret {
+	secret, err := webhook.ParseSecret(text)
 	if err != nil {
 		panic(err)
 	}

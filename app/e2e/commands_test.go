@@ -121,7 +121,7 @@ func TestRehearsalOnTwoAPIAndTwoWorkerProcesses(t *testing.T) {
 	require.NoError(t, err)
 
 	assert.Empty(t, report.Problems)
-	assert.Equal(t, openapi.Audit{OK: true, Stock: 1000, Paid: 1000, Problems: []string{}}, report.Audit)
+	assert.Equal(t, []int64{1000, 1000, 100_000}, []int64{report.Audit.Stock, report.Audit.Paid, report.Audit.Money.Applied})
 	assert.Greater(t, report.Cancelled, 100)
 	assert.Greater(t, report.Abandoned, 100)
 	for status, want := range map[sale.Status]int{

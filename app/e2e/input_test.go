@@ -19,8 +19,8 @@ import (
 
 	"seckill/app"
 	"seckill/app/auth"
-	"seckill/app/payment"
 	"seckill/app/sale"
+	"seckill/app/webhook"
 )
 
 func (r reply) invalid(field, complaint string) {
@@ -247,10 +247,21 @@ func TestBadSettingsStopTheServiceByName(t *testing.T) {
 		{"SECKILL_JWT_SECRET", func(c *app.Config) { c.JWTSecret = "" }},
 		{"SECKILL_JWT_SECRET", func(c *app.Config) { c.JWTSecret = c.JWTSecret[:31] }},
 		{"SECKILL_WEBHOOK_SECRET", func(c *app.Config) { c.WebhookSecret = "whsec_c2hvcnQ=" }},
-		{"SECKILL_WEBHOOK_SECRET", func(c *app.Config) { c.WebhookSecret = strings.TrimPrefix(payment.GenerateSecret(), "whsec_") }},
+		{"SECKILL_WEBHOOK_SECRET", func(c *app.Config) { c.WebhookSecret = strings.TrimPrefix(webhook.GenerateSecret(), "whsec_") }},
 		{"SECKILL_SIGNING_SECRET", func(c *app.Config) { c.SigningSecret = c.WebhookSecret }},
 		{"SECKILL_SIGNING_SECRET", func(c *app.Config) { c.SigningSecret, c.CheckoutURL = "", "https://shop.example/pay" }},
 		{"SECKILL_CHECKOUT_URL", func(c *app.Config) { c.CheckoutURL = "shop.example/pay" }},
+		{"SECKILL_SIGNING_SECRET", func(c *app.Config) { c.SigningSecret += "," + c.WebhookSecret }},
+		{"SECKILL_SIGNING_SECRET", func(c *app.Config) { c.SigningSecret, c.EventsURL = "", "https://shop.example/events" }},
+		{"SECKILL_EVENTS_URL", func(c *app.Config) { c.EventsURL = "shop.example/events" }},
+		{"SECKILL_ADMIN_KEY_2", func(c *app.Config) { c.SecondAdminKey = "hunter2" }},
+		{"SECKILL_JWT_SECRET_2", func(c *app.Config) { c.SecondJWTSecret = "hunter2" }},
+		{"SECKILL_STRIPE_KEY must", func(c *app.Config) { c.StripeKey = "pk_test_hunter2" }},
+		{"SECKILL_STRIPE_WEBHOOK_SECRET", func(c *app.Config) { c.StripeKey = stripeTestKey }},
+		{"SECKILL_STRIPE_WEBHOOK_SECRET", func(c *app.Config) { c.StripeWebhookSecret = "hunter2" }},
+		{"SECKILL_STRIPE_SUCCESS_URL", func(c *app.Config) { c.StripeKey = stripeTestKey }},
+		{`SECKILL_STRIPE_METHODS has "sepa_debit"`, func(c *app.Config) { c.StripeKey, c.StripeMethods = stripeTestKey, []string{"card", "sepa_debit"} }},
+		{"SECKILL_STRIPE_SHIP_TO", func(c *app.Config) { c.StripeKey, c.StripeShipTo = stripeTestKey, []string{"China"} }},
 		{"SECKILL_RATE_SHOPPER", func(c *app.Config) { c.RateShopper = 0 }},
 		{"SECKILL_MYSQL_DSN", func(c *app.Config) { c.MySQLDSN = "" }},
 		{"SECKILL_MYSQL_DSN", func(c *app.Config) { c.MySQLDSN = stack.MySQLDSN("") }},

@@ -65,7 +65,7 @@ func TestWebhookPaysAnOrderOnce(t *testing.T) {
 	paid := s.read(order)
 	assert.Equal(t, sale.Paid, paid.Status)
 	assert.EqualValues(t, 2, paid.Version)
-	assert.Equal(t, []openapi.Payment{{ID: "pay-1", Amount: 79900, Currency: "CNY", Status: sale.PaymentApplied}}, paid.Payments)
+	assert.Equal(t, []openapi.Payment{{ID: "pay-1", Provider: "shop", Amount: 79900, Currency: "CNY", Status: sale.PaymentApplied}}, paid.Payments)
 	assert.Equal(t, paid, s.markPaid(order, "pay-1").order(200), "the shop's own call names the same payment")
 	assert.Equal(t, paid, s.try("ann", id).order(200))
 	s.act(order, "cancel").conflict(sale.CodeNotCancellable)
@@ -146,7 +146,7 @@ func TestRefundRestocksOrWritesOff(t *testing.T) {
 	s.refund(writtenOff, false).ok()
 	s.webhook(reportBody("refunded", byProvider.ID, "pay-cyd", 100, "CNY")).ok()
 	s.webhook(reportBody("refunded", byProvider.ID, "pay-cyd", 79900, "JPY")).ok()
-	assert.Equal(t, []openapi.Payment{{ID: "pay-cyd", Amount: 79900, Currency: "CNY", Status: "applied", RefundedAmount: 100}}, s.read(byProvider).Payments)
+	assert.Equal(t, []openapi.Payment{{ID: "pay-cyd", Provider: "shop", Amount: 79900, Currency: "CNY", Status: "applied", RefundedAmount: 100}}, s.read(byProvider).Payments)
 	s.report("refunded", byProvider, "pay-cyd").ok()
 	assert.Equal(t, sale.Refunded, s.read(byProvider).Status)
 	s.settles(id, units{available: 1, writtenOff: 2})
@@ -226,4 +226,5 @@ func TestWithoutSettingsThereIsNoProviderAndNoWebhook(t *testing.T) {
 	s := openShop(t, func(c *app.Config) { c.WebhookSecret = "" })
 	s.act(s.buy("ann", s.newSale(1)), "pay").conflict(sale.CodeNoProvider)
 	send(t, http.MethodPost, s.api.url+"/v1/webhooks/payment", nil, "{}").notFound()
+	send(t, http.MethodPost, s.api.url+"/v1/webhooks/stripe", nil, "{}").notFound()
 }

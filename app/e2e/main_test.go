@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-var builtProgram = sync.OnceValues(func() (string, error) { return build("seckill") })
+var builtProgram = sync.OnceValues(func() (string, error) { return build("seckill", "seckill/cmd/seckill") })
 
 // program is the path of the seckill binary, built once.
 func program(t testing.TB) string {
@@ -41,9 +41,9 @@ func program(t testing.TB) string {
 	return path
 }
 
-func build(name string, flags ...string) (string, error) {
+func build(name, pkg string, flags ...string) (string, error) {
 	path := filepath.Join(stack.Dir, name)
-	cmd := exec.Command("go", append(append([]string{"build", "-o", path}, flags...), "seckill/cmd/seckill")...)
+	cmd := exec.Command("go", append(append([]string{"build", "-o", path}, flags...), pkg)...)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)

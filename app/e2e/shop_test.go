@@ -24,7 +24,7 @@ import (
 
 	"seckill/app"
 	"seckill/app/devstack"
-	"seckill/app/payment"
+	"seckill/app/webhook"
 )
 
 const (
@@ -68,8 +68,8 @@ func newShop(t *testing.T) *shop {
 		config: app.Config{
 			RedisURL: tenant.RedisURL, AMQPURL: tenant.AMQPURL, MySQLDSN: tenant.MySQLDSN,
 			AdminKey: rand.Text(), JWTSecret: rand.Text() + rand.Text(),
-			WebhookSecret: payment.GenerateSecret(), SigningSecret: payment.GenerateSecret(),
-			Limits: app.Limits{RateShopper: 1000, RateTotal: 100_000, MaxConnections: 4096, SweepDelay: 3 * time.Second},
+			Connections: app.Connections{WebhookSecret: webhook.GenerateSecret(), SigningSecret: webhook.GenerateSecret()},
+			Limits:      app.Limits{RateShopper: 1000, RateTotal: 100_000, MaxConnections: 4096, SweepDelay: 3 * time.Second},
 		},
 	}
 	t.Cleanup(func() {
@@ -162,6 +162,8 @@ func environment(c *app.Config) []string {
 		"SECKILL_REDIS_URL=" + c.RedisURL, "SECKILL_AMQP_URL=" + c.AMQPURL, "SECKILL_MYSQL_DSN=" + c.MySQLDSN,
 		"SECKILL_ADMIN_KEY=" + c.AdminKey, "SECKILL_JWT_SECRET=" + c.JWTSecret,
 		"SECKILL_WEBHOOK_SECRET=" + c.WebhookSecret, "SECKILL_SIGNING_SECRET=" + c.SigningSecret, "SECKILL_CHECKOUT_URL=" + c.CheckoutURL,
+		"SECKILL_EVENTS_URL=" + c.EventsURL, "SECKILL_STRIPE_KEY=" + c.StripeKey, "SECKILL_STRIPE_API_URL=" + c.StripeAPIURL,
+		"SECKILL_STRIPE_WEBHOOK_SECRET=" + c.StripeWebhookSecret, "SECKILL_STRIPE_SUCCESS_URL=" + c.StripeSuccessURL,
 		fmt.Sprint("SECKILL_RATE_SHOPPER=", c.RateShopper), fmt.Sprint("SECKILL_RATE_TOTAL=", c.RateTotal),
 		fmt.Sprint("SECKILL_MAX_CONNECTIONS=", c.MaxConnections), fmt.Sprint("SECKILL_SWEEP_DELAY=", c.SweepDelay),
 	}

@@ -22,21 +22,38 @@ type Verdict struct {
 	Refusal error
 	// Held names the order that the shopper already holds.
 	Held sale.OrderID
-	// Order is the new order, or the held one while that is still queued.
+	// Order is the one just granted, or the held one while that is still queued.
 	Order *sale.Order
 }
 
 // Admit decides the attempts in order. It grants units and queues their order in one step.
 func (g *Gate) Admit(ctx context.Context, id sale.ID, attempts []sale.Attempt) ([]Verdict, error) {
 	now := time.Now()
-	orderIDs := make([]string, len(attempts))
+	holds := make([]string, len(attempts))
+	for i := range holds {
+		holds[i] = holdValue(sale.NewOrderID(id, now), 1)
+	}
+	return g.admit(ctx, id, attempts, holds)
+}
+
+// Readmit asks for the next generation of each expired order's hold, whether or not the sale still takes orders.
+func (g *Gate) Readmit(ctx context.Context, id sale.ID, expired []sale.Order) ([]Verdict, error) {
+	attempts, holds := make([]sale.Attempt, len(expired)), make([]string, len(expired))
+	for i, order := range expired {
+		attempts[i] = sale.Attempt{Shopper: order.Shopper, SKU: order.SKU, Quantity: order.Quantity}
+		holds[i] = holdValue(order.ID, order.Generation+1)
+	}
+	return g.admit(ctx, id, attempts, holds)
+}
+
+func (g *Gate) admit(ctx context.Context, id sale.ID, attempts []sale.Attempt, holds []string) ([]Verdict, error) {
 	shoppers := make([]string, len(attempts))
 	args := make([]any, 0, 5*len(attempts))
 	for i := range attempts {
 		attempt := &attempts[i]
-		orderIDs[i], shoppers[i] = string(sale.NewOrderID(id, now)), shopperField(attempt.Shopper)
+		shoppers[i] = shopperField(attempt.Shopper)
 		// Pointers, because a string would be copied to the heap to become an interface.
-		args = append(args, &shoppers[i], &orderIDs[i], &attempt.SKU, attempt.Quantity, (*string)(&attempt.Metadata))
+		args = append(args, &shoppers[i], &holds[i], &attempt.SKU, attempt.Quantity, (*string)(&attempt.Metadata))
 	}
 	results, err := g.run(ctx, admitScript, id, args...).Slice()
 	if err != nil {
@@ -50,12 +67,12 @@ func (g *Gate) Admit(ctx context.Context, id sale.ID, attempts []sale.Attempt) (
 		case int64:
 			verdict.Refusal = refusals[result]
 		case string:
-			verdict.Order, err = parseEntry(sale.OrderID(orderIDs[i]), result)
+			verdict.Order, err = parseEntry(holds[i], result)
 		case []any:
 			hold, _ := result[0].(string)
-			verdict.Held = heldOrder(hold)
+			verdict.Held, _ = parseHold(hold)
 			if entry, queued := result[1].(string); queued {
-				verdict.Order, err = parseEntry(verdict.Held, entry)
+				verdict.Order, err = parseEntry(hold, entry)
 			}
 		default:
 			err = fmt.Errorf("admit.lua answered %v", result)

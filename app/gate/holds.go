@@ -12,29 +12,33 @@ var recoverStockScript = newScript("recover_stock.lua")
 
 // A Hold is the gate's note that a shopper has a live order.
 type Hold struct {
-	Shopper sale.Shopper
-	OrderID sale.OrderID
+	Shopper    sale.Shopper
+	OrderID    sale.OrderID
+	Generation int64
 }
 
-func holdValue(order *sale.Order) string {
-	return string(order.ID) + ":" + strconv.FormatInt(order.Generation, 10)
+func holdValue(id sale.OrderID, generation int64) string {
+	return string(id) + ":" + strconv.FormatInt(generation, 10)
 }
 
-func heldOrder(holdValue string) sale.OrderID {
-	id, _, _ := strings.Cut(holdValue, ":")
-	return sale.OrderID(id)
+func holdOf(order *sale.Order) string { return holdValue(order.ID, order.Generation) }
+
+func parseHold(value string) (sale.OrderID, int64) {
+	id, digits, _ := strings.Cut(value, ":")
+	generation, _ := strconv.ParseInt(digits, 10, 64)
+	return sale.OrderID(id), generation
 }
 
 // Release ends the holds of orders that the ledger has closed, and returns how many were still there.
 func (g *Gate) Release(ctx context.Context, id sale.ID, orders []sale.Order) (int64, error) {
-	args := make([]any, 0, 5*len(orders))
+	args := make([]any, 0, 4*len(orders))
 	for i := range orders {
 		order := &orders[i]
 		units := order.Quantity
 		if order.WrittenOff {
 			units = 0
 		}
-		args = append(args, shopperField(order.Shopper), string(order.ID), holdValue(order), order.SKU, units)
+		args = append(args, shopperField(order.Shopper), holdOf(order), order.SKU, units)
 	}
 	return g.run(ctx, recoverStockScript, id, args...).Int64()
 }
@@ -51,19 +55,15 @@ func (g *Gate) Holding(ctx context.Context, id sale.ID, orders []sale.Order) ([]
 	values, err := g.redis.HMGet(ctx, g.holdsKey(id), shoppers...).Result()
 	held := make([]bool, len(values))
 	for i, value := range values {
-		held[i] = value == holdValue(&orders[i])
+		held[i] = value == holdOf(&orders[i])
 	}
 	return held, err
 }
 
-// HeldBy returns the order that a shopper holds, if any.
-func (g *Gate) HeldBy(ctx context.Context, id sale.ID, shopper sale.Shopper) (sale.OrderID, error) {
-	values, err := g.redis.HMGet(ctx, g.holdsKey(id), shopperField(shopper)).Result()
-	if err != nil {
-		return "", err
-	}
-	value, _ := values[0].(string)
-	return heldOrder(value), nil
+// Has reports whether the gate has a hold.
+func (g *Gate) Has(ctx context.Context, id sale.ID, hold Hold) (bool, error) {
+	held, err := g.Holding(ctx, id, []sale.Order{{ID: hold.OrderID, Shopper: hold.Shopper, Generation: hold.Generation}})
+	return err == nil && held[0], err
 }
 
 // ScanHolds visits the holds a page at a time. It may show one twice.
@@ -72,7 +72,8 @@ func (g *Gate) ScanHolds(ctx context.Context, id sale.ID, visit func([]Hold) err
 		holds := make([]Hold, 0, len(pairs)/2)
 		for i := 0; i < len(pairs); i += 2 {
 			if pairs[i] != "" {
-				holds = append(holds, Hold{Shopper: parseShopper(pairs[i]), OrderID: heldOrder(pairs[i+1])})
+				orderID, generation := parseHold(pairs[i+1])
+				holds = append(holds, Hold{parseShopper(pairs[i]), orderID, generation})
 			}
 		}
 		if len(holds) == 0 {

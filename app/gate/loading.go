@@ -38,7 +38,7 @@ func (l *Loading) Add(ctx context.Context, orders []sale.Order) error {
 		order := &orders[i]
 		l.used[order.SKU] += order.Quantity
 		if order.Status.Live() {
-			args = append(args, shopperField(order.Shopper), holdValue(order))
+			args = append(args, shopperField(order.Shopper), holdOf(order))
 		}
 	}
 	if len(args) == 1 {

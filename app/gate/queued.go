@@ -17,7 +17,7 @@ var readQueuedScript = newScript("read_queued.lua")
 func (g *Gate) Queued(ctx context.Context, id sale.ID, orderIDs []sale.OrderID) (orders []sale.Order, open bool, err error) {
 	args := make([]any, len(orderIDs))
 	for i, orderID := range orderIDs {
-		args[i] = string(orderID)
+		args[i] = holdValue(orderID, 1)
 	}
 	reply, err := g.run(ctx, readQueuedScript, id, args...).Slice()
 	if err != nil {
@@ -26,7 +26,7 @@ func (g *Gate) Queued(ctx context.Context, id sale.ID, orderIDs []sale.OrderID) 
 	entries, _ := reply[1].([]any)
 	for i, entry := range entries {
 		if entry, queued := entry.(string); queued {
-			order, err := parseEntry(orderIDs[i], entry)
+			order, err := parseEntry(holdValue(orderIDs[i], 1), entry)
 			if err != nil {
 				return nil, false, err
 			}
@@ -36,12 +36,17 @@ func (g *Gate) Queued(ctx context.Context, id sale.ID, orderIDs []sale.OrderID) 
 	return orders, reply[0] == int64(1), nil
 }
 
-// ScanQueued visits the queued orders a page at a time. It may show one twice.
+// IsQueued reports whether the ledger may have yet to hear of a hold.
+func (g *Gate) IsQueued(ctx context.Context, id sale.ID, hold Hold) (bool, error) {
+	return g.redis.HExists(ctx, g.queuedKey(id), holdValue(hold.OrderID, hold.Generation)).Result()
+}
+
+// ScanQueued visits the queued orders and revivals a page at a time. It may show one twice.
 func (g *Gate) ScanQueued(ctx context.Context, id sale.ID, visit func([]*sale.Order) error) error {
 	return g.scan(ctx, g.queuedKey(id), func(pairs []string) error {
 		orders := make([]*sale.Order, 0, len(pairs)/2)
 		for i := 0; i < len(pairs); i += 2 {
-			order, err := parseEntry(sale.OrderID(pairs[i]), pairs[i+1])
+			order, err := parseEntry(pairs[i], pairs[i+1])
 			if err != nil {
 				return err
 			}
@@ -51,11 +56,13 @@ func (g *Gate) ScanQueued(ctx context.Context, id sale.ID, visit func([]*sale.Or
 	})
 }
 
-// ClearQueued forgets orders that the ledger has committed.
+// ClearQueued forgets queued orders that the ledger has committed.
 func (g *Gate) ClearQueued(ctx context.Context, id sale.ID, orders []*sale.Order) error {
 	command := append(make([]any, 0, 2+len(orders)), "hdel", g.queuedKey(id))
-	for _, order := range orders {
-		command = append(command, (*string)(&order.ID))
+	holds := make([]string, len(orders))
+	for i, order := range orders {
+		holds[i] = holdOf(order)
+		command = append(command, &holds[i])
 	}
 	return g.redis.Do(ctx, command...).Err()
 }
@@ -75,7 +82,7 @@ func (g *Gate) scan(ctx context.Context, key string, visit func(pairs []string) 
 }
 
 // parseEntry reads the lines that admit.lua writes. The shopper comes last, since it may hold any byte.
-func parseEntry(id sale.OrderID, entry string) (*sale.Order, error) {
+func parseEntry(hold, entry string) (*sale.Order, error) {
 	var err error
 	text := func() (line string) {
 		var found bool
@@ -92,7 +99,8 @@ func parseEntry(id sale.OrderID, entry string) (*sale.Order, error) {
 		return n
 	}
 
-	order := &sale.Order{ID: id, Status: sale.Queued, Generation: 1}
+	order := &sale.Order{Status: sale.Queued}
+	order.ID, order.Generation = parseHold(hold)
 	order.Epoch = number()
 	order.CreatedAt = time.UnixMilli(number()).UTC()
 	order.ExpiresAt = order.CreatedAt.Add(time.Duration(number()) * time.Second)
@@ -104,7 +112,7 @@ func parseEntry(id sale.OrderID, entry string) (*sale.Order, error) {
 	order.Metadata = sale.Metadata(text())
 	order.Shopper = parseShopper(entry)
 	if err != nil {
-		return nil, fmt.Errorf("read queued order %s: %w", id, err)
+		return nil, fmt.Errorf("read queued order %s: %w", order.ID, err)
 	}
 	return order, nil
 }

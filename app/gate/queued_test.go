@@ -18,14 +18,14 @@ func FuzzEntry(f *testing.F) {
 	f.Add("a\n:b\x00", uint8(12))
 	f.Fuzz(func(t *testing.T, shopperID string, cut uint8) {
 		shopper := sale.Shopper{Source: sale.SourceJWT, ID: shopperID}
-		order, err := parseEntry("id", entryHead+shopperField(shopper))
+		order, err := parseEntry("id:1", entryHead+shopperField(shopper))
 		require.NoError(t, err)
 		require.Equal(t, &sale.Order{
 			ID: "id", Shopper: shopper, SKU: "红 M", Quantity: 2, Amount: 500, Currency: "CNY", Metadata: `{"a":1}`,
 			CreatedAt: time.Unix(1, 0).UTC(), ExpiresAt: time.Unix(61, 0).UTC(), Epoch: 3, Status: sale.Queued, Generation: 1,
 		}, order)
 
-		_, err = parseEntry("id", entryHead[:int(cut)%len(entryHead)]+strings.ReplaceAll(shopperID, "\n", ""))
+		_, err = parseEntry("id:1", entryHead[:int(cut)%len(entryHead)]+strings.ReplaceAll(shopperID, "\n", ""))
 		require.Error(t, err)
 	})
 }

@@ -53,11 +53,22 @@ func openBook(ctx context.Context, tx *sqlx.Conn, s *Stored, commands []sale.Com
 		}
 	}
 	orders, err := ordersByID(ctx, tx, s.ID, orderIDs)
-	var payments []sale.Payment
-	if err == nil && len(paymentIDs) > 0 {
-		list, args := in(nil, paymentIDs)
-		payments, err = selectPayments(ctx, tx, "FORCE INDEX (by_id) WHERE id IN "+list, args...)
+	if err != nil || len(paymentIDs) == 0 {
+		return sale.NewBook(&s.Sale, s.Now, orders, nil), err
 	}
+	if s.Settled { // then the book alone decides a revival, and must know what else the shoppers hold
+		shopperIDs := make([]string, len(orders))
+		for i := range orders {
+			shopperIDs[i] = orders[i].Shopper.ID
+		}
+		live, err := liveOrdersOf(ctx, tx, s.ID, shopperIDs)
+		if err != nil {
+			return nil, err
+		}
+		orders = append(orders, live...)
+	}
+	list, args := in(nil, paymentIDs)
+	payments, err := selectPayments(ctx, tx, "FORCE INDEX (by_id) WHERE id IN "+list, args...)
 	return sale.NewBook(&s.Sale, s.Now, orders, payments), err
 }
 
@@ -71,7 +82,7 @@ func saveBook(ctx context.Context, tx *sqlx.Conn, before *Stored, book *sale.Boo
 			}
 		}
 	}
-	if err := saveOrders(ctx, tx, before.ID, book.ChangedOrders()); err != nil {
+	if err := saveOrders(ctx, tx, before, book.ChangedOrders()); err != nil {
 		return err
 	}
 	if err := savePayments(ctx, tx, book); err != nil {
@@ -81,25 +92,36 @@ func saveBook(ctx context.Context, tx *sqlx.Conn, before *Stored, book *sale.Boo
 }
 
 // saveOrders needs one statement for all the orders that ended up alike.
-func saveOrders(ctx context.Context, tx *sqlx.Conn, id sale.ID, orders []sale.Order) error {
+func saveOrders(ctx context.Context, tx *sqlx.Conn, s *Stored, orders []sale.Order) error {
 	type state struct {
-		status              sale.Status
-		version, generation int64
-		grace               time.Duration
-		writtenOff          bool
+		status               sale.Status
+		version, generation  int64
+		grace                time.Duration
+		writtenOff, extended bool
 	}
 	groups := map[state][]sale.OrderID{}
+	var doneWithSession []sale.OrderID
 	for i := range orders {
 		o := &orders[i]
-		key := state{o.Status, o.Version, o.Generation, o.Grace, o.WrittenOff}
+		key := state{o.Status, o.Version, o.Generation, o.Grace, o.WrittenOff, o.ExpiresAt.Equal(s.ExtendedUntil)}
 		groups[key] = append(groups[key], o.ID)
-	}
-	for to, orderIDs := range groups {
-		list, args := in([]any{to.status, to.version, to.generation, int64(to.grace / time.Second), to.writtenOff, id}, orderIDs)
-		if _, err := exec(ctx, tx, `UPDATE orders FORCE INDEX (PRIMARY)
-			SET status = ?, version = ?, generation = ?, grace_seconds = ?, written_off = ? WHERE sale_id = ? AND id IN `+list, args...); err != nil {
-			return err
+		if o.Grace == sale.SessionGrace && o.Status != sale.Unpaid {
+			doneWithSession = append(doneWithSession, o.ID)
 		}
 	}
-	return nil
+	// Closed orders first, since a revived one may take a shopper's place in the unique key.
+	for _, live := range []bool{false, true} {
+		for to, orderIDs := range groups {
+			if to.status.Live() != live {
+				continue
+			}
+			list, args := in([]any{to.status, to.version, to.generation, int64(to.grace / time.Second), to.writtenOff,
+				to.extended, nullTime(s.ExtendedUntil), s.ID}, orderIDs)
+			if _, err := exec(ctx, tx, `UPDATE orders FORCE INDEX (PRIMARY) SET status = ?, version = ?, generation = ?, grace_seconds = ?,
+				written_off = ?, expires_at = IF(?, ?, expires_at) WHERE sale_id = ? AND id IN `+list, args...); err != nil {
+				return err
+			}
+		}
+	}
+	return hurrySessions(ctx, tx, doneWithSession)
 }

@@ -2,70 +2,111 @@ package ledger
 
 import (
 	"context"
+	"database/sql"
+	"fmt"
+	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/jmoiron/sqlx"
 
 	"seckill/app/sale"
 )
 
+// A pastPayment is what an event keeps of a payment.
+type pastPayment struct {
+	Provider sale.Provider      `json:"provider"`
+	ID       string             `json:"id"`
+	Amount   int64              `json:"amount"`
+	Currency string             `json:"currency"`
+	Refunded int64              `json:"refunded,omitzero"`
+	Status   sale.PaymentStatus `json:"status"`
+	Shipping sale.Shipping      `json:"shipping,omitzero"`
+}
+
 func saveEvents(ctx context.Context, tx *sqlx.Conn, s *Stored, events []sale.Event) error {
 	if len(events) == 0 {
 		return nil
 	}
-	const width = 8
-	args := make([]any, 0, width*len(events))
+	rows := newInsert(`order_events (sale_id, order_id, type, actor, payment_id, happened_at, version, generation,
+		status, expires_at, payments, release_owed, announce_at, deliver_at, delivery)`, len(events))
 	for i := range events {
-		e := &events[i]
-		args = append(args, int64(s.ID), string(e.Order.ID), e.Order.Version, e.Order.Generation,
-			e.Type, string(e.Actor), s.Now, e.Releases && !s.Settled)
+		e, o := &events[i], &events[i].Order
+		past := make([]pastPayment, len(o.Payments))
+		for j, p := range o.Payments {
+			past[j] = pastPayment{p.Provider, p.ID, p.Amount, p.Currency, p.Refunded, p.Status, p.Shipping}
+		}
+		payments, err := json.Marshal(past)
+		if err != nil {
+			return err
+		}
+		rows = rows.number(int64(s.ID)).text(string(o.ID)).text(string(e.Type)).text(string(e.Actor)).text(e.PaymentID).time(e.At).
+			number(o.Version).number(o.Generation).text(string(o.Status)).time(o.ExpiresAt).text(string(payments)).flag(e.Releases && !s.Settled)
+		if e.Type.Public() && !s.Test { // the shop's systems never see a rehearsal
+			rows = rows.time(e.At).time(e.At).text(string(DeliveryPending)).endRow()
+		} else {
+			rows = rows.null().null().null().endRow()
+		}
 	}
-	_, err := exec(ctx, tx, `INSERT INTO order_events (sale_id, order_id, version, generation, type, actor, happened_at, release_owed)
-		VALUES `+tuples(len(events), width), args...)
-	return err
+	return rows.exec(ctx, tx)
 }
 
-// Owed is a batch of closed orders whose holds the gate may still have.
-type Owed struct {
-	// Orders have only the fields of a hold.
-	Orders   []sale.Order
-	eventIDs []int64
+// An Outgoing is a stored event, with how far it has got on its way to the shop's URL.
+type Outgoing struct {
+	sale.Event
+	Delivery DeliveryStatus
+	// Tries counts those since the event happened or was last replayed.
+	Tries     int
+	NextTryAt time.Time
 }
 
-// SalesOwing returns the sales that owe their gate a release.
-func (l *Ledger) SalesOwing(ctx context.Context) ([]sale.ID, error) {
-	return selectAll(ctx, l.db, itself[sale.ID], "SELECT DISTINCT sale_id FROM order_events WHERE release_owed = TRUE")
+type eventRow struct {
+	Number     int64          `db:"event_id"`
+	Type       sale.EventType `db:"type"`
+	Actor      sale.Actor     `db:"actor"`
+	PaymentID  string         `db:"payment_id"`
+	HappenedAt time.Time      `db:"happened_at"`
+	Payments   []byte         `db:"payments"`
+	Delivery   sql.NullString `db:"delivery"`
+	Tries      int            `db:"deliver_tries"`
+	DeliverAt  sql.NullTime   `db:"deliver_at"`
+	orderRow
 }
 
-// Owed reads a batch of the releases that a sale owes.
-func (l *Ledger) Owed(ctx context.Context, id sale.ID) (Owed, error) {
-	type row struct {
-		EventID int64 `db:"event_id"`
-		orderRow
-	}
-	rows, err := selectAll(ctx, l.db, itself[row], `
-		SELECT e.id AS event_id, e.generation, o.id, o.shopper_id, o.shopper_source, o.sku, o.quantity, o.written_off
-		FROM order_events e STRAIGHT_JOIN orders o ON o.sale_id = e.sale_id AND o.id = e.order_id
-		WHERE e.release_owed = TRUE AND e.sale_id = ? LIMIT ?`, id, MaxBatch)
-	var owed Owed
+// selectEvents reads events, each with its order as it was then.
+func (l *Ledger) selectEvents(ctx context.Context, rest string, args ...any) ([]Outgoing, error) {
+	rows, err := selectAll(ctx, l.db, itself[eventRow], `
+		SELECT e.id AS event_id, e.type, e.actor, e.payment_id, e.happened_at, e.delivery, e.deliver_tries, e.deliver_at,
+			e.version, e.status, e.expires_at, e.payments,
+			o.id, o.shopper_id, o.shopper_source, o.sku, o.quantity, o.amount, o.currency, o.metadata, o.created_at
+		FROM order_events e STRAIGHT_JOIN orders o ON o.sale_id = e.sale_id AND o.id = e.order_id `+rest, args...)
+	events := make([]Outgoing, len(rows))
 	for i := range rows {
-		owed.Orders, owed.eventIDs = append(owed.Orders, rows[i].order()), append(owed.eventIDs, rows[i].EventID)
+		r := &rows[i]
+		var past []pastPayment
+		if err := json.Unmarshal(r.Payments, &past); err != nil {
+			return nil, fmt.Errorf("read the payments of event %d: %w", r.Number, err)
+		}
+		order := r.order()
+		for _, p := range past {
+			order.Payments = append(order.Payments, sale.Payment{
+				PaymentKey: sale.PaymentKey{Provider: p.Provider, ID: p.ID}, OrderID: order.ID,
+				Amount: p.Amount, Currency: p.Currency, Refunded: p.Refunded, Status: p.Status, Shipping: p.Shipping,
+			})
+		}
+		events[i] = Outgoing{
+			Event:    sale.Event{Number: r.Number, Type: r.Type, Actor: r.Actor, At: r.HappenedAt, PaymentID: r.PaymentID, Order: order},
+			Delivery: DeliveryStatus(r.Delivery.String), Tries: r.Tries, NextTryAt: r.DeliverAt.Time,
+		}
 	}
-	return owed, err
+	return events, err
 }
 
-// MarkReleased notes that the gate has heard of the batch.
-func (l *Ledger) MarkReleased(ctx context.Context, owed Owed) error {
-	list, args := in(nil, owed.eventIDs)
-	_, err := exec(ctx, l.db, "UPDATE order_events FORCE INDEX (PRIMARY) SET release_owed = FALSE WHERE id IN "+list, args...)
-	return err
-}
-
-// OwesRelease reports whether a sale owes any release, or with an order id, that order's.
-func (l *Ledger) OwesRelease(ctx context.Context, id sale.ID, orderID sale.OrderID) (bool, error) {
-	where, args := "release_owed = TRUE AND sale_id = ?", []any{id}
-	if orderID != "" {
-		where, args = where+" AND order_id = ?", append(args, orderID)
+// EventsOfOrder reads what has happened to an order, oldest first.
+func (l *Ledger) EventsOfOrder(ctx context.Context, orderID sale.OrderID) ([]sale.Event, error) {
+	stored, err := l.selectEvents(ctx, "WHERE e.order_id = ? ORDER BY e.id", orderID)
+	events := make([]sale.Event, len(stored))
+	for i := range stored {
+		events[i] = stored[i].Event
 	}
-	ids, err := selectAll(ctx, l.db, itself[int64], "SELECT id FROM order_events WHERE "+where+" LIMIT 1", args...)
-	return len(ids) > 0, err
+	return events, err
 }

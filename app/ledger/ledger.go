@@ -6,10 +6,8 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -113,46 +111,4 @@ const (
 func isMySQLError(err error, numbers ...uint16) bool {
 	mysqlErr, ok := errors.AsType[*mysql.MySQLError](err)
 	return ok && slices.Contains(numbers, mysqlErr.Number)
-}
-
-// tuples returns count groups of width placeholders: "(?,?),(?,?)".
-func tuples(count, width int) string {
-	return strings.Repeat(",("+placeholders(width)+")", count)[1:]
-}
-
-func placeholders(count int) string { return strings.Repeat(",?", count)[1:] }
-
-// in returns a list for IN, which is never empty, and appends its values to args.
-func in[T ~string | ~int64](args []any, values []T) (string, []any) {
-	if len(values) == 0 {
-		return "(NULL)", args
-	}
-	for _, value := range values {
-		args = append(args, value)
-	}
-	return tuples(1, len(values)), args
-}
-
-// selectAll reads rows and converts each.
-func selectAll[Row, T any](ctx context.Context, q sqlx.QueryerContext, convert func(*Row) T, query string, args ...any) ([]T, error) {
-	var rows []Row
-	if err := sqlx.SelectContext(ctx, q, &rows, query, args...); err != nil {
-		return nil, fmt.Errorf("mysql: %w", err)
-	}
-	values := make([]T, len(rows))
-	for i := range rows {
-		values[i] = convert(&rows[i])
-	}
-	return values, nil
-}
-
-func itself[T any](value *T) T { return *value }
-
-// exec runs a statement and returns how many rows it matched.
-func exec(ctx context.Context, e sqlx.ExecerContext, statement string, args ...any) (int64, error) {
-	result, err := e.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return 0, fmt.Errorf("mysql: %w", err)
-	}
-	return result.RowsAffected()
 }

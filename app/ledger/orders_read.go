@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -50,9 +52,12 @@ func selectOrders(ctx context.Context, q sqlx.QueryerContext, rest string, args 
 		orderRow
 		paymentRow
 	}
-	rows, err := selectAll(ctx, q, itself[row], "SELECT o.*, "+paymentColumns+
-		" FROM (SELECT "+orderColumns+" FROM orders "+rest+") o LEFT JOIN payments p FORCE INDEX (by_order) ON p.order_id = o.id"+
-		" ORDER BY o.id DESC, p.number", args...)
+	rows, err := selectAll(ctx, q, func(r *row) *row { return r }, "SELECT o.*, "+paymentColumns+
+		" FROM (SELECT "+orderColumns+" FROM orders "+rest+") o LEFT JOIN payments p FORCE INDEX (by_order) ON p.order_id = o.id", args...)
+	// Here, since MySQL would sort such wide rows on disk.
+	slices.SortFunc(rows, func(a, b *row) int {
+		return cmp.Or(cmp.Compare(b.ID, a.ID), cmp.Compare(a.Number.Int64, b.Number.Int64))
+	})
 	var orders []sale.Order
 	for i := range rows {
 		if i == 0 || rows[i].ID != rows[i-1].ID {
@@ -127,18 +132,3 @@ func (l *Ledger) ScanUsing(ctx context.Context, id sale.ID, visit func([]sale.Or
 }
 
 const pageTimeout = 5 * time.Second
-
-// Due returns a batch of a sale's unpaid orders that have been due for at least the given time.
-func (l *Ledger) Due(ctx context.Context, id sale.ID, forAtLeast time.Duration) ([]sale.OrderID, error) {
-	return selectAll(ctx, l.db, itself[sale.OrderID], `SELECT id FROM orders FORCE INDEX (by_due_at)
-		WHERE sale_id = ? AND due_at <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND ORDER BY due_at LIMIT ?`,
-		id, forAtLeast.Microseconds(), MaxBatch)
-}
-
-// SalesWithDue returns the sales in which an unpaid order has been due for at least the given time.
-func (l *Ledger) SalesWithDue(ctx context.Context, forAtLeast time.Duration) ([]sale.ID, error) {
-	// A scalar subquery is one index probe a sale, where EXISTS may be rewritten into a scan.
-	return selectAll(ctx, l.db, itself[sale.ID], `SELECT s.id FROM sales s WHERE s.gate_kept = TRUE AND (
-		SELECT o.due_at FROM orders o FORCE INDEX (by_due_at) WHERE o.sale_id = s.id AND o.due_at IS NOT NULL ORDER BY o.due_at LIMIT 1
-	) <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND`, forAtLeast.Microseconds())
-}

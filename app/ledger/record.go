@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -18,7 +19,7 @@ type Recorded struct {
 	Events []sale.Event
 }
 
-// Record stores a sale's queued orders once each, however often they arrive.
+// Record stores a sale's queued orders and revivals once each, however often they arrive.
 func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []*sale.Order) (recorded Recorded, err error) {
 	err = l.withSale(ctx, id, func(tx *sqlx.Conn, s *Stored) error {
 		book, placed, err := place(ctx, tx, s, queued)
@@ -31,10 +32,14 @@ func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []*sale.Order) (
 		if err := matchEarlyPayments(ctx, tx, book, placed); err != nil {
 			return err
 		}
-		recorded = Recorded{Orders: make([]*sale.Order, len(queued)), Added: len(placed), Events: book.Events}
-		for i := range queued {
-			recorded.Orders[i] = book.Order(queued[i].ID)
+		orders := make([]*sale.Order, len(queued))
+		for i, arrived := range queued {
+			if arrived.Generation > 1 {
+				book.Revive(arrived, arrived.Epoch >= s.LoadedEpoch)
+			}
+			orders[i] = book.Order(arrived.ID)
 		}
+		recorded = Recorded{Orders: orders, Added: len(placed), Events: book.Events}
 		return saveBook(ctx, tx, s, book)
 	})
 	return recorded, err
@@ -67,6 +72,21 @@ func place(ctx context.Context, tx *sqlx.Conn, s *Stored, queued []*sale.Order) 
 	book = sale.NewBook(&s.Sale, s.Now, append(recorded, live...), nil)
 	placed = book.Place(queued)
 	return book, placed, insertOrders(ctx, tx, s.ID, placed)
+}
+
+func insertOrders(ctx context.Context, tx *sqlx.Conn, id sale.ID, orders []*sale.Order) error {
+	if len(orders) == 0 {
+		return nil
+	}
+	rows := newInsert(`orders (sale_id, id, shopper_id, shopper_source, sku, quantity, amount, currency, metadata,
+		created_at, expires_at, epoch, status)`, len(orders))
+	// In the order of the primary key, InnoDB appends to one page and leaves it full.
+	for _, o := range slices.SortedFunc(slices.Values(orders), func(a, b *sale.Order) int { return cmp.Compare(a.ID, b.ID) }) {
+		rows = rows.number(int64(id)).text(string(o.ID)).text(o.Shopper.ID).text(string(o.Shopper.Source)).
+			text(o.SKU).number(o.Quantity).number(o.Amount).text(o.Currency).text(string(o.Metadata)).
+			time(o.CreatedAt).time(o.ExpiresAt).number(o.Epoch).text(string(o.Status)).endRow()
+	}
+	return rows.exec(ctx, tx)
 }
 
 func isRejected(order *sale.Order) bool { return order.Status == sale.Rejected }

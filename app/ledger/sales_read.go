@@ -37,7 +37,7 @@ func (s *Stored) Rebuilding() bool { return s.Now.Before(s.RebuildingUntil) }
 func (s *Stored) Narrowing() bool { return s.Now.Before(s.NarrowingUntil) }
 
 const saleColumns = `s.id, s.title, s.currency, s.visible_at, s.starts_at, s.ends_at, s.max_quantity,
-	s.payment_window_seconds, s.paused, s.test, s.metadata, s.version, s.settled, s.deleted,
+	s.payment_window_seconds, s.paused, s.test, s.metadata, s.extended_until, s.version, s.settled, s.deleted,
 	s.gate_stale, s.gate_epoch, s.gate_loaded_epoch, s.rebuilding_until, s.narrowing_until, UTC_TIMESTAMP(3) AS now,
 	i.sku, i.position, i.price, i.stock, i.used, i.recorded, i.closed`
 
@@ -54,6 +54,7 @@ type saleRow struct {
 	Paused          bool          `db:"paused"`
 	Test            bool          `db:"test"`
 	Metadata        sale.Metadata `db:"metadata"`
+	ExtendedUntil   sql.NullTime  `db:"extended_until"`
 	Version         int64         `db:"version"`
 	Settled         bool          `db:"settled"`
 	Deleted         bool          `db:"deleted"`
@@ -74,7 +75,7 @@ func (r *saleRow) stored() Stored {
 			VisibleAt: r.VisibleAt, StartsAt: r.StartsAt, EndsAt: r.EndsAt,
 			MaxQuantity: r.MaxQuantity, PaymentWindow: time.Duration(r.WindowSeconds) * time.Second,
 			Paused: r.Paused, Test: r.Test, Metadata: r.Metadata,
-			Version: r.Version, Settled: r.Settled, Deleted: r.Deleted,
+			ExtendedUntil: r.ExtendedUntil.Time, Version: r.Version, Settled: r.Settled, Deleted: r.Deleted,
 		},
 		Now: r.Now, Epoch: r.Epoch, LoadedEpoch: r.LoadedEpoch, Stale: r.Stale,
 		RebuildingUntil: r.RebuildingUntil.Time, NarrowingUntil: r.NarrowingUntil.Time,
@@ -124,14 +125,11 @@ type SaleQuery struct {
 
 // Sales reads a page of sales.
 func (l *Ledger) Sales(ctx context.Context, query SaleQuery) ([]Stored, error) {
-	where, args := "NOT deleted", []any{}
-	if query.Public {
-		where, args = where+" AND NOT test AND visible_at <= ?", append(args, time.Now())
-	}
-	if query.After != 0 {
-		where, args = where+" AND id < ?", append(args, query.After)
-	}
-	return selectSales(ctx, l.db, "(SELECT * FROM sales WHERE "+where+" ORDER BY id DESC LIMIT ?)", "", append(args, query.Limit)...)
+	var where conditions
+	where.add("NOT deleted")
+	where.addIf(query.Public, "NOT test AND visible_at <= ?", time.Now())
+	where.addIf(query.After != 0, "id < ?", query.After)
+	return selectSales(ctx, l.db, "(SELECT * FROM sales "+where.sql+" ORDER BY id DESC LIMIT ?)", "", append(where.args, query.Limit)...)
 }
 
 // GatedSales reads the sales that have, or should have, keys in Redis.

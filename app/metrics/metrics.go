@@ -17,6 +17,7 @@ type Metrics struct {
 	Recorded    prometheus.Counter
 	OrderEvents *prometheus.CounterVec
 	Backstops   *prometheus.CounterVec
+	Errands     *prometheus.CounterVec
 	Rebuilds    prometheus.Counter
 	Parked      prometheus.Counter
 }
@@ -28,6 +29,7 @@ const (
 	BackstopSweep        = "sweep"
 	BackstopRestock      = "restock"
 	BackstopTerms        = "terms"
+	BackstopAsk          = "ask_provider"
 )
 
 // New registers the metrics in a registry of their own.
@@ -52,10 +54,11 @@ func New() *Metrics {
 		Recorded:    with.NewCounter(counter("orders_recorded_total", "Orders stored in MySQL.")),
 		OrderEvents: with.NewCounterVec(counter("order_events_total", "Changes to recorded orders."), []string{"type"}),
 		Backstops:   with.NewCounterVec(counter("backstop_total", "Orders or changes that a backstop had to carry."), []string{"backstop"}),
+		Errands:     with.NewCounterVec(counter("errands_total", "Tries at events, refunds and the closing of sessions."), []string{"loop", "outcome"}),
 		Rebuilds:    with.NewCounter(counter("gate_rebuilds_total", "Gates rebuilt from MySQL, first loads apart.")),
 		Parked:      with.NewCounter(counter("messages_parked_total", "Messages moved to the parked queue.")),
 	}
-	for _, backstop := range []string{BackstopDirectRecord, BackstopReplay, BackstopSweep, BackstopRestock, BackstopTerms} {
+	for _, backstop := range []string{BackstopDirectRecord, BackstopReplay, BackstopSweep, BackstopRestock, BackstopTerms, BackstopAsk} {
 		m.Backstops.WithLabelValues(backstop) // shown as zero, so that an alert sees the first rise
 	}
 	return m
@@ -64,4 +67,14 @@ func New() *Metrics {
 // Backstop counts work that a backstop did.
 func (m *Metrics) Backstop(name string, count int) {
 	m.Backstops.WithLabelValues(name).Add(float64(count))
+}
+
+// Errand counts calls to the outside by how they went, and passes their error on.
+func (m *Metrics) Errand(loop string, count int, err error) error {
+	outcome := "done"
+	if err != nil {
+		outcome = "failed"
+	}
+	m.Errands.WithLabelValues(loop, outcome).Add(float64(count))
+	return err
 }

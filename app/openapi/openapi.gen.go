@@ -23,17 +23,26 @@ import (
 // Amount In minor units.
 type Amount = int64
 
-// Audit In units. They add up to the stock whenever nothing is in flight, and work in flight is not a problem.
+// Audit The counts are units. They add up to the stock whenever nothing is in flight, and work in flight is not a problem.
 type Audit struct {
 	// Available The gate's count. The others come from orders.
-	Available  int64    `json:"available"`
-	OK         bool     `json:"ok"`
-	Paid       int64    `json:"paid"`
-	Problems   []string `json:"problems"`
-	Queued     int64    `json:"queued"`
-	Stock      int64    `json:"stock"`
-	Unpaid     int64    `json:"unpaid"`
-	WrittenOff int64    `json:"written_off"`
+	Available int64 `json:"available"`
+
+	// Money In minor units. `received` is the sum of the others.
+	Money Money `json:"money"`
+	OK    bool  `json:"ok"`
+
+	// OtherCurrencies Payments in the wrong currency.
+	OtherCurrencies []Money  `json:"other_currencies"`
+	Paid            int64    `json:"paid"`
+	Problems        []string `json:"problems"`
+	Queued          int64    `json:"queued"`
+	Stock           int64    `json:"stock"`
+
+	// Unmatched The newest 100 payments that match no order. They belong to no sale, so every audit shows the same.
+	Unmatched  []Payment `json:"unmatched"`
+	Unpaid     int64     `json:"unpaid"`
+	WrittenOff int64     `json:"written_off"`
 }
 
 // Checkout defines model for Checkout.
@@ -43,6 +52,79 @@ type Checkout struct {
 
 	// Params For an in-app wallet.
 	Params json.RawMessage `json:"params,omitempty"`
+}
+
+// CheckoutRequest Without a provider it is the shop's gateway if that is set up, and else Stripe.
+type CheckoutRequest struct {
+	Provider *Provider `json:"provider,omitempty"`
+}
+
+// DeliveryStatus Of the delivery to the shop's URL. `skipped` means that none was set.
+type DeliveryStatus = string
+
+// DeliveryTry defines model for DeliveryTry.
+type DeliveryTry struct {
+	At time.Time `json:"at"`
+
+	// HTTPStatus Left out if there was no answer.
+	HTTPStatus int `json:"http_status,omitempty"`
+
+	// Problem Left out if the shop took the event.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Event What the exchange and the shop's URL are sent.
+type Event struct {
+	Data Order `json:"data"`
+
+	// ID The same in every delivery.
+	ID string `json:"id"`
+
+	// PaymentID Which of the order's payments it concerns.
+	PaymentID string `json:"payment_id,omitempty"`
+
+	// Timestamp When it happened.
+	Timestamp time.Time      `json:"timestamp"`
+	Type      sale.EventType `json:"type"`
+}
+
+// EventList defines model for EventList.
+type EventList struct {
+	Data    []LoggedEvent `json:"data"`
+	HasMore bool          `json:"has_more"`
+}
+
+// Extended defines model for Extended.
+type Extended struct {
+	// Orders How many deadlines this request moved.
+	Orders int `json:"orders"`
+}
+
+// Extension defines model for Extension.
+type Extension struct {
+	// Until In the next seven days.
+	Until time.Time `json:"until"`
+}
+
+// History defines model for History.
+type History struct {
+	Data    []HistoryEntry `json:"data"`
+	HasMore bool           `json:"has_more"`
+}
+
+// HistoryEntry defines model for HistoryEntry.
+type HistoryEntry struct {
+	At time.Time `json:"at"`
+
+	// By `shop` and `stripe` are the providers. `ledger` is the service's own decision.
+	By sale.Actor `json:"by"`
+
+	// ExpiresAt The new deadline, with `order.extended`.
+	ExpiresAt *time.Time     `json:"expires_at,omitempty"`
+	PaymentID string         `json:"payment_id,omitempty"`
+	Status    OrderStatus    `json:"status"`
+	Type      sale.EventType `json:"type"`
+	Version   int64          `json:"version"`
 }
 
 // Item defines model for Item.
@@ -68,8 +150,30 @@ type ItemChange struct {
 	Stock *int64 `json:"stock,omitempty"`
 }
 
+// LoggedEvent defines model for LoggedEvent.
+type LoggedEvent struct {
+	// Delivery Of the delivery to the shop's URL. `skipped` means that none was set.
+	Delivery DeliveryStatus `json:"delivery"`
+
+	// Event What the exchange and the shop's URL are sent.
+	Event     Event         `json:"event"`
+	NextTryAt *time.Time    `json:"next_try_at,omitempty"`
+	Tries     []DeliveryTry `json:"tries"`
+}
+
 // Metadata The shop's own data, at most 2048 bytes as compact JSON. It is kept and returned as given.
 type Metadata = sale.Metadata
+
+// Money In minor units. `received` is the sum of the others.
+type Money struct {
+	// Applied What pays for orders, less partial refunds.
+	Applied  int64  `json:"applied"`
+	Currency string `json:"currency"`
+	Owed     int64  `json:"owed"`
+	Pending  int64  `json:"pending"`
+	Received int64  `json:"received"`
+	Refunded int64  `json:"refunded"`
+}
 
 // NewOrder defines model for NewOrder.
 type NewOrder struct {
@@ -99,14 +203,17 @@ type Order struct {
 	ID        string    `json:"id"`
 
 	// Metadata The shop's own data, at most 2048 bytes as compact JSON. It is kept and returned as given.
-	Metadata      Metadata    `json:"metadata"`
-	Payments      []Payment   `json:"payments"`
-	Quantity      int64       `json:"quantity"`
-	SaleID        string      `json:"sale_id"`
+	Metadata Metadata  `json:"metadata"`
+	Payments []Payment `json:"payments"`
+	Quantity int64     `json:"quantity"`
+	SaleID   string    `json:"sale_id"`
+
+	// Shipping What Stripe Checkout collected with the payment. Fields that it did not collect are left out.
+	Shipping      *Shipping   `json:"shipping,omitempty"`
 	ShopperID     string      `json:"shopper_id"`
 	ShopperSource sale.Source `json:"shopper_source"`
 	SKU           string      `json:"sku"`
-	Status        sale.Status `json:"status"`
+	Status        OrderStatus `json:"status"`
 
 	// Version Rises with each change.
 	Version int64 `json:"version"`
@@ -118,11 +225,8 @@ type OrderList struct {
 	HasMore bool    `json:"has_more"`
 }
 
-// PaidNotice defines model for PaidNotice.
-type PaidNotice struct {
-	// PaymentID 1 to 255 bytes.
-	PaymentID string `json:"payment_id"`
-}
+// OrderStatus defines model for OrderStatus.
+type OrderStatus = sale.Status
 
 // ParkedList defines model for ParkedList.
 type ParkedList struct {
@@ -146,10 +250,16 @@ type Payment struct {
 	// Amount In minor units.
 	Amount   Amount `json:"amount"`
 	Currency string `json:"currency"`
-	ID       string `json:"id"`
+
+	// ID For Stripe, the PaymentIntent's.
+	ID string `json:"id"`
 
 	// OrderID Only in the list of payments.
 	OrderID *string `json:"order_id,omitempty"`
+
+	// Problem Only in the list of payments. Why it has not been paid back yet.
+	Problem  string   `json:"problem,omitempty"`
+	Provider Provider `json:"provider"`
 
 	// ReceivedAt Only in the list of payments.
 	ReceivedAt *time.Time `json:"received_at,omitempty"`
@@ -178,6 +288,12 @@ type PaymentList struct {
 	HasMore bool      `json:"has_more"`
 }
 
+// PaymentNotice defines model for PaymentNotice.
+type PaymentNotice struct {
+	// PaymentID 1 to 255 bytes.
+	PaymentID string `json:"payment_id"`
+}
+
 // PaymentReport defines model for PaymentReport.
 type PaymentReport struct {
 	Data PaymentData `json:"data"`
@@ -203,19 +319,41 @@ type Problem struct {
 	Title   string `json:"title"`
 }
 
+// Provider defines model for Provider.
+type Provider = sale.Provider
+
 // RefundRequest defines model for RefundRequest.
 type RefundRequest struct {
 	// Restock False writes the units off.
 	Restock *bool `json:"restock"`
 }
 
+// ReplayRequest It takes the events that match every field given. One besides `to` is required.
+type ReplayRequest struct {
+	// Delivery Of the delivery to the shop's URL. `skipped` means that none was set.
+	Delivery *DeliveryStatus `json:"delivery,omitempty"`
+	ID       *string         `json:"id,omitempty"`
+	OrderID  *string         `json:"order_id,omitempty"`
+	SaleID   *string         `json:"sale_id,omitempty"`
+	Since    *TimeText       `json:"since,omitempty"`
+	To       *string         `json:"to,omitempty"`
+}
+
+// Replayed defines model for Replayed.
+type Replayed struct {
+	Events int `json:"events"`
+}
+
 // Sale defines model for Sale.
 type Sale struct {
-	Currency    string    `json:"currency"`
-	EndsAt      time.Time `json:"ends_at"`
-	ID          string    `json:"id"`
-	Items       []Item    `json:"items"`
-	MaxQuantity int64     `json:"max_quantity"`
+	Currency string    `json:"currency"`
+	EndsAt   time.Time `json:"ends_at"`
+
+	// ExtendedUntil Admin only. No order's deadline falls before it.
+	ExtendedUntil *time.Time `json:"extended_until,omitempty"`
+	ID            string     `json:"id"`
+	Items         []Item     `json:"items"`
+	MaxQuantity   int64      `json:"max_quantity"`
 
 	// Metadata The shop's own data, at most 2048 bytes as compact JSON. It is kept and returned as given.
 	Metadata             *Metadata `json:"metadata,omitempty"`
@@ -269,6 +407,12 @@ type SaleList struct {
 	HasMore bool   `json:"has_more"`
 }
 
+// Shipping What Stripe Checkout collected with the payment. Fields that it did not collect are left out.
+type Shipping = sale.Shipping
+
+// TimeText defines model for TimeText.
+type TimeText = string
+
 // ID defines model for ID.
 type ID = string
 
@@ -296,6 +440,19 @@ type Orders = OrderList
 // Sales defines model for Sales.
 type Sales = SaleList
 
+// ListEventsParams defines parameters for ListEvents.
+type ListEventsParams struct {
+	ID       *string         `form:"id,omitempty" json:"id,omitempty"`
+	OrderID  *string         `form:"order_id,omitempty" json:"order_id,omitempty"`
+	SaleID   *string         `form:"sale_id,omitempty" json:"sale_id,omitempty"`
+	Delivery *DeliveryStatus `form:"delivery,omitempty" json:"delivery,omitempty"`
+	Since    *TimeText       `form:"since,omitempty" json:"since,omitempty"`
+	Limit    *Limit          `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// StartingAfter The id of the last entry on the page before.
+	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
+}
+
 // ListParkedParams defines parameters for ListParked.
 type ListParkedParams struct {
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
@@ -309,7 +466,13 @@ type ReplayParkedParams struct {
 // ListPaymentsParams defines parameters for ListPayments.
 type ListPaymentsParams struct {
 	Status *PaymentStatus `form:"status,omitempty" json:"status,omitempty"`
-	Limit  *Limit         `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// From Received at or after this.
+	From *TimeText `form:"from,omitempty" json:"from,omitempty"`
+
+	// Before Received before this.
+	Before *TimeText `form:"before,omitempty" json:"before,omitempty"`
+	Limit  *Limit    `form:"limit,omitempty" json:"limit,omitempty"`
 
 	// StartingAfter The id of the last entry on the page before.
 	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
@@ -353,11 +516,20 @@ type ListSalesParams struct {
 	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
 }
 
+// ReportStripeEventJSONBody defines body for ReportStripeEvent for application/json ContentType.
+type ReportStripeEventJSONBody = map[string]any
+
+// ReplayEventsJSONRequestBody defines body for ReplayEvents for application/json ContentType.
+type ReplayEventsJSONRequestBody = ReplayRequest
+
 // MarkPaidJSONRequestBody defines body for MarkPaid for application/json ContentType.
-type MarkPaidJSONRequestBody = PaidNotice
+type MarkPaidJSONRequestBody = PaymentNotice
 
 // RefundOrderJSONRequestBody defines body for RefundOrder for application/json ContentType.
 type RefundOrderJSONRequestBody = RefundRequest
+
+// MarkRefundedJSONRequestBody defines body for MarkRefunded for application/json ContentType.
+type MarkRefundedJSONRequestBody = PaymentNotice
 
 // CreateSaleJSONRequestBody defines body for CreateSale for application/json ContentType.
 type CreateSaleJSONRequestBody = NewSale
@@ -365,11 +537,20 @@ type CreateSaleJSONRequestBody = NewSale
 // UpdateSaleJSONRequestBody defines body for UpdateSale for application/json ContentType.
 type UpdateSaleJSONRequestBody = SaleChange
 
+// ExtendDeadlinesJSONRequestBody defines body for ExtendDeadlines for application/json ContentType.
+type ExtendDeadlinesJSONRequestBody = Extension
+
+// StartCheckoutJSONRequestBody defines body for StartCheckout for application/json ContentType.
+type StartCheckoutJSONRequestBody = CheckoutRequest
+
 // BuyJSONRequestBody defines body for Buy for application/json ContentType.
 type BuyJSONRequestBody = NewOrder
 
 // ReportPaymentJSONRequestBody defines body for ReportPayment for application/json ContentType.
 type ReportPaymentJSONRequestBody = PaymentReport
+
+// ReportStripeEventJSONRequestBody defines body for ReportStripeEvent for application/json ContentType.
+type ReportStripeEventJSONRequestBody = ReportStripeEventJSONBody
 
 // RequestEditorFn is the function signature for the RequestEditor callback function
 type RequestEditorFn func(ctx context.Context, req *http.Request) error
@@ -455,10 +636,45 @@ type ClientInterface interface {
 	// Corresponds with GET /readyz (the `Ready` operationId).
 	Ready(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListEvents List the events for the shop, with their delivery logs
+	//
+	// Corresponds with GET /v1/admin/events (the `ListEvents` operationId).
+	ListEvents(ctx context.Context, params *ListEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReplayEventsWithBody Send events again
+	//
+	// Each keeps its id and its body, and has three days of tries again.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
+	ReplayEventsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReplayEvents Send events again
+	//
+	// Each keeps its id and its body, and has three days of tries again.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
+	ReplayEvents(ctx context.Context, body ReplayEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// AdminGetOrder Read any order
 	//
 	// Corresponds with GET /v1/admin/orders/{id} (the `AdminGetOrder` operationId).
 	AdminGetOrder(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AdminCancelOrder Cancel any unpaid order
+	//
+	// It answers as a shopper's own cancellation does.
+	//
+	// Corresponds with POST /v1/admin/orders/{id}/cancel (the `AdminCancelOrder` operationId).
+	AdminCancelOrder(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AdminGetHistory Read what has happened to any order, oldest first
+	//
+	// Corresponds with GET /v1/admin/orders/{id}/history (the `AdminGetHistory` operationId).
+	AdminGetHistory(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// MarkPaidWithBody Report the full amount as paid
 	//
@@ -497,6 +713,24 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/admin/orders/{id}/refund (the `RefundOrder` operationId).
 	RefundOrder(ctx context.Context, id ID, body RefundOrderJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// MarkRefundedWithBody Report the whole of a payment as paid back
+	//
+	// It does what a `payment.refunded` report does, for a payment through any provider.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/admin/orders/{id}/refunded (the `MarkRefunded` operationId).
+	MarkRefundedWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// MarkRefunded Report the whole of a payment as paid back
+	//
+	// It does what a `payment.refunded` report does, for a payment through any provider.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/admin/orders/{id}/refunded (the `MarkRefunded` operationId).
+	MarkRefunded(ctx context.Context, id ID, body MarkRefundedJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListParked Show the oldest parked messages, and leave them parked
 	//
@@ -566,12 +800,30 @@ type ClientInterface interface {
 	// Corresponds with PATCH /v1/admin/sales/{id} (the `UpdateSale` operationId).
 	UpdateSale(ctx context.Context, id ID, body UpdateSaleJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// AuditSale Account for a sale's units
+	// AuditSale Account for a sale's units and money
 	//
 	// It reads every live order, and is 503 while the gate is being rebuilt.
 	//
 	// Corresponds with GET /v1/admin/sales/{id}/audit (the `AuditSale` operationId).
 	AuditSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ExtendDeadlinesWithBody Extend every payment deadline in a sale
+	//
+	// No unpaid order in the sale, present or future, then falls due before `until`. A deadline never moves back.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/admin/sales/{id}/extend (the `ExtendDeadlines` operationId).
+	ExtendDeadlinesWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ExtendDeadlines Extend every payment deadline in a sale
+	//
+	// No unpaid order in the sale, present or future, then falls due before `until`. A deadline never moves back.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/admin/sales/{id}/extend (the `ExtendDeadlines` operationId).
+	ExtendDeadlines(ctx context.Context, id ID, body ExtendDeadlinesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// AdminListOrders List a sale's orders
 	//
@@ -605,13 +857,32 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/orders/{id}/cancel (the `CancelOrder` operationId).
 	CancelOrder(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// StartCheckout Start the checkout
+	// GetHistory Read what has happened to an order, oldest first
 	//
-	// Posts the order to the shop's checkout endpoint and relays the answer. The order is then held 60 s past
-	// its deadline. 409 `not_payable` if it is paid, closed or overdue; 409 `no_provider` if no endpoint is set.
+	// Corresponds with GET /v1/orders/{id}/history (the `GetHistory` operationId).
+	GetHistory(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartCheckoutWithBody Start the checkout
+	//
+	// Relays the answer of the shop's checkout endpoint, or gives the URL of the order's Stripe Checkout Session.
+	// The order is then held 60 s past its deadline. 409 `not_payable` if it is paid, closed or overdue,
+	// `no_provider` if the provider is not set up, and `provider_refused` if Stripe will not take the order.
+	//
+	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with POST /v1/orders/{id}/pay (the `StartCheckout` operationId).
-	StartCheckout(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+	StartCheckoutWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartCheckout Start the checkout
+	//
+	// Relays the answer of the shop's checkout endpoint, or gives the URL of the order's Stripe Checkout Session.
+	// The order is then held 60 s past its deadline. 409 `not_payable` if it is paid, closed or overdue,
+	// `no_provider` if the provider is not set up, and `provider_refused` if Stripe will not take the order.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/orders/{id}/pay (the `StartCheckout` operationId).
+	StartCheckout(ctx context.Context, id ID, body StartCheckoutJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListSales List the visible sales
 	//
@@ -664,6 +935,26 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/webhooks/payment (the `ReportPayment` operationId).
 	ReportPayment(ctx context.Context, body ReportPaymentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReportStripeEventWithBody Take an event from Stripe
+	//
+	// Signed in the header `Stripe-Signature`, and of any API version. 401 if not authentic, 404 if no secret
+	// is set, and 200 once stored. Events about the account's other payments are acknowledged and ignored.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/webhooks/stripe (the `ReportStripeEvent` operationId).
+	ReportStripeEventWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReportStripeEvent Take an event from Stripe
+	//
+	// Signed in the header `Stripe-Signature`, and of any API version. 401 if not authentic, 404 if no secret
+	// is set, and 200 once stored. Events about the account's other payments are acknowledged and ignored.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/webhooks/stripe (the `ReportStripeEvent` operationId).
+	ReportStripeEvent(ctx context.Context, body ReportStripeEventJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
 // Health Is the process alive?
@@ -696,11 +987,96 @@ func (c *Client) Ready(ctx context.Context, reqEditors ...RequestEditorFn) (*htt
 	return c.Client.Do(req)
 }
 
+// ListEvents List the events for the shop, with their delivery logs
+//
+// Corresponds with GET /v1/admin/events (the `ListEvents` operationId).
+func (c *Client) ListEvents(ctx context.Context, params *ListEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListEventsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReplayEventsWithBody Send events again
+//
+// Each keeps its id and its body, and has three days of tries again.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
+func (c *Client) ReplayEventsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReplayEventsRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReplayEvents Send events again
+//
+// Each keeps its id and its body, and has three days of tries again.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
+func (c *Client) ReplayEvents(ctx context.Context, body ReplayEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReplayEventsRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // AdminGetOrder Read any order
 //
 // Corresponds with GET /v1/admin/orders/{id} (the `AdminGetOrder` operationId).
 func (c *Client) AdminGetOrder(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewAdminGetOrderRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AdminCancelOrder Cancel any unpaid order
+//
+// It answers as a shopper's own cancellation does.
+//
+// Corresponds with POST /v1/admin/orders/{id}/cancel (the `AdminCancelOrder` operationId).
+func (c *Client) AdminCancelOrder(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAdminCancelOrderRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AdminGetHistory Read what has happened to any order, oldest first
+//
+// Corresponds with GET /v1/admin/orders/{id}/history (the `AdminGetHistory` operationId).
+func (c *Client) AdminGetHistory(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAdminGetHistoryRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -779,6 +1155,44 @@ func (c *Client) RefundOrderWithBody(ctx context.Context, id ID, contentType str
 // Corresponds with POST /v1/admin/orders/{id}/refund (the `RefundOrder` operationId).
 func (c *Client) RefundOrder(ctx context.Context, id ID, body RefundOrderJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewRefundOrderRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// MarkRefundedWithBody Report the whole of a payment as paid back
+//
+// It does what a `payment.refunded` report does, for a payment through any provider.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/admin/orders/{id}/refunded (the `MarkRefunded` operationId).
+func (c *Client) MarkRefundedWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewMarkRefundedRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// MarkRefunded Report the whole of a payment as paid back
+//
+// It does what a `payment.refunded` report does, for a payment through any provider.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/admin/orders/{id}/refunded (the `MarkRefunded` operationId).
+func (c *Client) MarkRefunded(ctx context.Context, id ID, body MarkRefundedJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewMarkRefundedRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -957,13 +1371,51 @@ func (c *Client) UpdateSale(ctx context.Context, id ID, body UpdateSaleJSONReque
 	return c.Client.Do(req)
 }
 
-// AuditSale Account for a sale's units
+// AuditSale Account for a sale's units and money
 //
 // It reads every live order, and is 503 while the gate is being rebuilt.
 //
 // Corresponds with GET /v1/admin/sales/{id}/audit (the `AuditSale` operationId).
 func (c *Client) AuditSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewAuditSaleRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ExtendDeadlinesWithBody Extend every payment deadline in a sale
+//
+// No unpaid order in the sale, present or future, then falls due before `until`. A deadline never moves back.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/admin/sales/{id}/extend (the `ExtendDeadlines` operationId).
+func (c *Client) ExtendDeadlinesWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewExtendDeadlinesRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ExtendDeadlines Extend every payment deadline in a sale
+//
+// No unpaid order in the sale, present or future, then falls due before `until`. A deadline never moves back.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/admin/sales/{id}/extend (the `ExtendDeadlines` operationId).
+func (c *Client) ExtendDeadlines(ctx context.Context, id ID, body ExtendDeadlinesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewExtendDeadlinesRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1056,14 +1508,53 @@ func (c *Client) CancelOrder(ctx context.Context, id ID, reqEditors ...RequestEd
 	return c.Client.Do(req)
 }
 
-// StartCheckout Start the checkout
+// GetHistory Read what has happened to an order, oldest first
 //
-// Posts the order to the shop's checkout endpoint and relays the answer. The order is then held 60 s past
-// its deadline. 409 `not_payable` if it is paid, closed or overdue; 409 `no_provider` if no endpoint is set.
+// Corresponds with GET /v1/orders/{id}/history (the `GetHistory` operationId).
+func (c *Client) GetHistory(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetHistoryRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartCheckoutWithBody Start the checkout
+//
+// Relays the answer of the shop's checkout endpoint, or gives the URL of the order's Stripe Checkout Session.
+// The order is then held 60 s past its deadline. 409 `not_payable` if it is paid, closed or overdue,
+// `no_provider` if the provider is not set up, and `provider_refused` if Stripe will not take the order.
+//
+// Takes any type of body and a specified content type.
 //
 // Corresponds with POST /v1/orders/{id}/pay (the `StartCheckout` operationId).
-func (c *Client) StartCheckout(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewStartCheckoutRequest(c.Server, id)
+func (c *Client) StartCheckoutWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartCheckoutRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartCheckout Start the checkout
+//
+// Relays the answer of the shop's checkout endpoint, or gives the URL of the order's Stripe Checkout Session.
+// The order is then held 60 s past its deadline. 409 `not_payable` if it is paid, closed or overdue,
+// `no_provider` if the provider is not set up, and `provider_refused` if Stripe will not take the order.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/orders/{id}/pay (the `StartCheckout` operationId).
+func (c *Client) StartCheckout(ctx context.Context, id ID, body StartCheckoutJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartCheckoutRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1186,6 +1677,46 @@ func (c *Client) ReportPayment(ctx context.Context, body ReportPaymentJSONReques
 	return c.Client.Do(req)
 }
 
+// ReportStripeEventWithBody Take an event from Stripe
+//
+// Signed in the header `Stripe-Signature`, and of any API version. 401 if not authentic, 404 if no secret
+// is set, and 200 once stored. Events about the account's other payments are acknowledged and ignored.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/webhooks/stripe (the `ReportStripeEvent` operationId).
+func (c *Client) ReportStripeEventWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReportStripeEventRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReportStripeEvent Take an event from Stripe
+//
+// Signed in the header `Stripe-Signature`, and of any API version. 401 if not authentic, 404 if no secret
+// is set, and 200 once stored. Events about the account's other payments are acknowledged and ignored.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/webhooks/stripe (the `ReportStripeEvent` operationId).
+func (c *Client) ReportStripeEvent(ctx context.Context, body ReportStripeEventJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReportStripeEventRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // NewHealthRequest constructs an http.Request for the Health method
 func NewHealthRequest(server string) (*http.Request, error) {
 	var err error
@@ -1240,6 +1771,172 @@ func NewReadyRequest(server string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewListEventsRequest constructs an http.Request for the ListEvents method
+func NewListEventsRequest(server string, params *ListEventsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/events"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.ID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "id", *params.ID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.OrderID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "order_id", *params.OrderID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.SaleID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "sale_id", *params.SaleID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Delivery != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "delivery", *params.Delivery, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Since != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "since", *params.Since, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.StartingAfter != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "starting_after", *params.StartingAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewReplayEventsRequest calls the generic ReplayEvents builder with application/json body
+func NewReplayEventsRequest(server string, body ReplayEventsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewReplayEventsRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewReplayEventsRequestWithBody constructs an http.Request for the ReplayEvents method, with any body, and a specified content type
+func NewReplayEventsRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/events/replay"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewAdminGetOrderRequest constructs an http.Request for the AdminGetOrder method
 func NewAdminGetOrderRequest(server string, id ID) (*http.Request, error) {
 	var err error
@@ -1257,6 +1954,74 @@ func NewAdminGetOrderRequest(server string, id ID) (*http.Request, error) {
 	}
 
 	operationPath := "/v1/admin/orders/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewAdminCancelOrderRequest constructs an http.Request for the AdminCancelOrder method
+func NewAdminCancelOrderRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/orders/" + pathParam0 + "/cancel"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewAdminGetHistoryRequest constructs an http.Request for the AdminGetHistory method
+func NewAdminGetHistoryRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/orders/" + pathParam0 + "/history"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -1349,6 +2114,53 @@ func NewRefundOrderRequestWithBody(server string, id ID, contentType string, bod
 	}
 
 	operationPath := "/v1/admin/orders/" + pathParam0 + "/refund"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewMarkRefundedRequest calls the generic MarkRefunded builder with application/json body
+func NewMarkRefundedRequest(server string, id ID, body MarkRefundedJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewMarkRefundedRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewMarkRefundedRequestWithBody constructs an http.Request for the MarkRefunded method, with any body, and a specified content type
+func NewMarkRefundedRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/orders/" + pathParam0 + "/refunded"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -1507,6 +2319,30 @@ func NewListPaymentsRequest(server string, params *ListPaymentsParams) (*http.Re
 		if params.Status != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "status", *params.Status, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.From != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "from", *params.From, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Before != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "before", *params.Before, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -1824,6 +2660,53 @@ func NewAuditSaleRequest(server string, id ID) (*http.Request, error) {
 	return req, nil
 }
 
+// NewExtendDeadlinesRequest calls the generic ExtendDeadlines builder with application/json body
+func NewExtendDeadlinesRequest(server string, id ID, body ExtendDeadlinesJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewExtendDeadlinesRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewExtendDeadlinesRequestWithBody constructs an http.Request for the ExtendDeadlines method, with any body, and a specified content type
+func NewExtendDeadlinesRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/sales/" + pathParam0 + "/extend"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewAdminListOrdersRequest constructs an http.Request for the AdminListOrders method
 func NewAdminListOrdersRequest(server string, id ID, params *AdminListOrdersParams) (*http.Request, error) {
 	var err error
@@ -2065,8 +2948,53 @@ func NewCancelOrderRequest(server string, id ID) (*http.Request, error) {
 	return req, nil
 }
 
-// NewStartCheckoutRequest constructs an http.Request for the StartCheckout method
-func NewStartCheckoutRequest(server string, id ID) (*http.Request, error) {
+// NewGetHistoryRequest constructs an http.Request for the GetHistory method
+func NewGetHistoryRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/orders/" + pathParam0 + "/history"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewStartCheckoutRequest calls the generic StartCheckout builder with application/json body
+func NewStartCheckoutRequest(server string, id ID, body StartCheckoutJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewStartCheckoutRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewStartCheckoutRequestWithBody constructs an http.Request for the StartCheckout method, with any body, and a specified content type
+func NewStartCheckoutRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -2091,10 +3019,12 @@ func NewStartCheckoutRequest(server string, id ID) (*http.Request, error) {
 		return nil, err
 	}
 
-	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
 	if err != nil {
 		return nil, err
 	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -2286,6 +3216,46 @@ func NewReportPaymentRequestWithBody(server string, contentType string, body io.
 	return req, nil
 }
 
+// NewReportStripeEventRequest calls the generic ReportStripeEvent builder with application/json body
+func NewReportStripeEventRequest(server string, body ReportStripeEventJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewReportStripeEventRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewReportStripeEventRequestWithBody constructs an http.Request for the ReportStripeEvent method, with any body, and a specified content type
+func NewReportStripeEventRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/webhooks/stripe"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 func (c *Client) applyEditors(ctx context.Context, req *http.Request, additionalEditors []RequestEditorFn) error {
 	for _, r := range c.RequestEditors {
 		if err := r(ctx, req); err != nil {
@@ -2344,12 +3314,53 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /readyz (the `Ready` operationId).
 	ReadyWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ReadyResult, error)
 
+	// ListEventsWithResponse List the events for the shop, with their delivery logs
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/admin/events (the `ListEvents` operationId).
+	ListEventsWithResponse(ctx context.Context, params *ListEventsParams, reqEditors ...RequestEditorFn) (*ListEventsResult, error)
+
+	// ReplayEventsWithBodyWithResponse Send events again
+	//
+	// Each keeps its id and its body, and has three days of tries again.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
+	ReplayEventsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReplayEventsResult, error)
+
+	// ReplayEventsWithResponse Send events again
+	//
+	// Each keeps its id and its body, and has three days of tries again.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
+	ReplayEventsWithResponse(ctx context.Context, body ReplayEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*ReplayEventsResult, error)
+
 	// AdminGetOrderWithResponse Read any order
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/admin/orders/{id} (the `AdminGetOrder` operationId).
 	AdminGetOrderWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*AdminGetOrderResult, error)
+
+	// AdminCancelOrderWithResponse Cancel any unpaid order
+	//
+	// It answers as a shopper's own cancellation does.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/orders/{id}/cancel (the `AdminCancelOrder` operationId).
+	AdminCancelOrderWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*AdminCancelOrderResult, error)
+
+	// AdminGetHistoryWithResponse Read what has happened to any order, oldest first
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/admin/orders/{id}/history (the `AdminGetHistory` operationId).
+	AdminGetHistoryWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*AdminGetHistoryResult, error)
 
 	// MarkPaidWithBodyWithResponse Report the full amount as paid
 	//
@@ -2388,6 +3399,24 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/admin/orders/{id}/refund (the `RefundOrder` operationId).
 	RefundOrderWithResponse(ctx context.Context, id ID, body RefundOrderJSONRequestBody, reqEditors ...RequestEditorFn) (*RefundOrderResult, error)
+
+	// MarkRefundedWithBodyWithResponse Report the whole of a payment as paid back
+	//
+	// It does what a `payment.refunded` report does, for a payment through any provider.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/orders/{id}/refunded (the `MarkRefunded` operationId).
+	MarkRefundedWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*MarkRefundedResult, error)
+
+	// MarkRefundedWithResponse Report the whole of a payment as paid back
+	//
+	// It does what a `payment.refunded` report does, for a payment through any provider.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/orders/{id}/refunded (the `MarkRefunded` operationId).
+	MarkRefundedWithResponse(ctx context.Context, id ID, body MarkRefundedJSONRequestBody, reqEditors ...RequestEditorFn) (*MarkRefundedResult, error)
 
 	// ListParkedWithResponse Show the oldest parked messages, and leave them parked
 	//
@@ -2469,7 +3498,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with PATCH /v1/admin/sales/{id} (the `UpdateSale` operationId).
 	UpdateSaleWithResponse(ctx context.Context, id ID, body UpdateSaleJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateSaleResult, error)
 
-	// AuditSaleWithResponse Account for a sale's units
+	// AuditSaleWithResponse Account for a sale's units and money
 	//
 	// It reads every live order, and is 503 while the gate is being rebuilt.
 	//
@@ -2477,6 +3506,24 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /v1/admin/sales/{id}/audit (the `AuditSale` operationId).
 	AuditSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*AuditSaleResult, error)
+
+	// ExtendDeadlinesWithBodyWithResponse Extend every payment deadline in a sale
+	//
+	// No unpaid order in the sale, present or future, then falls due before `until`. A deadline never moves back.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/sales/{id}/extend (the `ExtendDeadlines` operationId).
+	ExtendDeadlinesWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ExtendDeadlinesResult, error)
+
+	// ExtendDeadlinesWithResponse Extend every payment deadline in a sale
+	//
+	// No unpaid order in the sale, present or future, then falls due before `until`. A deadline never moves back.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/sales/{id}/extend (the `ExtendDeadlines` operationId).
+	ExtendDeadlinesWithResponse(ctx context.Context, id ID, body ExtendDeadlinesJSONRequestBody, reqEditors ...RequestEditorFn) (*ExtendDeadlinesResult, error)
 
 	// AdminListOrdersWithResponse List a sale's orders
 	//
@@ -2520,15 +3567,34 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/orders/{id}/cancel (the `CancelOrder` operationId).
 	CancelOrderWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*CancelOrderResult, error)
 
-	// StartCheckoutWithResponse Start the checkout
-	//
-	// Posts the order to the shop's checkout endpoint and relays the answer. The order is then held 60 s past
-	// its deadline. 409 `not_payable` if it is paid, closed or overdue; 409 `no_provider` if no endpoint is set.
+	// GetHistoryWithResponse Read what has happened to an order, oldest first
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
+	// Corresponds with GET /v1/orders/{id}/history (the `GetHistory` operationId).
+	GetHistoryWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetHistoryResult, error)
+
+	// StartCheckoutWithBodyWithResponse Start the checkout
+	//
+	// Relays the answer of the shop's checkout endpoint, or gives the URL of the order's Stripe Checkout Session.
+	// The order is then held 60 s past its deadline. 409 `not_payable` if it is paid, closed or overdue,
+	// `no_provider` if the provider is not set up, and `provider_refused` if Stripe will not take the order.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
 	// Corresponds with POST /v1/orders/{id}/pay (the `StartCheckout` operationId).
-	StartCheckoutWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*StartCheckoutResult, error)
+	StartCheckoutWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartCheckoutResult, error)
+
+	// StartCheckoutWithResponse Start the checkout
+	//
+	// Relays the answer of the shop's checkout endpoint, or gives the URL of the order's Stripe Checkout Session.
+	// The order is then held 60 s past its deadline. 409 `not_payable` if it is paid, closed or overdue,
+	// `no_provider` if the provider is not set up, and `provider_refused` if Stripe will not take the order.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/orders/{id}/pay (the `StartCheckout` operationId).
+	StartCheckoutWithResponse(ctx context.Context, id ID, body StartCheckoutJSONRequestBody, reqEditors ...RequestEditorFn) (*StartCheckoutResult, error)
 
 	// ListSalesWithResponse List the visible sales
 	//
@@ -2585,6 +3651,26 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/webhooks/payment (the `ReportPayment` operationId).
 	ReportPaymentWithResponse(ctx context.Context, body ReportPaymentJSONRequestBody, reqEditors ...RequestEditorFn) (*ReportPaymentResult, error)
+
+	// ReportStripeEventWithBodyWithResponse Take an event from Stripe
+	//
+	// Signed in the header `Stripe-Signature`, and of any API version. 401 if not authentic, 404 if no secret
+	// is set, and 200 once stored. Events about the account's other payments are acknowledged and ignored.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/webhooks/stripe (the `ReportStripeEvent` operationId).
+	ReportStripeEventWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReportStripeEventResult, error)
+
+	// ReportStripeEventWithResponse Take an event from Stripe
+	//
+	// Signed in the header `Stripe-Signature`, and of any API version. 401 if not authentic, 404 if no secret
+	// is set, and 200 once stored. Events about the account's other payments are acknowledged and ignored.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/webhooks/stripe (the `ReportStripeEvent` operationId).
+	ReportStripeEventWithResponse(ctx context.Context, body ReportStripeEventJSONRequestBody, reqEditors ...RequestEditorFn) (*ReportStripeEventResult, error)
 }
 
 type HealthResult struct {
@@ -2683,6 +3769,116 @@ func (r ReadyResult) ContentType() string {
 	return ""
 }
 
+// ListEventsResultDefaultHeaders the declared response headers of an HTTP default response for ListEvents
+type ListEventsResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type ListEventsResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *EventList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ListEventsResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListEventsResult) GetJSON200() *EventList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListEventsResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListEventsResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListEventsResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListEventsResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListEventsResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ReplayEventsResultDefaultHeaders the declared response headers of an HTTP default response for ReplayEvents
+type ReplayEventsResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type ReplayEventsResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Replayed
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ReplayEventsResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ReplayEventsResult) GetJSON200() *Replayed {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ReplayEventsResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ReplayEventsResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ReplayEventsResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ReplayEventsResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ReplayEventsResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // AdminGetOrderResultDefaultHeaders the declared response headers of an HTTP default response for AdminGetOrder
 type AdminGetOrderResultDefaultHeaders struct {
 	RetryAfter *int
@@ -2732,6 +3928,116 @@ func (r AdminGetOrderResult) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r AdminGetOrderResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// AdminCancelOrderResultDefaultHeaders the declared response headers of an HTTP default response for AdminCancelOrder
+type AdminCancelOrderResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type AdminCancelOrderResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *OneOrder
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *AdminCancelOrderResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r AdminCancelOrderResult) GetJSON200() *OneOrder {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r AdminCancelOrderResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AdminCancelOrderResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AdminCancelOrderResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AdminCancelOrderResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AdminCancelOrderResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// AdminGetHistoryResultDefaultHeaders the declared response headers of an HTTP default response for AdminGetHistory
+type AdminGetHistoryResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type AdminGetHistoryResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *History
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *AdminGetHistoryResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r AdminGetHistoryResult) GetJSON200() *History {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r AdminGetHistoryResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AdminGetHistoryResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AdminGetHistoryResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AdminGetHistoryResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AdminGetHistoryResult) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -2842,6 +4148,61 @@ func (r RefundOrderResult) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r RefundOrderResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// MarkRefundedResultDefaultHeaders the declared response headers of an HTTP default response for MarkRefunded
+type MarkRefundedResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type MarkRefundedResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *OneOrder
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *MarkRefundedResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r MarkRefundedResult) GetJSON200() *OneOrder {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r MarkRefundedResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r MarkRefundedResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r MarkRefundedResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r MarkRefundedResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r MarkRefundedResult) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -3336,6 +4697,61 @@ func (r AuditSaleResult) ContentType() string {
 	return ""
 }
 
+// ExtendDeadlinesResultDefaultHeaders the declared response headers of an HTTP default response for ExtendDeadlines
+type ExtendDeadlinesResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type ExtendDeadlinesResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Extended
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ExtendDeadlinesResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ExtendDeadlinesResult) GetJSON200() *Extended {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ExtendDeadlinesResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ExtendDeadlinesResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ExtendDeadlinesResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ExtendDeadlinesResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ExtendDeadlinesResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // AdminListOrdersResultDefaultHeaders the declared response headers of an HTTP default response for AdminListOrders
 type AdminListOrdersResultDefaultHeaders struct {
 	RetryAfter *int
@@ -3605,6 +5021,61 @@ func (r CancelOrderResult) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CancelOrderResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetHistoryResultDefaultHeaders the declared response headers of an HTTP default response for GetHistory
+type GetHistoryResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetHistoryResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *History
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetHistoryResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetHistoryResult) GetJSON200() *History {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetHistoryResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetHistoryResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetHistoryResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetHistoryResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetHistoryResult) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -3893,6 +5364,61 @@ func (r ReportPaymentResult) ContentType() string {
 	return ""
 }
 
+// ReportStripeEventResultDefaultHeaders the declared response headers of an HTTP default response for ReportStripeEvent
+type ReportStripeEventResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type ReportStripeEventResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Done
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ReportStripeEventResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ReportStripeEventResult) GetJSON200() *Done {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ReportStripeEventResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ReportStripeEventResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ReportStripeEventResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ReportStripeEventResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ReportStripeEventResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // HealthWithResponse Is the process alive?
 //
 // Returns a wrapper object for the known response body format(s).
@@ -3919,6 +5445,49 @@ func (c *ClientWithResponses) ReadyWithResponse(ctx context.Context, reqEditors 
 	return ParseReadyResult(rsp)
 }
 
+// ListEventsWithResponse List the events for the shop, with their delivery logs
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/admin/events (the `ListEvents` operationId).
+func (c *ClientWithResponses) ListEventsWithResponse(ctx context.Context, params *ListEventsParams, reqEditors ...RequestEditorFn) (*ListEventsResult, error) {
+	rsp, err := c.ListEvents(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListEventsResult(rsp)
+}
+
+// ReplayEventsWithBodyWithResponse Send events again
+//
+// Each keeps its id and its body, and has three days of tries again.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
+func (c *ClientWithResponses) ReplayEventsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReplayEventsResult, error) {
+	rsp, err := c.ReplayEventsWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReplayEventsResult(rsp)
+}
+
+// ReplayEventsWithResponse Send events again
+//
+// Each keeps its id and its body, and has three days of tries again.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
+func (c *ClientWithResponses) ReplayEventsWithResponse(ctx context.Context, body ReplayEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*ReplayEventsResult, error) {
+	rsp, err := c.ReplayEvents(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReplayEventsResult(rsp)
+}
+
 // AdminGetOrderWithResponse Read any order
 //
 // Returns a wrapper object for the known response body format(s).
@@ -3930,6 +5499,34 @@ func (c *ClientWithResponses) AdminGetOrderWithResponse(ctx context.Context, id 
 		return nil, err
 	}
 	return ParseAdminGetOrderResult(rsp)
+}
+
+// AdminCancelOrderWithResponse Cancel any unpaid order
+//
+// It answers as a shopper's own cancellation does.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/orders/{id}/cancel (the `AdminCancelOrder` operationId).
+func (c *ClientWithResponses) AdminCancelOrderWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*AdminCancelOrderResult, error) {
+	rsp, err := c.AdminCancelOrder(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAdminCancelOrderResult(rsp)
+}
+
+// AdminGetHistoryWithResponse Read what has happened to any order, oldest first
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/admin/orders/{id}/history (the `AdminGetHistory` operationId).
+func (c *ClientWithResponses) AdminGetHistoryWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*AdminGetHistoryResult, error) {
+	rsp, err := c.AdminGetHistory(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAdminGetHistoryResult(rsp)
 }
 
 // MarkPaidWithBodyWithResponse Report the full amount as paid
@@ -3992,6 +5589,36 @@ func (c *ClientWithResponses) RefundOrderWithResponse(ctx context.Context, id ID
 		return nil, err
 	}
 	return ParseRefundOrderResult(rsp)
+}
+
+// MarkRefundedWithBodyWithResponse Report the whole of a payment as paid back
+//
+// It does what a `payment.refunded` report does, for a payment through any provider.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/orders/{id}/refunded (the `MarkRefunded` operationId).
+func (c *ClientWithResponses) MarkRefundedWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*MarkRefundedResult, error) {
+	rsp, err := c.MarkRefundedWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseMarkRefundedResult(rsp)
+}
+
+// MarkRefundedWithResponse Report the whole of a payment as paid back
+//
+// It does what a `payment.refunded` report does, for a payment through any provider.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/orders/{id}/refunded (the `MarkRefunded` operationId).
+func (c *ClientWithResponses) MarkRefundedWithResponse(ctx context.Context, id ID, body MarkRefundedJSONRequestBody, reqEditors ...RequestEditorFn) (*MarkRefundedResult, error) {
+	rsp, err := c.MarkRefunded(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseMarkRefundedResult(rsp)
 }
 
 // ListParkedWithResponse Show the oldest parked messages, and leave them parked
@@ -4134,7 +5761,7 @@ func (c *ClientWithResponses) UpdateSaleWithResponse(ctx context.Context, id ID,
 	return ParseUpdateSaleResult(rsp)
 }
 
-// AuditSaleWithResponse Account for a sale's units
+// AuditSaleWithResponse Account for a sale's units and money
 //
 // It reads every live order, and is 503 while the gate is being rebuilt.
 //
@@ -4147,6 +5774,36 @@ func (c *ClientWithResponses) AuditSaleWithResponse(ctx context.Context, id ID, 
 		return nil, err
 	}
 	return ParseAuditSaleResult(rsp)
+}
+
+// ExtendDeadlinesWithBodyWithResponse Extend every payment deadline in a sale
+//
+// No unpaid order in the sale, present or future, then falls due before `until`. A deadline never moves back.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/sales/{id}/extend (the `ExtendDeadlines` operationId).
+func (c *ClientWithResponses) ExtendDeadlinesWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ExtendDeadlinesResult, error) {
+	rsp, err := c.ExtendDeadlinesWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseExtendDeadlinesResult(rsp)
+}
+
+// ExtendDeadlinesWithResponse Extend every payment deadline in a sale
+//
+// No unpaid order in the sale, present or future, then falls due before `until`. A deadline never moves back.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/sales/{id}/extend (the `ExtendDeadlines` operationId).
+func (c *ClientWithResponses) ExtendDeadlinesWithResponse(ctx context.Context, id ID, body ExtendDeadlinesJSONRequestBody, reqEditors ...RequestEditorFn) (*ExtendDeadlinesResult, error) {
+	rsp, err := c.ExtendDeadlines(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseExtendDeadlinesResult(rsp)
 }
 
 // AdminListOrdersWithResponse List a sale's orders
@@ -4221,16 +5878,47 @@ func (c *ClientWithResponses) CancelOrderWithResponse(ctx context.Context, id ID
 	return ParseCancelOrderResult(rsp)
 }
 
-// StartCheckoutWithResponse Start the checkout
-//
-// Posts the order to the shop's checkout endpoint and relays the answer. The order is then held 60 s past
-// its deadline. 409 `not_payable` if it is paid, closed or overdue; 409 `no_provider` if no endpoint is set.
+// GetHistoryWithResponse Read what has happened to an order, oldest first
 //
 // Returns a wrapper object for the known response body format(s).
 //
+// Corresponds with GET /v1/orders/{id}/history (the `GetHistory` operationId).
+func (c *ClientWithResponses) GetHistoryWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetHistoryResult, error) {
+	rsp, err := c.GetHistory(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetHistoryResult(rsp)
+}
+
+// StartCheckoutWithBodyWithResponse Start the checkout
+//
+// Relays the answer of the shop's checkout endpoint, or gives the URL of the order's Stripe Checkout Session.
+// The order is then held 60 s past its deadline. 409 `not_payable` if it is paid, closed or overdue,
+// `no_provider` if the provider is not set up, and `provider_refused` if Stripe will not take the order.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
 // Corresponds with POST /v1/orders/{id}/pay (the `StartCheckout` operationId).
-func (c *ClientWithResponses) StartCheckoutWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*StartCheckoutResult, error) {
-	rsp, err := c.StartCheckout(ctx, id, reqEditors...)
+func (c *ClientWithResponses) StartCheckoutWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartCheckoutResult, error) {
+	rsp, err := c.StartCheckoutWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStartCheckoutResult(rsp)
+}
+
+// StartCheckoutWithResponse Start the checkout
+//
+// Relays the answer of the shop's checkout endpoint, or gives the URL of the order's Stripe Checkout Session.
+// The order is then held 60 s past its deadline. 409 `not_payable` if it is paid, closed or overdue,
+// `no_provider` if the provider is not set up, and `provider_refused` if Stripe will not take the order.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/orders/{id}/pay (the `StartCheckout` operationId).
+func (c *ClientWithResponses) StartCheckoutWithResponse(ctx context.Context, id ID, body StartCheckoutJSONRequestBody, reqEditors ...RequestEditorFn) (*StartCheckoutResult, error) {
+	rsp, err := c.StartCheckout(ctx, id, body, reqEditors...)
 	if err != nil {
 		return nil, err
 	}
@@ -4329,6 +6017,38 @@ func (c *ClientWithResponses) ReportPaymentWithResponse(ctx context.Context, bod
 	return ParseReportPaymentResult(rsp)
 }
 
+// ReportStripeEventWithBodyWithResponse Take an event from Stripe
+//
+// Signed in the header `Stripe-Signature`, and of any API version. 401 if not authentic, 404 if no secret
+// is set, and 200 once stored. Events about the account's other payments are acknowledged and ignored.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/webhooks/stripe (the `ReportStripeEvent` operationId).
+func (c *ClientWithResponses) ReportStripeEventWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReportStripeEventResult, error) {
+	rsp, err := c.ReportStripeEventWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReportStripeEventResult(rsp)
+}
+
+// ReportStripeEventWithResponse Take an event from Stripe
+//
+// Signed in the header `Stripe-Signature`, and of any API version. 401 if not authentic, 404 if no secret
+// is set, and 200 once stored. Events about the account's other payments are acknowledged and ignored.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/webhooks/stripe (the `ReportStripeEvent` operationId).
+func (c *ClientWithResponses) ReportStripeEventWithResponse(ctx context.Context, body ReportStripeEventJSONRequestBody, reqEditors ...RequestEditorFn) (*ReportStripeEventResult, error) {
+	rsp, err := c.ReportStripeEvent(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReportStripeEventResult(rsp)
+}
+
 // ParseHealthResult parses an HTTP response from a HealthWithResponse call
 func ParseHealthResult(rsp *http.Response) (*HealthResult, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -4401,6 +6121,98 @@ func ParseReadyResult(rsp *http.Response) (*ReadyResult, error) {
 	return response, nil
 }
 
+// ParseListEventsResult parses an HTTP response from a ListEventsWithResponse call
+func ParseListEventsResult(rsp *http.Response) (*ListEventsResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListEventsResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest EventList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ListEventsResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseReplayEventsResult parses an HTTP response from a ReplayEventsWithResponse call
+func ParseReplayEventsResult(rsp *http.Response) (*ReplayEventsResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ReplayEventsResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Replayed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ReplayEventsResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseAdminGetOrderResult parses an HTTP response from a AdminGetOrderWithResponse call
 func ParseAdminGetOrderResult(rsp *http.Response) (*AdminGetOrderResult, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -4434,6 +6246,98 @@ func ParseAdminGetOrderResult(rsp *http.Response) (*AdminGetOrderResult, error) 
 	switch {
 	case true:
 		var headers AdminGetOrderResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseAdminCancelOrderResult parses an HTTP response from a AdminCancelOrderWithResponse call
+func ParseAdminCancelOrderResult(rsp *http.Response) (*AdminCancelOrderResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AdminCancelOrderResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest OneOrder
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers AdminCancelOrderResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseAdminGetHistoryResult parses an HTTP response from a AdminGetHistoryWithResponse call
+func ParseAdminGetHistoryResult(rsp *http.Response) (*AdminGetHistoryResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AdminGetHistoryResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest History
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers AdminGetHistoryResultDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -4526,6 +6430,52 @@ func ParseRefundOrderResult(rsp *http.Response) (*RefundOrderResult, error) {
 	switch {
 	case true:
 		var headers RefundOrderResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseMarkRefundedResult parses an HTTP response from a MarkRefundedWithResponse call
+func ParseMarkRefundedResult(rsp *http.Response) (*MarkRefundedResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &MarkRefundedResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest OneOrder
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers MarkRefundedResultDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -4949,6 +6899,52 @@ func ParseAuditSaleResult(rsp *http.Response) (*AuditSaleResult, error) {
 	return response, nil
 }
 
+// ParseExtendDeadlinesResult parses an HTTP response from a ExtendDeadlinesWithResponse call
+func ParseExtendDeadlinesResult(rsp *http.Response) (*ExtendDeadlinesResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ExtendDeadlinesResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Extended
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ExtendDeadlinesResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseAdminListOrdersResult parses an HTTP response from a AdminListOrdersWithResponse call
 func ParseAdminListOrdersResult(rsp *http.Response) (*AdminListOrdersResult, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -5166,6 +7162,52 @@ func ParseCancelOrderResult(rsp *http.Response) (*CancelOrderResult, error) {
 	switch {
 	case true:
 		var headers CancelOrderResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetHistoryResult parses an HTTP response from a GetHistoryWithResponse call
+func ParseGetHistoryResult(rsp *http.Response) (*GetHistoryResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetHistoryResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest History
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetHistoryResultDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -5416,6 +7458,52 @@ func ParseReportPaymentResult(rsp *http.Response) (*ReportPaymentResult, error) 
 	return response, nil
 }
 
+// ParseReportStripeEventResult parses an HTTP response from a ReportStripeEventWithResponse call
+func ParseReportStripeEventResult(rsp *http.Response) (*ReportStripeEventResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ReportStripeEventResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Done
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ReportStripeEventResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ServerInterface represents all server handlers.
 type ServerInterface interface {
 	// Health Is the process alive?
@@ -5424,15 +7512,30 @@ type ServerInterface interface {
 	// Ready Can it take orders or store payments?
 	// (GET /readyz)
 	Ready(ctx echo.Context) error
+	// ListEvents List the events for the shop, with their delivery logs
+	// (GET /v1/admin/events)
+	ListEvents(ctx echo.Context, params ListEventsParams) error
+	// ReplayEvents Send events again
+	// (POST /v1/admin/events/replay)
+	ReplayEvents(ctx echo.Context) error
 	// AdminGetOrder Read any order
 	// (GET /v1/admin/orders/{id})
 	AdminGetOrder(ctx echo.Context, id ID) error
+	// AdminCancelOrder Cancel any unpaid order
+	// (POST /v1/admin/orders/{id}/cancel)
+	AdminCancelOrder(ctx echo.Context, id ID) error
+	// AdminGetHistory Read what has happened to any order, oldest first
+	// (GET /v1/admin/orders/{id}/history)
+	AdminGetHistory(ctx echo.Context, id ID) error
 	// MarkPaid Report the full amount as paid
 	// (POST /v1/admin/orders/{id}/pay)
 	MarkPaid(ctx echo.Context, id ID) error
 	// RefundOrder Refund a paid order
 	// (POST /v1/admin/orders/{id}/refund)
 	RefundOrder(ctx echo.Context, id ID) error
+	// MarkRefunded Report the whole of a payment as paid back
+	// (POST /v1/admin/orders/{id}/refunded)
+	MarkRefunded(ctx echo.Context, id ID) error
 	// ListParked Show the oldest parked messages, and leave them parked
 	// (GET /v1/admin/parked)
 	ListParked(ctx echo.Context, params ListParkedParams) error
@@ -5457,9 +7560,12 @@ type ServerInterface interface {
 	// UpdateSale Change a sale
 	// (PATCH /v1/admin/sales/{id})
 	UpdateSale(ctx echo.Context, id ID) error
-	// AuditSale Account for a sale's units
+	// AuditSale Account for a sale's units and money
 	// (GET /v1/admin/sales/{id}/audit)
 	AuditSale(ctx echo.Context, id ID) error
+	// ExtendDeadlines Extend every payment deadline in a sale
+	// (POST /v1/admin/sales/{id}/extend)
+	ExtendDeadlines(ctx echo.Context, id ID) error
 	// AdminListOrders List a sale's orders
 	// (GET /v1/admin/sales/{id}/orders)
 	AdminListOrders(ctx echo.Context, id ID, params AdminListOrdersParams) error
@@ -5475,6 +7581,9 @@ type ServerInterface interface {
 	// CancelOrder Cancel an order
 	// (POST /v1/orders/{id}/cancel)
 	CancelOrder(ctx echo.Context, id ID) error
+	// GetHistory Read what has happened to an order, oldest first
+	// (GET /v1/orders/{id}/history)
+	GetHistory(ctx echo.Context, id ID) error
 	// StartCheckout Start the checkout
 	// (POST /v1/orders/{id}/pay)
 	StartCheckout(ctx echo.Context, id ID) error
@@ -5490,6 +7599,9 @@ type ServerInterface interface {
 	// ReportPayment Report a payment or a refund
 	// (POST /v1/webhooks/payment)
 	ReportPayment(ctx echo.Context) error
+	// ReportStripeEvent Take an event from Stripe
+	// (POST /v1/webhooks/stripe)
+	ReportStripeEvent(ctx echo.Context) error
 }
 
 // ServerInterfaceWrapper converts echo contexts to parameters.
@@ -5515,6 +7627,75 @@ func (w *ServerInterfaceWrapper) Ready(ctx echo.Context) error {
 	return err
 }
 
+// ListEvents converts echo context to params.
+func (w *ServerInterfaceWrapper) ListEvents(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListEventsParams
+	// ------------- Optional query parameter "id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "id", ctx.QueryParams(), &params.ID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// ------------- Optional query parameter "order_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "order_id", ctx.QueryParams(), &params.OrderID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter order_id: %s", err))
+	}
+
+	// ------------- Optional query parameter "sale_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "sale_id", ctx.QueryParams(), &params.SaleID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter sale_id: %s", err))
+	}
+
+	// ------------- Optional query parameter "delivery" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "delivery", ctx.QueryParams(), &params.Delivery, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter delivery: %s", err))
+	}
+
+	// ------------- Optional query parameter "since" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "since", ctx.QueryParams(), &params.Since, runtime.BindQueryParameterOptions{Type: "string", Format: "date-time"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter since: %s", err))
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// ------------- Optional query parameter "starting_after" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "starting_after", ctx.QueryParams(), &params.StartingAfter, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter starting_after: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListEvents(ctx, params)
+	return err
+}
+
+// ReplayEvents converts echo context to params.
+func (w *ServerInterfaceWrapper) ReplayEvents(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ReplayEvents(ctx)
+	return err
+}
+
 // AdminGetOrder converts echo context to params.
 func (w *ServerInterfaceWrapper) AdminGetOrder(ctx echo.Context) error {
 	var err error
@@ -5528,6 +7709,38 @@ func (w *ServerInterfaceWrapper) AdminGetOrder(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.AdminGetOrder(ctx, id)
+	return err
+}
+
+// AdminCancelOrder converts echo context to params.
+func (w *ServerInterfaceWrapper) AdminCancelOrder(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.AdminCancelOrder(ctx, id)
+	return err
+}
+
+// AdminGetHistory converts echo context to params.
+func (w *ServerInterfaceWrapper) AdminGetHistory(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.AdminGetHistory(ctx, id)
 	return err
 }
 
@@ -5560,6 +7773,22 @@ func (w *ServerInterfaceWrapper) RefundOrder(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.RefundOrder(ctx, id)
+	return err
+}
+
+// MarkRefunded converts echo context to params.
+func (w *ServerInterfaceWrapper) MarkRefunded(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.MarkRefunded(ctx, id)
 	return err
 }
 
@@ -5610,6 +7839,20 @@ func (w *ServerInterfaceWrapper) ListPayments(ctx echo.Context) error {
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "status", ctx.QueryParams(), &params.Status, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter status: %s", err))
+	}
+
+	// ------------- Optional query parameter "from" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "from", ctx.QueryParams(), &params.From, runtime.BindQueryParameterOptions{Type: "string", Format: "date-time"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter from: %s", err))
+	}
+
+	// ------------- Optional query parameter "before" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "before", ctx.QueryParams(), &params.Before, runtime.BindQueryParameterOptions{Type: "string", Format: "date-time"})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter before: %s", err))
 	}
 
 	// ------------- Optional query parameter "limit" -------------
@@ -5749,6 +7992,22 @@ func (w *ServerInterfaceWrapper) AuditSale(ctx echo.Context) error {
 	return err
 }
 
+// ExtendDeadlines converts echo context to params.
+func (w *ServerInterfaceWrapper) ExtendDeadlines(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ExtendDeadlines(ctx, id)
+	return err
+}
+
 // AdminListOrders converts echo context to params.
 func (w *ServerInterfaceWrapper) AdminListOrders(ctx echo.Context) error {
 	var err error
@@ -5854,6 +8113,22 @@ func (w *ServerInterfaceWrapper) CancelOrder(ctx echo.Context) error {
 	return err
 }
 
+// GetHistory converts echo context to params.
+func (w *ServerInterfaceWrapper) GetHistory(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetHistory(ctx, id)
+	return err
+}
+
 // StartCheckout converts echo context to params.
 func (w *ServerInterfaceWrapper) StartCheckout(ctx echo.Context) error {
 	var err error
@@ -5936,6 +8211,15 @@ func (w *ServerInterfaceWrapper) ReportPayment(ctx echo.Context) error {
 	return err
 }
 
+// ReportStripeEvent converts echo context to params.
+func (w *ServerInterfaceWrapper) ReportStripeEvent(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ReportStripeEvent(ctx)
+	return err
+}
+
 // This is a simple interface which specifies echo.Route addition functions which
 // are present on both echo.Echo and echo.Group, since we want to allow using
 // either of them for path registration
@@ -5990,9 +8274,11 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.POST(options.BaseURL+"/v1/sales/:id/orders", wrapper.Buy, options.OperationMiddlewares["buy"]...)
 	router.GET(options.BaseURL+"/v1/orders", wrapper.ListOrders, options.OperationMiddlewares["listOrders"]...)
 	router.GET(options.BaseURL+"/v1/orders/:id", wrapper.GetOrder, options.OperationMiddlewares["getOrder"]...)
+	router.GET(options.BaseURL+"/v1/orders/:id/history", wrapper.GetHistory, options.OperationMiddlewares["getHistory"]...)
 	router.POST(options.BaseURL+"/v1/orders/:id/cancel", wrapper.CancelOrder, options.OperationMiddlewares["cancelOrder"]...)
 	router.POST(options.BaseURL+"/v1/orders/:id/pay", wrapper.StartCheckout, options.OperationMiddlewares["startCheckout"]...)
 	router.POST(options.BaseURL+"/v1/webhooks/payment", wrapper.ReportPayment, options.OperationMiddlewares["reportPayment"]...)
+	router.POST(options.BaseURL+"/v1/webhooks/stripe", wrapper.ReportStripeEvent, options.OperationMiddlewares["reportStripeEvent"]...)
 	router.GET(options.BaseURL+"/v1/admin/sales", wrapper.AdminListSales, options.OperationMiddlewares["adminListSales"]...)
 	router.POST(options.BaseURL+"/v1/admin/sales", wrapper.CreateSale, options.OperationMiddlewares["createSale"]...)
 	router.DELETE(options.BaseURL+"/v1/admin/sales/:id", wrapper.DeleteSale, options.OperationMiddlewares["deleteSale"]...)
@@ -6001,10 +8287,16 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/admin/sales/:id/orders", wrapper.AdminListOrders, options.OperationMiddlewares["adminListOrders"]...)
 	router.GET(options.BaseURL+"/v1/admin/sales/:id/audit", wrapper.AuditSale, options.OperationMiddlewares["auditSale"]...)
 	router.POST(options.BaseURL+"/v1/admin/sales/:id/repair", wrapper.RepairSale, options.OperationMiddlewares["repairSale"]...)
+	router.POST(options.BaseURL+"/v1/admin/sales/:id/extend", wrapper.ExtendDeadlines, options.OperationMiddlewares["extendDeadlines"]...)
 	router.GET(options.BaseURL+"/v1/admin/orders/:id", wrapper.AdminGetOrder, options.OperationMiddlewares["adminGetOrder"]...)
+	router.GET(options.BaseURL+"/v1/admin/orders/:id/history", wrapper.AdminGetHistory, options.OperationMiddlewares["adminGetHistory"]...)
+	router.POST(options.BaseURL+"/v1/admin/orders/:id/cancel", wrapper.AdminCancelOrder, options.OperationMiddlewares["adminCancelOrder"]...)
 	router.POST(options.BaseURL+"/v1/admin/orders/:id/pay", wrapper.MarkPaid, options.OperationMiddlewares["markPaid"]...)
 	router.POST(options.BaseURL+"/v1/admin/orders/:id/refund", wrapper.RefundOrder, options.OperationMiddlewares["refundOrder"]...)
+	router.POST(options.BaseURL+"/v1/admin/orders/:id/refunded", wrapper.MarkRefunded, options.OperationMiddlewares["markRefunded"]...)
 	router.GET(options.BaseURL+"/v1/admin/payments", wrapper.ListPayments, options.OperationMiddlewares["listPayments"]...)
+	router.GET(options.BaseURL+"/v1/admin/events", wrapper.ListEvents, options.OperationMiddlewares["listEvents"]...)
+	router.POST(options.BaseURL+"/v1/admin/events/replay", wrapper.ReplayEvents, options.OperationMiddlewares["replayEvents"]...)
 	router.GET(options.BaseURL+"/v1/admin/parked", wrapper.ListParked, options.OperationMiddlewares["listParked"]...)
 	router.POST(options.BaseURL+"/v1/admin/parked/replay", wrapper.ReplayParked, options.OperationMiddlewares["replayParked"]...)
 

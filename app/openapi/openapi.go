@@ -6,6 +6,9 @@ import (
 	_ "embed"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
 	"seckill/app/sale"
 )
 
@@ -13,6 +16,9 @@ import (
 //
 //go:embed openapi.yaml
 var Spec []byte
+
+// Tags reads omitempty as the generator means it: a field is left out when nil, not when it is {} or "".
+var Tags = jsonv1.OmitEmptyWithLegacySemantics(true)
 
 // Error makes a problem usable as a client's error.
 func (p *Problem) Error() string { return p.Detail + " (" + string(p.Code) + ")" }
@@ -26,20 +32,42 @@ func OrderOf(o *sale.Order) Order {
 	return Order{
 		ID: string(o.ID), SaleID: o.ID.Sale().String(), ShopperID: o.Shopper.ID, ShopperSource: o.Shopper.Source,
 		SKU: o.SKU, Quantity: o.Quantity, Amount: o.Amount, Currency: o.Currency, Status: o.Status, Version: o.Version,
-		CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Metadata: o.Metadata, Payments: payments,
+		CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Metadata: o.Metadata, Payments: payments, Shipping: o.Shipping(),
 	}
 }
 
 // PaymentOf is a payment as shown on its order.
 func PaymentOf(p *sale.Payment) Payment {
-	return Payment{ID: p.ID, Amount: p.Amount, Currency: p.Currency, Status: p.Status, RefundedAmount: p.Refunded}
+	return Payment{ID: p.ID, Provider: p.Provider, Amount: p.Amount, Currency: p.Currency, Status: p.Status, RefundedAmount: p.Refunded}
 }
 
 // ListedPaymentOf is a payment as shown on its own.
 func ListedPaymentOf(p *sale.Payment) Payment {
 	payment := PaymentOf(p)
 	payment.OrderID, payment.ReceivedAt = new(string(p.OrderID)), new(p.ReceivedAt)
+	if p.Status == sale.PaymentRefundDue {
+		if payment.Problem = p.Problem; p.FailedRefund != "" {
+			payment.Problem = "refund " + p.FailedRefund + " failed at the provider; pay it back another way"
+		}
+	}
 	return payment
+}
+
+// EventOf is an event as the shop is told of it.
+func EventOf(e *sale.Event) Event {
+	return Event{ID: e.ID(), Type: e.Type, Timestamp: e.At, PaymentID: e.PaymentID, Data: OrderOf(&e.Order)}
+}
+
+// EncodeEvent gives the same bytes each time.
+func EncodeEvent(e *sale.Event) ([]byte, error) { return json.Marshal(new(EventOf(e)), Tags) }
+
+// HistoryEntryOf is an event as an order's history shows it.
+func HistoryEntryOf(e *sale.Event) HistoryEntry {
+	entry := HistoryEntry{Type: e.Type, At: e.At, By: e.Actor, PaymentID: e.PaymentID, Status: e.Order.Status, Version: e.Order.Version}
+	if e.Type == sale.OrderExtended {
+		entry.ExpiresAt = &e.Order.ExpiresAt
+	}
+	return entry
 }
 
 // PublicSaleOf is a sale as shoppers see it.
@@ -60,6 +88,9 @@ func PublicSaleOf(s *sale.Sale) Sale {
 func AdminSaleOf(s *sale.Sale) Sale {
 	full := PublicSaleOf(s)
 	full.Metadata, full.Test = new(s.Metadata), new(s.Test)
+	if !s.ExtendedUntil.IsZero() {
+		full.ExtendedUntil = &s.ExtendedUntil
+	}
 	return full
 }
 

@@ -95,6 +95,20 @@ paths:
       responses: &oneOrder
         "200": {$ref: "#/components/responses/OneOrder"}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/orders/{id}/history:
+    parameters: *id
+    get:
+      tags: [shopper]
+      operationId: getHistory
+      summary: Read what has happened to an order, oldest first
+      security: *shopper
+      responses: &history
+        "200":
+          description: The whole history.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/History"}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/orders/{id}/cancel:
     parameters: *id
     post:
@@ -113,9 +127,14 @@ paths:
       operationId: startCheckout
       summary: Start the checkout
       description: |
-        Posts the order to the shop's checkout endpoint and relays the answer. The order is then held 60 s past
-        its deadline. 409 `not_payable` if it is paid, closed or overdue; 409 `no_provider` if no endpoint is set.
+        Relays the answer of the shop's checkout endpoint, or gives the URL of the order's Stripe Checkout Session.
+        The order is then held 60 s past its deadline. 409 `not_payable` if it is paid, closed or overdue,
+        `no_provider` if the provider is not set up, and `provider_refused` if Stripe will not take the order.
       security: *shopper
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/CheckoutRequest"}
       responses:
         "200":
           description: How to go on with the payment.
@@ -138,6 +157,22 @@ paths:
         content:
           application/json:
             schema: {$ref: "#/components/schemas/PaymentReport"}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/webhooks/stripe:
+    post:
+      tags: [provider]
+      operationId: reportStripeEvent
+      summary: Take an event from Stripe
+      description: |
+        Signed in the header `Stripe-Signature`, and of any API version. 401 if not authentic, 404 if no secret
+        is set, and 200 once stored. Events about the account's other payments are acknowledged and ignored.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object}
       responses:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Failure"}
@@ -219,7 +254,7 @@ paths:
     get:
       tags: [admin]
       operationId: auditSale
-      summary: Account for a sale's units
+      summary: Account for a sale's units and money
       description: It reads every live order, and is 503 while the gate is being rebuilt.
       security: *admin
       responses: &audit
@@ -238,12 +273,50 @@ paths:
       description: Purchases are answered 503 for the seconds that it takes.
       security: *admin
       responses: *audit
+  /v1/admin/sales/{id}/extend:
+    parameters: *id
+    post:
+      tags: [admin]
+      operationId: extendDeadlines
+      summary: Extend every payment deadline in a sale
+      description: |
+        No unpaid order in the sale, present or future, then falls due before `until`. A deadline never moves back.
+      security: *admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Extension"}
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Extended"}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/admin/orders/{id}:
     parameters: *id
     get:
       tags: [admin]
       operationId: adminGetOrder
       summary: Read any order
+      security: *admin
+      responses: *oneOrder
+  /v1/admin/orders/{id}/history:
+    parameters: *id
+    get:
+      tags: [admin]
+      operationId: adminGetHistory
+      summary: Read what has happened to any order, oldest first
+      security: *admin
+      responses: *history
+  /v1/admin/orders/{id}/cancel:
+    parameters: *id
+    post:
+      tags: [admin]
+      operationId: adminCancelOrder
+      summary: Cancel any unpaid order
+      description: It answers as a shopper's own cancellation does.
       security: *admin
       responses: *oneOrder
   /v1/admin/orders/{id}/pay:
@@ -260,7 +333,7 @@ paths:
         required: true
         content:
           application/json:
-            schema: {$ref: "#/components/schemas/PaidNotice"}
+            schema: {$ref: "#/components/schemas/PaymentNotice"}
       responses: *oneOrder
   /v1/admin/orders/{id}/refund:
     parameters: *id
@@ -277,6 +350,20 @@ paths:
           application/json:
             schema: {$ref: "#/components/schemas/RefundRequest"}
       responses: *oneOrder
+  /v1/admin/orders/{id}/refunded:
+    parameters: *id
+    post:
+      tags: [admin]
+      operationId: markRefunded
+      summary: Report the whole of a payment as paid back
+      description: It does what a `payment.refunded` report does, for a payment through any provider.
+      security: *admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PaymentNotice"}
+      responses: *oneOrder
   /v1/admin/payments:
     get:
       tags: [admin]
@@ -285,6 +372,8 @@ paths:
       security: *admin
       parameters:
         - {name: status, in: query, schema: {$ref: "#/components/schemas/PaymentStatus"}}
+        - {name: from, in: query, description: Received at or after this., schema: {$ref: "#/components/schemas/TimeText"}}
+        - {name: before, in: query, description: Received before this., schema: {$ref: "#/components/schemas/TimeText"}}
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/StartingAfter"
       responses:
@@ -293,6 +382,46 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/PaymentList"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/admin/events:
+    get:
+      tags: [admin]
+      operationId: listEvents
+      summary: List the events for the shop, with their delivery logs
+      security: *admin
+      parameters:
+        - {name: id, in: query, schema: {type: string}}
+        - {name: order_id, in: query, schema: {type: string}}
+        - {name: sale_id, in: query, schema: {type: string}}
+        - {name: delivery, in: query, schema: {$ref: "#/components/schemas/DeliveryStatus"}}
+        - {name: since, in: query, schema: {$ref: "#/components/schemas/TimeText"}}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/StartingAfter"
+      responses:
+        "200":
+          description: A page of events.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/EventList"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/admin/events/replay:
+    post:
+      tags: [admin]
+      operationId: replayEvents
+      summary: Send events again
+      description: Each keeps its id and its body, and has three days of tries again.
+      security: *admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ReplayRequest"}
+      responses:
+        "200":
+          description: They are on their way.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Replayed"}
         default: {$ref: "#/components/responses/Failure"}
   /v1/admin/parked:
     get:
@@ -392,7 +521,8 @@ components:
           x-go-type: sale.Code
           enum: [invalid_request, unauthorized, not_found, method_not_allowed, too_large, rate_limited, unavailable,
             internal, already_ordered, sold_out, insufficient_stock, not_started, ended, paused, not_cancellable,
-            not_payable, not_refundable, no_provider, payment_in_use, stock_in_use, has_orders, idempotency_key_reused]
+            not_payable, not_refundable, no_provider, provider_refused, payment_in_use, stock_in_use, has_orders,
+            idempotency_key_reused]
         detail: {type: string}
         field: {type: string, description: "The bad input, with `invalid_request`.", x-go-type-skip-optional-pointer: true}
         order_id: {type: string, description: "The order in the way, with `already_ordered`.", x-go-type-skip-optional-pointer: true}
@@ -402,6 +532,8 @@ components:
       x-go-type: sale.Metadata
     Amount:
       {type: integer, format: int64, minimum: 0, maximum: 9007199254740991, description: In minor units.}
+    TimeText:
+      {type: string, format: date-time, x-go-type: string}
 
     SaleChange:
       type: object
@@ -453,6 +585,7 @@ components:
         payment_window_seconds: {type: integer, format: int64}
         paused: {type: boolean}
         test: {type: boolean, description: Admin only.}
+        extended_until: {type: string, format: date-time, description: Admin only. No order's deadline falls before it.}
         metadata: {$ref: "#/components/schemas/Metadata"}
         items: {type: array, items: {$ref: "#/components/schemas/Item"}}
     Item:
@@ -471,11 +604,35 @@ components:
       properties:
         data: {type: array, items: {$ref: "#/components/schemas/Sale"}}
         has_more: {type: boolean}
+    Extension:
+      type: object
+      additionalProperties: false
+      required: [until]
+      properties:
+        until: {type: string, format: date-time, description: In the next seven days.}
+    Extended:
+      type: object
+      additionalProperties: false
+      required: [orders]
+      properties:
+        orders: {type: integer, description: How many deadlines this request moved.}
+    Money:
+      type: object
+      description: In minor units. `received` is the sum of the others.
+      additionalProperties: false
+      required: [currency, received, applied, owed, pending, refunded]
+      properties:
+        currency: {type: string}
+        received: {type: integer, format: int64}
+        applied: {type: integer, format: int64, description: "What pays for orders, less partial refunds."}
+        owed: {type: integer, format: int64}
+        pending: {type: integer, format: int64}
+        refunded: {type: integer, format: int64}
     Audit:
       type: object
-      description: In units. They add up to the stock whenever nothing is in flight, and work in flight is not a problem.
+      description: The counts are units. They add up to the stock whenever nothing is in flight, and work in flight is not a problem.
       additionalProperties: false
-      required: [ok, stock, available, queued, unpaid, paid, written_off, problems]
+      required: [ok, stock, available, queued, unpaid, paid, written_off, money, other_currencies, unmatched, problems]
       properties:
         ok: {type: boolean}
         stock: {type: integer, format: int64}
@@ -484,6 +641,12 @@ components:
         unpaid: {type: integer, format: int64}
         paid: {type: integer, format: int64}
         written_off: {type: integer, format: int64}
+        money: {$ref: "#/components/schemas/Money"}
+        other_currencies: {type: array, description: Payments in the wrong currency., items: {$ref: "#/components/schemas/Money"}}
+        unmatched:
+          type: array
+          description: The newest 100 payments that match no order. They belong to no sale, so every audit shows the same.
+          items: {$ref: "#/components/schemas/Payment"}
         problems: {type: array, maxItems: 20, items: {type: string}}
 
     NewOrder:
@@ -493,6 +656,8 @@ components:
         sku: {type: string, description: May be left out of a one-item sale., x-go-type-skip-optional-pointer: true}
         quantity: {type: integer, format: int64, minimum: 1, maximum: 1000000, default: 1}
         metadata: {$ref: "#/components/schemas/Metadata"}
+    OrderStatus:
+      {type: string, enum: [queued, unpaid, paid, cancelled, expired, rejected, refunded], x-go-type: sale.Status}
     Order:
       type: object
       additionalProperties: false
@@ -506,12 +671,59 @@ components:
         quantity: {type: integer, format: int64}
         amount: {$ref: "#/components/schemas/Amount"}
         currency: {type: string}
-        status: {type: string, enum: [queued, unpaid, paid, cancelled, expired, rejected, refunded], x-go-type: sale.Status}
+        status: {$ref: "#/components/schemas/OrderStatus"}
         version: {type: integer, format: int64, description: Rises with each change.}
         created_at: {type: string, format: date-time}
         expires_at: {type: string, format: date-time}
         metadata: {$ref: "#/components/schemas/Metadata"}
         payments: {type: array, items: {$ref: "#/components/schemas/Payment"}}
+        shipping: {$ref: "#/components/schemas/Shipping"}
+    Shipping:
+      type: object
+      description: What Stripe Checkout collected with the payment. Fields that it did not collect are left out.
+      x-go-type: sale.Shipping
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        email: {type: string}
+        phone: {type: string}
+        address:
+          type: object
+          additionalProperties: false
+          properties:
+            line1: {type: string}
+            line2: {type: string}
+            city: {type: string}
+            state: {type: string}
+            postal_code: {type: string}
+            country: {type: string}
+    HistoryEntry:
+      type: object
+      additionalProperties: false
+      required: [type, at, by, status, version]
+      properties:
+        type:
+          type: string
+          x-go-type: sale.EventType
+          enum: [order.created, order.extended, order.paid, order.cancelled, order.expired, order.rejected, order.refunded,
+            payment.pending, payment.refund_due, payment.partly_refunded, payment.refunded, payment.refund_failed]
+        at: {type: string, format: date-time}
+        by:
+          type: string
+          description: "`shop` and `stripe` are the providers. `ledger` is the service's own decision."
+          enum: [shopper, admin, shop, stripe, deadline, ledger]
+          x-go-type: sale.Actor
+        payment_id: {type: string, x-go-type-skip-optional-pointer: true}
+        status: {$ref: "#/components/schemas/OrderStatus"}
+        version: {type: integer, format: int64}
+        expires_at: {type: string, format: date-time, description: "The new deadline, with `order.extended`."}
+    History:
+      type: object
+      additionalProperties: false
+      required: [data, has_more]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/HistoryEntry"}}
+        has_more: {type: boolean}
     OrderList:
       type: object
       additionalProperties: false
@@ -520,6 +732,14 @@ components:
         data: {type: array, items: {$ref: "#/components/schemas/Order"}}
         has_more: {type: boolean}
 
+    Provider:
+      {type: string, enum: [shop, stripe], x-go-type: sale.Provider}
+    CheckoutRequest:
+      type: object
+      description: Without a provider it is the shop's gateway if that is set up, and else Stripe.
+      additionalProperties: false
+      properties:
+        provider: {$ref: "#/components/schemas/Provider"}
     Checkout:
       type: object
       additionalProperties: false
@@ -531,20 +751,22 @@ components:
           x-go-type-skip-optional-pointer: true
     PaymentStatus:
       type: string
-      enum: [applied, refund_due, refunded, unmatched]
+      enum: [applied, refund_due, refunded, unmatched, pending]
       x-go-type: sale.PaymentStatus
     Payment:
       type: object
       additionalProperties: false
-      required: [id, amount, currency, status]
+      required: [id, provider, amount, currency, status]
       properties:
-        id: {type: string}
+        id: {type: string, description: "For Stripe, the PaymentIntent's."}
+        provider: {$ref: "#/components/schemas/Provider"}
         amount: {$ref: "#/components/schemas/Amount"}
         currency: {type: string}
         status: {$ref: "#/components/schemas/PaymentStatus"}
         refunded_amount: {type: integer, format: int64, description: What the provider has reported as refunded., x-go-type-skip-optional-pointer: true, x-omitzero: true}
         order_id: {type: string, description: Only in the list of payments.}
         received_at: {type: string, format: date-time, description: Only in the list of payments.}
+        problem: {type: string, description: Only in the list of payments. Why it has not been paid back yet., x-go-type-skip-optional-pointer: true}
     PaymentList:
       type: object
       additionalProperties: false
@@ -566,7 +788,7 @@ components:
         payment_id: {type: string, description: 1 to 255 bytes. It is what makes two deliveries the same payment.}
         amount: {type: integer, format: int64, minimum: 0, x-go-type: "*int64", description: "In a refund, all that has been refunded so far."}
         currency: {type: string}
-    PaidNotice:
+    PaymentNotice:
       type: object
       additionalProperties: false
       required: [payment_id]
@@ -578,6 +800,67 @@ components:
       required: [restock]
       properties:
         restock: {type: boolean, x-go-type: "*bool", description: False writes the units off.}
+
+    Event:
+      type: object
+      description: What the exchange and the shop's URL are sent.
+      additionalProperties: false
+      required: [id, type, timestamp, data]
+      properties:
+        id: {type: string, description: The same in every delivery.}
+        type:
+          type: string
+          enum: [order.paid, order.cancelled, order.expired, order.rejected, order.refunded, payment.refund_due]
+          x-go-type: sale.EventType
+        timestamp: {type: string, format: date-time, description: When it happened.}
+        payment_id: {type: string, description: Which of the order's payments it concerns., x-go-type-skip-optional-pointer: true}
+        data: {$ref: "#/components/schemas/Order"}
+    DeliveryStatus:
+      type: string
+      description: Of the delivery to the shop's URL. `skipped` means that none was set.
+      enum: [pending, delivered, failed, skipped]
+      x-go-type: string
+    DeliveryTry:
+      type: object
+      additionalProperties: false
+      required: [at]
+      properties:
+        at: {type: string, format: date-time}
+        http_status: {type: integer, description: Left out if there was no answer., x-go-type-skip-optional-pointer: true}
+        problem: {type: string, description: Left out if the shop took the event., x-go-type-skip-optional-pointer: true}
+    LoggedEvent:
+      type: object
+      additionalProperties: false
+      required: [event, delivery, tries]
+      properties:
+        event: {$ref: "#/components/schemas/Event"}
+        delivery: {$ref: "#/components/schemas/DeliveryStatus"}
+        next_try_at: {type: string, format: date-time}
+        tries: {type: array, items: {$ref: "#/components/schemas/DeliveryTry"}}
+    EventList:
+      type: object
+      additionalProperties: false
+      required: [data, has_more]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/LoggedEvent"}}
+        has_more: {type: boolean}
+    ReplayRequest:
+      type: object
+      description: It takes the events that match every field given. One besides `to` is required.
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        order_id: {type: string}
+        sale_id: {type: string}
+        delivery: {$ref: "#/components/schemas/DeliveryStatus"}
+        since: {$ref: "#/components/schemas/TimeText"}
+        to: {type: string, enum: [url, exchange], default: url, x-go-type: string}
+    Replayed:
+      type: object
+      additionalProperties: false
+      required: [events]
+      properties:
+        events: {type: integer}
 
     ParkedMessage:
       type: object

@@ -1,3 +1,4 @@
+// Package payment holds the providers: the shop's own gateway, and Stripe.
 package payment
 
 import (
@@ -11,6 +12,7 @@ import (
 
 	"seckill/app/openapi"
 	"seckill/app/sale"
+	"seckill/app/webhook"
 )
 
 const maxCheckoutBytes = 64 << 10
@@ -18,11 +20,11 @@ const maxCheckoutBytes = 64 << 10
 // A Gateway is the shop's endpoint that begins a payment.
 type Gateway struct {
 	URL    string
-	Secret *Secret
+	Secret *webhook.Secret
 }
 
-// StartCheckout posts the order, and returns the shop's answer.
-func (g Gateway) StartCheckout(ctx context.Context, order *sale.Order) (sale.Checkout, error) {
+// Begin posts the order, and returns the shop's answer.
+func (g Gateway) Begin(ctx context.Context, order *sale.Order, _ string) (sale.Checkout, error) {
 	checkout, err := g.post(ctx, order)
 	if err != nil {
 		return sale.Checkout{}, fmt.Errorf("%w: %w", errGateway, err)
@@ -30,10 +32,16 @@ func (g Gateway) StartCheckout(ctx context.Context, order *sale.Order) (sale.Che
 	return sale.Checkout{URL: checkout.CheckoutURL, Params: checkout.Params}, nil
 }
 
+// Close has nothing to ask: the shop closes its own checkouts, when an event says that their order has closed.
+func (Gateway) Close(context.Context, string) (*sale.Payment, error) { return nil, nil }
+
+// Refund leaves it to the shop, which hears of the debt by an event and confirms by the webhook.
+func (Gateway) Refund(context.Context, *sale.Payment, int) (bool, error) { return false, nil }
+
 var errGateway = sale.Refuse(sale.CodeUnavailable, "the shop's checkout endpoint gave no usable answer")
 
 func (g Gateway) post(ctx context.Context, order *sale.Order) (checkout openapi.Checkout, err error) {
-	body, err := json.Marshal(openapi.OrderOf(order))
+	body, err := json.Marshal(openapi.OrderOf(order), openapi.Tags)
 	if err != nil {
 		return checkout, err
 	}

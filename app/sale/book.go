@@ -1,32 +1,10 @@
 package sale
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
-
-// An Actor is who or what changed an order.
-type Actor string
-
-// The actors in an order's history.
-const (
-	ByShopper  Actor = "shopper"
-	ByAdmin    Actor = "admin"
-	ByProvider Actor = "provider"
-	ByDeadline Actor = "deadline"
-	ByLedger   Actor = "ledger"
-)
-
-// An Event is one change to an order.
-type Event struct {
-	// Type is "order." or "payment.", and the new status.
-	Type  string
-	Actor Actor
-	// Order is as the event left it.
-	Order Order
-	// Releases says that the order has lost its hold, which the gate must now hear.
-	Releases bool
-}
 
 // A Book is the part of one sale's ledger that a transaction works on. The ledger fills it under the
 // sale's lock, the rules change it, and the ledger writes back what changed.
@@ -43,7 +21,7 @@ type Book struct {
 
 	changedOrders   map[OrderID]bool
 	addedPayments   []PaymentKey
-	changedPayments []PaymentKey
+	changedPayments map[PaymentKey]bool
 }
 
 // NewBook opens a book on a copy of the sale, with some of its stored orders and payments.
@@ -51,7 +29,7 @@ func NewBook(s *Sale, now time.Time, orders []Order, payments []Payment) *Book {
 	b := &Book{
 		Sale: s.Clone(), Now: now,
 		orders: map[OrderID]*Order{}, payments: map[PaymentKey]Payment{},
-		holders: map[Shopper]bool{}, changedOrders: map[OrderID]bool{},
+		holders: map[Shopper]bool{}, changedOrders: map[OrderID]bool{}, changedPayments: map[PaymentKey]bool{},
 	}
 	for _, payment := range payments {
 		b.payments[payment.PaymentKey] = payment
@@ -81,10 +59,12 @@ func (b *Book) ChangedOrders() (orders []Order) {
 
 // ChangedPayments returns the new payments in the order of their arrival, and the stored ones that changed.
 func (b *Book) ChangedPayments() (added, changed []Payment) {
+	stored := maps.Clone(b.changedPayments)
 	for _, key := range b.addedPayments {
 		added = append(added, b.payments[key])
+		delete(stored, key)
 	}
-	for _, key := range b.changedPayments {
+	for key := range stored {
 		changed = append(changed, b.payments[key])
 	}
 	return added, changed
@@ -102,14 +82,17 @@ func (b *Book) Place(queued []*Order) []*Order {
 			continue
 		}
 		order := new(*arrived)
-		order.Status, order.Version = Rejected, 1
+		order.Status, order.Version, order.Generation = Rejected, 1, 1
+		if order.ExpiresAt.Before(b.Sale.ExtendedUntil) {
+			order.ExpiresAt = b.Sale.ExtendedUntil
+		}
 		item := b.Sale.Item(order.SKU)
-		if item != nil && !b.Sale.Deleted && !b.holders[order.Shopper] && item.Available() >= order.Quantity {
+		if b.fits(order, item) {
 			order.Status = Unpaid
 			item.Used += order.Quantity
 			b.holders[order.Shopper] = true
 		} else {
-			b.Events = append(b.Events, Event{Type: "order." + string(Rejected), Actor: ByLedger, Order: *order, Releases: true})
+			b.Events = append(b.Events, Event{Type: OrderRejected, Actor: ByLedger, At: b.Now, Order: *order, Releases: true})
 		}
 		if item != nil {
 			item.Recorded++
@@ -120,25 +103,38 @@ func (b *Book) Place(queued []*Order) []*Order {
 	return placed
 }
 
-// move is the one place where a stored order changes its status.
-func (b *Book) move(order *Order, to Status, by Actor) {
-	order.Status = to
-	if !to.Live() {
-		item := b.Sale.Item(order.SKU)
+func (b *Book) fits(order *Order, item *Item) bool {
+	return item != nil && !b.Sale.Deleted && !b.holders[order.Shopper] && item.Available() >= order.Quantity
+}
+
+// move is the one place where a stored order changes its status. The first event tells of that.
+func (b *Book) move(order *Order, to Status, events ...Event) {
+	item := b.Sale.Item(order.SKU)
+	switch wasLive := order.Status.Live(); {
+	case wasLive && !to.Live():
 		item.Closed++
 		if !order.WrittenOff {
 			item.Used -= order.Quantity
 		}
 		delete(b.holders, order.Shopper)
+		events[0].Releases = true
+	case !wasLive && to.Live():
+		item.Recorded++
+		item.Used += order.Quantity
+		b.holders[order.Shopper] = true
 	}
-	b.note(order, Event{Type: "order." + string(to), Actor: by, Releases: !to.Live()})
+	order.Status = to
+	b.note(order, events...)
 }
 
-func (b *Book) note(order *Order, event Event) {
+// note makes one new version of an order, which the events describe.
+func (b *Book) note(order *Order, events ...Event) {
 	order.Version++
 	b.changedOrders[order.ID] = true
-	event.Order = *order
-	b.Events = append(b.Events, event)
+	for _, event := range events {
+		event.At, event.Order = b.Now, *order
+		b.Events = append(b.Events, event)
+	}
 }
 
 // store keeps a payment, and shows it on its order if there is one.
@@ -146,10 +142,8 @@ func (b *Book) store(payment Payment) {
 	key := payment.PaymentKey
 	if _, known := b.payments[key]; !known {
 		b.addedPayments = append(b.addedPayments, key)
-	} else if !slices.Contains(b.addedPayments, key) && !slices.Contains(b.changedPayments, key) {
-		b.changedPayments = append(b.changedPayments, key)
 	}
-	b.payments[key] = payment
+	b.payments[key], b.changedPayments[key] = payment, true
 	order := b.orders[payment.OrderID]
 	if order == nil {
 		return

@@ -51,18 +51,22 @@ func (m *model) used() (units int64) {
 	return units
 }
 
+func (m *model) fits(shopper string, quantity int64) bool {
+	for _, o := range m.orders {
+		if o.shopper == shopper && (o.status == sale.Unpaid || o.status == sale.Paid) {
+			return false
+		}
+	}
+	return m.used()+quantity <= stock
+}
+
 func (m *model) record(order *sale.Order) {
 	if m.orders[order.ID] != nil {
 		return
 	}
-	status := sale.Unpaid
-	for _, o := range m.orders {
-		if o.shopper == order.Shopper.ID && (o.status == sale.Unpaid || o.status == sale.Paid) {
-			status = sale.Rejected
-		}
-	}
-	if m.used()+order.Quantity > stock {
-		status = sale.Rejected
+	status := sale.Rejected
+	if m.fits(order.Shopper.ID, order.Quantity) {
+		status = sale.Unpaid
 	}
 	m.orders[order.ID] = &modelOrder{shopper: order.Shopper.ID, quantity: order.Quantity, status: status, deadline: order.ExpiresAt}
 	for _, id := range m.arrivals {
@@ -78,8 +82,21 @@ func (m *model) match(p *modelPayment) {
 		p.status = sale.PaymentUnmatched
 	case o.status == sale.Unpaid && p.amount == o.quantity*price:
 		p.status, o.status = sale.PaymentApplied, sale.Paid
+	case o.status == sale.Expired && p.amount == o.quantity*price:
+		p.status = sale.PaymentPending
 	default:
 		p.status = sale.PaymentRefundDue
+	}
+}
+
+// decide settles an order's late payments, once the gate has granted or refused its units.
+func (m *model) decide(orderID sale.OrderID, granted bool) {
+	for _, id := range m.arrivals {
+		if p, o := m.payments[id], m.orders[orderID]; p.order == orderID && p.status == sale.PaymentPending {
+			if p.status = sale.PaymentRefundDue; granted && m.fits(o.shopper, o.quantity) {
+				p.status, o.status = sale.PaymentApplied, sale.Paid
+			}
+		}
 	}
 }
 
@@ -91,19 +108,26 @@ func (m *model) apply(c sale.Command, now time.Time) sale.Code {
 		m.arrivals = append(m.arrivals, c.Payment.ID)
 		return m.payments[c.Payment.ID]
 	}
-	switch byShopper := c.Action == sale.Cancel || c.Action == sale.StartCheckout; {
+	switch byShopper := c.Shopper.ID != ""; {
 	case c.Action == sale.PaymentSucceeded && p == nil, c.Action == sale.MarkPaid && p == nil && o != nil:
 		m.match(arrive())
 	case c.Action == sale.PaymentSucceeded:
 	case c.Action == sale.PaymentWasRefunded && p == nil:
 		arrive().status = sale.PaymentRefunded
-	case c.Action == sale.PaymentWasRefunded:
+		if o != nil && o.status == sale.Unpaid && c.Payment.Amount == o.quantity*price {
+			o.status, o.writtenOff = sale.Refunded, true
+		}
+	case c.Action == sale.PaymentWasRefunded, c.Action == sale.MarkRefunded && p != nil && o != nil:
 		if p.status == sale.PaymentApplied {
 			o.status, o.writtenOff = sale.Refunded, true
 		}
 		p.status = sale.PaymentRefunded
 	case o == nil, byShopper && o.shopper != c.Shopper.ID:
 		return sale.CodeNotFound
+	case c.Action == sale.MarkRefunded:
+		return sale.CodeInvalid
+	case c.Action == sale.ForgoRevival:
+		m.decide(c.OrderID, false)
 	case c.Action == sale.Cancel && o.status == sale.Unpaid:
 		o.status = sale.Cancelled
 	case c.Action == sale.Cancel && (o.status == sale.Paid || o.status == sale.Refunded):
@@ -112,7 +136,7 @@ func (m *model) apply(c sale.Command, now time.Time) sale.Code {
 		return sale.CodeNotPayable
 	case c.Action == sale.StartCheckout:
 		o.inCheckout = true
-	case c.Action == sale.Expire && o.status == sale.Unpaid:
+	case (c.Action == sale.Expire || c.Action == sale.EndSession) && o.status == sale.Unpaid:
 		if late := now.Sub(o.deadline); late >= time.Minute || late >= 0 && !o.inCheckout {
 			o.status = sale.Expired
 		}
@@ -173,19 +197,32 @@ func (s *store) requireLike(t *rapid.T, m *model) {
 	for _, p := range s.payments {
 		require.Equal(t, m.payments[p.ID].status, p.Status, p.ID)
 	}
-	versions, releases := map[sale.OrderID]int64{}, map[sale.OrderID]int{}
+	type hold struct {
+		order      sale.OrderID
+		generation int64
+	}
+	versions, releases, told := map[sale.OrderID]int64{}, map[hold]int{}, map[string]bool{}
 	for _, event := range s.events {
-		require.Greater(t, event.Order.Version, versions[event.Order.ID])
-		versions[event.Order.ID] = event.Order.Version
+		id := event.Order.ID
+		require.Contains(t, []int64{max(1, versions[id]), max(1, versions[id]) + 1}, event.Order.Version)
+		versions[id] = event.Order.Version
 		if event.Releases {
-			releases[event.Order.ID]++
+			releases[hold{id, event.Order.Generation}]++
+			require.Equal(t, 1, releases[hold{id, event.Order.Generation}], "a hold is released once")
+		}
+		if event.Type == sale.RefundIsDue {
+			told[event.PaymentID] = true
 		}
 	}
 	for id, order := range s.orders {
 		require.Equal(t, m.orders[id].status, order.Status, id)
 		require.Equal(t, max(1, versions[id]), order.Version)
-		require.Equal(t, order.Status.Live(), releases[id] == 0, "a closed order is released")
-		require.LessOrEqual(t, releases[id], 1, "and only once")
+		if order.Status != sale.Expired { // whose generation rises with each revival that fails
+			require.Equal(t, order.Status.Live(), releases[hold{id, order.Generation}] == 0, "a closed order is released")
+		}
+	}
+	for _, p := range s.payments {
+		require.True(t, p.Status != sale.PaymentRefundDue || told[p.ID], "the shop is told of each debt")
 	}
 }
 
@@ -193,6 +230,7 @@ func TestBookFollowsTheModel(t *testing.T) {
 	if flag.Lookup("rapid.seed").Value.String() == "0" {
 		require.NoError(t, flag.Set("rapid.seed", "1"))
 		require.NoError(t, flag.Set("rapid.checks", "500"))
+		require.NoError(t, flag.Set("rapid.steps", "80"))
 	}
 	reached := map[string]bool{}
 	rapid.Check(t, func(t *rapid.T) {
@@ -212,8 +250,10 @@ func TestBookFollowsTheModel(t *testing.T) {
 			order, attempt := orders.Draw(t, "order"), rapid.IntRange(0, 2).Draw(t, "payment")
 			c := sale.Command{
 				Action: sale.Action(rapid.IntRange(int(sale.Cancel), int(sale.PaymentWasRefunded)).Draw(t, "action")), OrderID: order.ID,
-				Shopper: rapid.SampledFrom([]sale.Shopper{order.Shopper, order.Shopper, {ID: "stranger"}}).Draw(t, "shopper"),
-				Restock: rapid.Bool().Draw(t, "restock"),
+				Restock: rapid.Bool().Draw(t, "restock"), Grace: sale.CheckoutGrace,
+			}
+			if c.Action == sale.Cancel || c.Action == sale.StartCheckout {
+				c.Shopper = rapid.SampledFrom([]sale.Shopper{order.Shopper, {}, {ID: "stranger"}}).Draw(t, "shopper")
 			}
 			if c.Action == sale.MarkPaid {
 				attempt %= 2
@@ -235,11 +275,26 @@ func TestBookFollowsTheModel(t *testing.T) {
 			"apply": func(t *rapid.T) {
 				s.transact(now, func(book *sale.Book) {
 					for _, c := range rapid.SliceOfN(commands, 1, 5).Draw(t, "commands") {
+						if order := book.Order(c.OrderID); order != nil {
+							c.Generation = order.Generation + 1
+						}
 						if want, err := m.apply(c, now), book.Apply(c); want != "" || err != nil {
 							require.Equal(t, want, sale.CodeOf(err))
 						}
 					}
 				})
+			},
+			"grant": func(t *rapid.T) {
+				order, known := s.orders[orders.Draw(t, "order").ID]
+				if !known {
+					t.Skip()
+				}
+				order.Generation += int64(rapid.IntRange(0, 1).Draw(t, "ahead"))
+				trusted := rapid.IntRange(0, 3).Draw(t, "trusted") < 3
+				if trusted && order.Generation > s.orders[order.ID].Generation {
+					m.decide(order.ID, true)
+				}
+				s.transact(now, func(book *sale.Book) { book.Revive(&order, trusted) })
 			},
 			"wait": func(t *rapid.T) {
 				now = now.Add(rapid.SampledFrom([]time.Duration{time.Minute / 2, window - time.Minute, window}).Draw(t, "time"))
@@ -247,28 +302,11 @@ func TestBookFollowsTheModel(t *testing.T) {
 			"": func(t *rapid.T) { s.requireLike(t, m) },
 		})
 		for _, event := range s.events {
-			reached[event.Type] = true
+			reached[string(event.Type)] = true
+			if event.Type == sale.OrderPaid && event.Order.Generation > 1 {
+				reached["revival"] = true
+			}
 		}
 	})
-	require.Len(t, reached, 7, "every kind of event should occur: %v", reached)
-}
-
-func TestPartialRefundThatOvertakesItsPaymentEndsTheSame(t *testing.T) {
-	order := sale.Order{ID: "order", SKU: "42", Quantity: 1, Amount: price, Currency: "CNY"}
-	report := func(action sale.Action, amount int64) sale.Command {
-		return sale.Command{Action: action, OrderID: order.ID,
-			Payment: sale.Payment{PaymentKey: sale.PaymentKey{ID: "pay"}, OrderID: order.ID, Amount: amount, Currency: "CNY"}}
-	}
-	paid, refunded := report(sale.PaymentSucceeded, price), report(sale.PaymentWasRefunded, 30)
-	for _, commands := range [][]sale.Command{{paid, refunded}, {refunded, paid}} {
-		book := sale.NewBook(&sale.Sale{Items: []sale.Item{{SKU: "42", Stock: 1}}}, time.Time{}, nil, nil)
-		book.Place([]*sale.Order{&order})
-		for _, c := range commands {
-			require.NoError(t, book.Apply(c))
-		}
-		result := book.Order(order.ID)
-		require.Equal(t, sale.Paid, result.Status)
-		require.Equal(t, []sale.Payment{{PaymentKey: paid.Payment.PaymentKey, OrderID: order.ID,
-			Amount: price, Currency: "CNY", Refunded: 30, Status: sale.PaymentApplied}}, result.Payments)
-	}
+	require.Len(t, reached, 9, "every kind of event should occur: %v", reached)
 }

@@ -2,7 +2,7 @@ package sale
 
 import (
 	"fmt"
-	"slices"
+	"time"
 )
 
 // An Action is something that can be done to a recorded order.
@@ -10,183 +10,134 @@ type Action int
 
 // The actions. Each is safe to repeat.
 const (
-	// Cancel closes an unpaid order for its shopper.
+	// Cancel closes an unpaid order.
 	Cancel Action = iota + 1
-	// StartCheckout holds an unpaid order past its deadline for its shopper.
+	// StartCheckout holds an unpaid order past its deadline.
 	StartCheckout
-	// Expire closes an unpaid order if it is due.
+	// EndSession takes a provider's word that the order's session can no longer be paid, and then acts as Expire.
+	EndSession
+	// Expire gives an unpaid order any extension that its sale grants, and closes it if it is due all the same.
 	Expire
-	// MarkPaid takes the shop's word that the full amount arrived.
-	MarkPaid
 	// Refund closes a paid order, and owes its payment back.
 	Refund
+	// ForgoRevival takes the gate's word that an expired order cannot have its units again.
+	ForgoRevival
+	// MarkPaid takes the shop's word that the full amount arrived.
+	MarkPaid
+	// MarkRefunded takes the shop's word that the whole of a payment went back.
+	MarkRefunded
+
 	// PaymentSucceeded takes a provider's word that money arrived.
 	PaymentSucceeded
-	// PaymentWasRefunded takes a provider's word that money went back.
+	// PaymentWasRefunded takes a provider's word that money went back. The amount is all that has so far.
 	PaymentWasRefunded
+	// RefundFailed takes a provider's word that an amount did not go back after all.
+	RefundFailed
 )
 
 // A Command is an action on one order.
 type Command struct {
 	Action  Action
 	OrderID OrderID
-	// Shopper is who asks, for Cancel and StartCheckout.
+	// Shopper is who asks, if a shopper does. The order must be theirs.
 	Shopper Shopper
-	// Payment is what a provider reported. MarkPaid needs only its key.
+	// Payment is what a provider reported. MarkPaid and MarkRefunded need only its key.
 	Payment Payment
 	// Restock says whether a Refund puts the units back on sale.
 	Restock bool
+	// Grace is how long a StartCheckout holds the order past its deadline.
+	Grace time.Duration
+	// Generation is the hold that a ForgoRevival was refused.
+	Generation int64
 }
 
 // Apply carries out a command, or refuses it and changes nothing.
 // A provider's report is stored even without its order, and is never refused.
 func (b *Book) Apply(c Command) error {
 	order := b.orders[c.OrderID]
-	switch c.Action {
-	case PaymentSucceeded:
-		b.receive(c.Payment, ByProvider)
-		return nil
-	case PaymentWasRefunded:
-		b.confirmRefund(c.Payment)
-		return nil
-	case Cancel, StartCheckout:
-		if order != nil && order.Shopper != c.Shopper {
-			return ErrNoSuchOrder
-		}
-	case Expire, MarkPaid, Refund:
-	}
-
-	switch {
-	case order == nil:
+	if isReport := c.Action >= PaymentSucceeded; !isReport && (order == nil || c.byShopper() && order.Shopper != c.Shopper) {
 		return ErrNoSuchOrder
-	case c.Action == Cancel:
-		return b.cancel(order)
-	case c.Action == StartCheckout:
-		return b.startCheckout(order)
-	case c.Action == MarkPaid:
-		return b.markPaid(order, c.Payment.PaymentKey)
-	case c.Action == Refund:
+	}
+	switch c.Action {
+	case Cancel:
+		return b.cancel(order, c.byShopper())
+	case StartCheckout:
+		return b.startCheckout(order, c.Grace)
+	case EndSession:
+		if order.Status == Unpaid {
+			b.setGrace(order, min(order.Grace, CheckoutGrace))
+		}
+		b.expire(order)
+	case Expire:
+		b.expire(order)
+	case Refund:
 		return b.refund(order, c.Restock)
-	case order.Status == Unpaid && !b.Now.Before(order.ExpiresAt.Add(order.Grace)):
-		b.move(order, Expired, ByDeadline)
+	case ForgoRevival:
+		if order.Status == Expired && c.Generation > order.Generation {
+			b.setGeneration(order, c.Generation)
+			b.decideLatePayments(order, false)
+		}
+	case MarkPaid:
+		return b.markPaid(order, c.Payment.PaymentKey)
+	case MarkRefunded:
+		return b.markRefunded(order, c.Payment.ID)
+	case PaymentSucceeded:
+		b.receive(c.Payment, Actor(c.Payment.Provider))
+	case PaymentWasRefunded:
+		b.confirmRefund(c.Payment, Actor(c.Payment.Provider))
+	case RefundFailed:
+		b.undoRefund(c.Payment)
 	}
 	return nil
 }
 
-// MatchEarly gives just-placed orders the payments that arrived before them.
-func (b *Book) MatchEarly(unmatched []Payment) {
-	for _, payment := range unmatched {
-		if b.orders[payment.OrderID] != nil {
-			b.payments[payment.PaymentKey] = payment
-			b.match(payment, ByProvider)
-		}
-	}
-}
+func (c *Command) byShopper() bool { return c.Shopper != Shopper{} }
 
-func (b *Book) cancel(order *Order) error {
+func (b *Book) cancel(order *Order, byShopper bool) error {
+	event := Event{Type: OrderCancelled, Actor: ByAdmin}
+	if byShopper {
+		event.Actor = ByShopper
+	}
 	switch order.Status {
 	case Unpaid:
-		b.move(order, Cancelled, ByShopper)
+		b.move(order, Cancelled, event)
 	case Paid, Refunded:
 		return Refuse(CodeNotCancellable, fmt.Sprintf("the order is %s", order.Status))
-	default: // already closed without payment, which is all that the shopper asks
+	default: // already closed without payment, which is all that was asked
 	}
 	return nil
 }
 
-func (b *Book) startCheckout(order *Order) error {
+func (b *Book) startCheckout(order *Order, grace time.Duration) error {
 	if order.Status != Unpaid {
 		return Refuse(CodeNotPayable, fmt.Sprintf("the order is %s", order.Status))
 	}
-	if !b.Now.Before(order.ExpiresAt) {
+	if !b.Now.Before(order.ExpiresAt) && !b.Now.Before(b.Sale.ExtendedUntil) {
 		return Refuse(CodeNotPayable, "the order's time to pay is over")
 	}
-	if order.Grace != CheckoutGrace {
-		order.Grace = CheckoutGrace
-		b.changedOrders[order.ID] = true
-	}
+	b.setGrace(order, max(order.Grace, grace))
+	b.extend(order)
 	return nil
 }
 
-func (b *Book) markPaid(order *Order, key PaymentKey) error {
-	if known, ok := b.payments[key]; ok && known.OrderID != order.ID {
-		return Refuse(CodePaymentInUse, "that payment_id was already reported for another order")
-	}
-	b.receive(Payment{PaymentKey: key, OrderID: order.ID, Amount: order.Amount, Currency: order.Currency}, ByAdmin)
-	return nil
-}
-
-func (b *Book) refund(order *Order, restock bool) error {
-	if order.Status == Refunded {
-		return nil
-	}
-	if order.Status != Paid {
-		return Refuse(CodeNotRefundable, fmt.Sprintf("the order is %s, not paid", order.Status))
-	}
-	for _, payment := range slices.Clone(order.Payments) {
-		if payment.Status == PaymentApplied {
-			payment.Status = PaymentRefundDue
-			b.store(payment)
-		}
-	}
-	order.WrittenOff = !restock
-	b.move(order, Refunded, ByAdmin)
-	return nil
-}
-
-func (b *Book) receive(payment Payment, by Actor) {
-	payment.ReceivedAt = b.Now
-	if known, ok := b.payments[payment.PaymentKey]; ok {
-		// A partial refund that overtook its payment was stored as if it were the whole of it.
-		overtaken := known.Status == PaymentRefunded && known.OrderID == payment.OrderID && known.Amount < payment.Amount
-		if !overtaken {
-			return
-		}
-		payment.Refunded = known.Refunded
-	}
-	b.match(payment, by)
-}
-
-// match decides what a payment is: an overdue order that still holds its units can still be paid.
-func (b *Book) match(payment Payment, by Actor) {
-	switch order := b.orders[payment.OrderID]; {
-	case order == nil:
-		payment.Status = PaymentUnmatched
-		b.store(payment)
-	case order.Status == Unpaid && payment.Amount == order.Amount && payment.Currency == order.Currency:
-		payment.Status = PaymentApplied
-		b.store(payment)
-		b.move(order, Paid, by)
-	default:
-		payment.Status = PaymentRefundDue
-		b.store(payment)
-		b.note(order, Event{Type: "payment." + string(payment.Status), Actor: by})
-	}
-}
-
-func (b *Book) confirmRefund(report Payment) {
-	payment, known := b.payments[report.PaymentKey]
-	if !known {
-		payment = report
-		payment.ReceivedAt = b.Now
-	} else if payment.OrderID != report.OrderID || payment.Currency != report.Currency || payment.Status == PaymentRefunded {
+func (b *Book) expire(order *Order) {
+	if order.Status != Unpaid {
 		return
 	}
-	payment.Refunded = max(payment.Refunded, min(report.Amount, payment.Amount))
-	if payment.Refunded < payment.Amount {
-		b.store(payment)
-		return
+	if b.extend(order); !b.Now.Before(order.ExpiresAt.Add(order.Grace)) {
+		b.move(order, Expired, Event{Type: OrderExpired, Actor: ByDeadline})
 	}
+}
 
-	paidTheOrder := payment.Status == PaymentApplied
-	payment.Status = PaymentRefunded
-	b.store(payment)
-	switch order := b.orders[payment.OrderID]; {
-	case paidTheOrder:
-		// Nobody said that the goods came back, so they are not sold again.
-		order.WrittenOff = true
-		b.move(order, Refunded, ByProvider)
-	case order != nil:
-		b.note(order, Event{Type: "payment." + string(payment.Status), Actor: ByProvider})
+func (b *Book) extend(order *Order) {
+	if until := b.Sale.ExtendedUntil; order.ExpiresAt.Before(until) && b.Now.Before(until.Add(order.Grace)) {
+		order.ExpiresAt = until
+		b.note(order, Event{Type: OrderExtended, Actor: ByAdmin})
+	}
+}
+
+func (b *Book) setGrace(order *Order, grace time.Duration) {
+	if order.Grace != grace {
+		order.Grace, b.changedOrders[order.ID] = grace, true
 	}
 }

@@ -29,6 +29,7 @@ const (
 	CodeNotPayable        Code = "not_payable"
 	CodeNotRefundable     Code = "not_refundable"
 	CodeNoProvider        Code = "no_provider"
+	CodeProviderRefused   Code = "provider_refused"
 	CodePaymentInUse      Code = "payment_in_use"
 	CodeStockInUse        Code = "stock_in_use"
 	CodeHasOrders         Code = "has_orders"

@@ -10,6 +10,8 @@ const (
 	MaxShopperIDBytes = 128
 	// CheckoutGrace is how long past its deadline an order waits for a callback, once its checkout has started.
 	CheckoutGrace = time.Minute
+	// SessionGrace is the longest that it waits for its provider to say whether its session was paid.
+	SessionGrace = 5 * time.Minute
 
 	maxSourceBytes = 16
 )
@@ -70,6 +72,16 @@ type Order struct {
 	// WrittenOff marks a refunded order whose units never come back.
 	WrittenOff bool
 	Payments   []Payment
+}
+
+// Shipping is what the provider collected with the payment that paid the order, if anything.
+func (o *Order) Shipping() *Shipping {
+	for _, payment := range o.Payments {
+		if payment.Shipping != (Shipping{}) && payment.Status != PaymentPending {
+			return &payment.Shipping
+		}
+	}
+	return nil
 }
 
 // Validate checks an order that arrives from outside the process, so that the ledger can always store it.

@@ -23,6 +23,8 @@ type Sale struct {
 
 	// Version rises with each change to the fields above.
 	Version int64
+	// ExtendedUntil is a time before which no order's deadline falls.
+	ExtendedUntil time.Time
 	// Settled means that the sale is over, nothing is in flight, and the ledger alone answers for it.
 	Settled bool
 	Deleted bool
@@ -35,7 +37,7 @@ type Item struct {
 	Stock int64
 	// Used counts the units that are live or written off.
 	Used int64
-	// Recorded counts all the orders ever stored, and Closed those that have stopped being live.
+	// Recorded counts all the orders ever stored or revived, and Closed those that have stopped being live.
 	Recorded, Closed int64
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"seckill/app/openapi"
-	"seckill/app/payment"
+	"seckill/app/webhook"
 )
 
 const (
@@ -34,7 +34,7 @@ type Config struct {
 	URL        string
 	WebhookURL string
 	// Signing checks the service's calls, and Webhook signs the sandbox's reports.
-	Signing, Webhook *payment.Secret
+	Signing, Webhook *webhook.Secret
 }
 
 type sandbox struct {

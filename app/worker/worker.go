@@ -1,4 +1,5 @@
-// Package worker runs the background loops: two consumers, and a backstop for each thing that can be lost.
+// Package worker runs the background loops: two consumers, a backstop for each thing that can be lost,
+// and the calls to the outside that the ledger owes.
 // Every loop may run in any number of processes at once.
 package worker
 
@@ -11,6 +12,7 @@ import (
 	"seckill/app/checkout"
 	"seckill/app/ledger"
 	"seckill/app/metrics"
+	"seckill/app/webhook"
 	"seckill/broker"
 )
 
@@ -23,8 +25,11 @@ type Config struct {
 	Broker   *broker.Broker
 	// SweepDelay is how long the sweeper leaves a due order to its alarm.
 	SweepDelay time.Duration
-	Metrics    *metrics.Metrics
-	Log        *slog.Logger
+	// EventsURL is empty if the shop has set none. SigningSecret signs what is posted to it.
+	EventsURL     string
+	SigningSecret *webhook.Secret
+	Metrics       *metrics.Metrics
+	Log           *slog.Logger
 }
 
 type worker struct{ Config }
@@ -33,7 +38,10 @@ type worker struct{ Config }
 func Run(ctx context.Context, config Config) {
 	w := &worker{config}
 	var loops sync.WaitGroup
-	for _, loop := range []func(context.Context){w.recorder, w.expirer, w.replayer, w.sweeper, w.restocker, w.keeper} {
+	for _, loop := range []func(context.Context){
+		w.recorder, w.expirer, w.replayer, w.sweeper, w.restocker, w.keeper, w.reviver,
+		w.announcer, w.deliverer, w.refunder, w.closer,
+	} {
 		loops.Go(func() { loop(ctx) })
 	}
 	loops.Wait()

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"seckill/app/crowd"
-	"seckill/app/payment"
 	"seckill/app/sale"
+	"seckill/app/webhook"
 )
 
 const (
@@ -22,9 +22,9 @@ const (
 // overload limits seckill to a third of its peak, offers it all that the load driver can,
 // and reports payments beside that.
 func (b *bench) overload(ctx context.Context, peak float64) error {
-	limit, secretText := peak/3, payment.GenerateSecret()
+	limit, secretText := peak/3, webhook.GenerateSecret()
 	s := &product{env: []string{fmt.Sprint("SECKILL_RATE_TOTAL=", limit), "SECKILL_WEBHOOK_SECRET=" + secretText}}
-	secret, err := payment.ParseSecret(secretText)
+	secret, err := webhook.ParseSecret(secretText)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (b *bench) overload(ctx context.Context, peak float64) error {
 }
 
 // reportPayments names orders that do not exist, which takes the same lock and commit as any payment.
-func reportPayments(ctx context.Context, target crowd.Target, secret *payment.Secret, id sale.ID) *crowd.Tally {
+func reportPayments(ctx context.Context, target crowd.Target, secret *webhook.Secret, id sale.ID) *crowd.Tally {
 	conn, tally := crowd.Conn{Target: target}, &crowd.Tally{}
 	defer conn.Close()
 	for ; ctx.Err() == nil; time.Sleep(callbackInterval) {

@@ -20,23 +20,39 @@ func (c *auditCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	call := client.AuditSale
+	request := client.AuditSale
 	if c.Repair {
-		call = client.RepairSale
+		request = client.RepairSale
 	}
-	audit, err := openapi.Answer[openapi.Audit](call(ctx, c.Sale))
+	audit, err := openapi.Answer[openapi.Audit](request(ctx, c.Sale))
 	if err != nil {
 		return err
 	}
-	if err := show(&c.operator, audit, func(out *table, audit openapi.Audit) { describeAudit(out, audit, audit.Problems) }); err != nil || audit.OK {
+	if err := show(&c.operator, audit, describeWholeAudit); err != nil || audit.OK {
 		return err
 	}
 	return errProblems
 }
 
+func describeWholeAudit(out *table, a openapi.Audit) {
+	describeAudit(out, a, a.Problems)
+	if len(a.Unmatched) > 0 {
+		out.row("\nThese payments match no order in any sale:")
+		describePayments(out, a.Unmatched)
+	}
+}
+
 func describeAudit(out *table, a openapi.Audit, problems []string) {
 	out.row("units\tstock %d: available %d, queued %d, unpaid %d, paid %d, written off %d",
 		a.Stock, a.Available, a.Queued, a.Unpaid, a.Paid, a.WrittenOff)
+	for _, m := range append([]openapi.Money{a.Money}, a.OtherCurrencies...) {
+		pending := ""
+		if m.Pending > 0 {
+			pending = ", pending " + money(m.Pending, m.Currency)
+		}
+		out.row("money\treceived %s: applied %s, owed %s, refunded %s%s",
+			money(m.Received, m.Currency), money(m.Applied, m.Currency), money(m.Owed, m.Currency), money(m.Refunded, m.Currency), pending)
+	}
 	if len(problems) == 0 {
 		out.row("audit\tclean")
 	}

@@ -14,19 +14,21 @@ import (
 
 	"seckill/app"
 	"seckill/app/devstack"
-	"seckill/app/payment"
 	"seckill/app/sandbox"
+	"seckill/app/webhook"
 )
 
 type devCommand struct {
-	Servers    devstack.Set `env:"SECKILL_SERVERS" default:"auto" enum:"auto,system,conda" help:"Where the servers come from: auto, system or conda."`
-	Listen     string       `env:"SECKILL_LISTEN" help:"Address of the API. The default is 127.0.0.1:8080, or a free port."`
-	OpsListen  string       `env:"SECKILL_OPS_LISTEN" help:"Address of metrics, profiles and health. The default is 127.0.0.1:9464, or a free port."`
-	app.Limits `embed:""`
+	Servers         devstack.Set `env:"SECKILL_SERVERS" default:"auto" enum:"auto,system,conda" help:"Where the servers come from: auto, system or conda."`
+	Listen          string       `env:"SECKILL_LISTEN" help:"Address of the API. The default is 127.0.0.1:8080, or a free port."`
+	OpsListen       string       `env:"SECKILL_OPS_LISTEN" help:"Address of metrics, profiles and health. The default is 127.0.0.1:9464, or a free port."`
+	app.Connections `embed:""`
+	app.Limits      `embed:""`
 }
 
 func (*devCommand) Help() string {
-	return "Data and secrets are kept in the folder dev under SECKILL_HOME, which is ~/.seckill by default. Delete it to start afresh."
+	return "Data and secrets are kept in the folder dev under SECKILL_HOME, which is ~/.seckill by default. Delete it to start afresh. " +
+		"A sandbox takes the payments, unless a checkout URL or a Stripe key is set."
 }
 
 func (c *devCommand) Run(ctx context.Context, log *slog.Logger) error {
@@ -74,7 +76,7 @@ func (c *devCommand) prepare(ctx context.Context, dir string) (profile devstack.
 	if profile.Servers == "" {
 		profile = devstack.Profile{
 			Servers: programs.Set, Password: rand.Text(), AdminKey: rand.Text(), JWTSecret: rand.Text() + rand.Text(),
-			WebhookSecret: payment.GenerateSecret(), SigningSecret: payment.GenerateSecret(),
+			WebhookSecret: webhook.GenerateSecret(), SigningSecret: webhook.GenerateSecret(),
 		}
 	}
 	profile.URL, profile.MySQLDSN = "", ""
@@ -91,26 +93,30 @@ func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *devstac
 		return err
 	}
 	config := app.Config{
-		Role: app.RoleAll, Limits: c.Limits,
+		Role: app.RoleAll, Connections: c.Connections, Limits: c.Limits,
 		Listen:    cmp.Or(c.Listen, ifFree("127.0.0.1:8080"), free[0]),
 		OpsListen: cmp.Or(c.OpsListen, ifFree("127.0.0.1:9464"), free[1]),
 		RedisURL:  tenant.RedisURL, AMQPURL: tenant.AMQPURL, MySQLDSN: tenant.MySQLDSN,
-		AdminKey: profile.AdminKey, JWTSecret: profile.JWTSecret, WebhookSecret: profile.WebhookSecret, SigningSecret: profile.SigningSecret,
+		AdminKey: profile.AdminKey, JWTSecret: profile.JWTSecret,
 	}
+	config.WebhookSecret, config.SigningSecret = cmp.Or(c.WebhookSecret, profile.WebhookSecret), cmp.Or(c.SigningSecret, profile.SigningSecret)
 	profile.URL, profile.MySQLDSN = "http://"+dialable(config.Listen), tenant.MySQLDSN
 
-	sandboxURL, stopSandbox, err := startSandbox(profile)
-	if err != nil {
-		return err
+	sandboxed := config.CheckoutURL == "" && config.StripeKey == ""
+	if sandboxed {
+		sandboxURL, stopSandbox, err := startSandbox(&config, profile.URL)
+		if err != nil {
+			return err
+		}
+		defer stopSandbox()
+		config.CheckoutURL = sandboxURL + "/checkout"
 	}
-	defer stopSandbox()
-	config.CheckoutURL = sandboxURL + "/checkout"
 
 	serving, stop := context.WithCancel(ctx)
 	defer stop()
 	var welcomeErr error
 	err = app.Run(serving, config, log, func() {
-		if welcomeErr = welcome(serving, stack, profile, &config); welcomeErr != nil {
+		if welcomeErr = welcome(serving, stack, profile, &config, sandboxed); welcomeErr != nil {
 			stop()
 		}
 	})
@@ -132,16 +138,19 @@ func dialable(addr string) string {
 	return addr
 }
 
-func startSandbox(profile *devstack.Profile) (url string, stop func(), err error) {
-	signing, signingErr := payment.ParseSecret(profile.SigningSecret)
-	webhook, webhookErr := payment.ParseSecret(profile.WebhookSecret)
+func startSandbox(config *app.Config, serviceURL string) (url string, stop func(), err error) {
+	signing, signingErr := webhook.ParseSecret(config.SigningSecret)
+	reporting, reportingErr := webhook.ParseSecret(config.WebhookSecret)
+	if err := cmp.Or(signingErr, reportingErr); err != nil {
+		return "", nil, fmt.Errorf("SECKILL_SIGNING_SECRET and SECKILL_WEBHOOK_SECRET %w", err)
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err := errors.Join(signingErr, webhookErr, err); err != nil {
+	if err != nil {
 		return "", nil, err
 	}
 	url = "http://" + listener.Addr().String()
 	server := &http.Server{ReadHeaderTimeout: 5 * time.Second, Handler: sandbox.New(sandbox.Config{
-		URL: url, WebhookURL: profile.URL + "/v1/webhooks/payment", Signing: signing, Webhook: webhook,
+		URL: url, WebhookURL: serviceURL + "/v1/webhooks/payment", Signing: signing, Webhook: reporting,
 	})}
 	go func() { _ = server.Serve(listener) }() // ends with stop
 	return url, func() { _ = server.Close() }, nil

@@ -21,13 +21,13 @@ seckill is running. Ctrl-C stops it.
   RabbitMQ UI  http://%[3]s   (user %[4]s, password %[5]s)
   Admin key    %[6]s
 
-Order from the demo sale, start the checkout, pay in the sandbox, and see the order paid:
+Order from the demo sale, start the checkout, pay, and see the order paid:
 
   TOKEN=%[7]s
   curl %[1]s/v1/sales/%[8]s
   ORDER=$(curl -s -X POST -H "Authorization: Bearer $TOKEN" %[1]s/v1/sales/%[8]s/orders | grep -o 'ord_[0-9A-Z]*')
   curl -X POST -H "Authorization: Bearer $TOKEN" %[1]s/v1/orders/$ORDER/pay
-  curl -X POST %[9]s/$ORDER
+  %[9]s
   curl -H "Authorization: Bearer $TOKEN" %[1]s/v1/orders/$ORDER
 
 Or play a crowd of 100,000:
@@ -37,7 +37,7 @@ Or play a crowd of 100,000:
 `
 
 // welcome makes sure of an open demo sale, lets the other commands find the service, and says what to try.
-func welcome(ctx context.Context, stack *devstack.Stack, profile *devstack.Profile, config *app.Config) (err error) {
+func welcome(ctx context.Context, stack *devstack.Stack, profile *devstack.Profile, config *app.Config, sandboxed bool) (err error) {
 	if profile.DemoSale, err = openDemoSale(ctx, profile); err != nil {
 		return fmt.Errorf("open the demo sale: %w", err)
 	}
@@ -47,8 +47,12 @@ func welcome(ctx context.Context, stack *devstack.Stack, profile *devstack.Profi
 	// A new shopper at each start, who has not bought in the demo sale yet.
 	now := time.Now()
 	token := auth.ShopperSigner(profile.JWTSecret).Token(fmt.Sprint("demo-", now.Unix()), now.AddDate(0, 1, 0))
+	paying := "# now pay at the checkout_url"
+	if sandboxed {
+		paying = "curl -X POST " + config.CheckoutURL + "/$ORDER"
+	}
 	fmt.Printf(welcomeText, profile.URL, dialable(config.OpsListen), stack.ManagementAddr, devstack.User, profile.Password,
-		profile.AdminKey, token, profile.DemoSale, config.CheckoutURL, os.Args[0])
+		profile.AdminKey, token, profile.DemoSale, paying, os.Args[0])
 	return nil
 }
 

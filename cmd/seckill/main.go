@@ -17,8 +17,11 @@ type commands struct {
 	Dev      devCommand      `cmd:"" help:"Run the service on private servers, with a demo sale."`
 	Migrate  migrateCommand  `cmd:"" help:"Bring the MySQL schema up to date. serve does this too."`
 	Token    tokenCommand    `cmd:"" help:"Print a shopper's token."`
-	Sale     saleCommands    `cmd:"" help:"Create, list, show and change sales."`
-	Audit    auditCommand    `cmd:"" help:"Account for a sale's units. Exits with 1 if there are problems."`
+	Sale     saleCommands    `cmd:"" help:"Create, list, show and change sales, and extend their deadlines."`
+	Order    orderCommands   `cmd:"" help:"Show, cancel and refund orders."`
+	Payments paymentCommands `cmd:"" help:"List payments."`
+	Events   eventCommands   `cmd:"" help:"List and replay the events for the shop."`
+	Audit    auditCommand    `cmd:"" help:"Account for a sale's units and money. Exits with 1 if there are problems."`
 	Parked   parkedCommands  `cmd:"" help:"List and replay the messages that the workers could not use."`
 	Rehearse rehearseCommand `cmd:"" help:"Play a crowd against a running service, in a test sale."`
 }

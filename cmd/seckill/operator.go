@@ -5,8 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
+	"strconv"
+	"strings"
 	"text/tabwriter"
+
+	"github.com/bojanz/currency"
 
 	"seckill/app/devstack"
 	"seckill/app/openapi"
@@ -43,6 +48,19 @@ func (o *operator) connect() (*openapi.Client, error) {
 	return openapi.NewAdminClient(o.URL, o.AdminKey)
 }
 
+// call makes one request of the admin API, and shows its answer.
+func call[T any](o *operator, request func(*openapi.Client) (*http.Response, error), describe func(out *table, result T)) error {
+	client, err := o.connect()
+	if err != nil {
+		return err
+	}
+	result, err := openapi.Answer[T](request(client))
+	if err != nil {
+		return err
+	}
+	return show(o, result, describe)
+}
+
 // show prints a result as JSON, or as the text that describe writes, with tabs between columns.
 func show[T any](o *operator, result T, describe func(out *table, result T)) error {
 	if o.JSON {
@@ -59,3 +77,29 @@ func show[T any](o *operator, result T, describe func(out *table, result T)) err
 type table struct{ *tabwriter.Writer }
 
 func (t *table) row(format string, args ...any) { fmt.Fprintf(t, format+"\n", args...) }
+
+// paging holds the flags of every list that may be long.
+type paging struct {
+	Limit         int     `default:"100" help:"How many at most, up to 1000."`
+	StartingAfter *string `placeholder:"ID" help:"Go on after this one."`
+}
+
+func (t *table) more(lastID string) {
+	t.row("\nThere are more: add --starting-after %s", plain(lastID))
+}
+
+// plain quotes text from outside if it holds anything that a terminal would act on.
+func plain(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+		return strconv.QuoteToGraphic(text)
+	}
+	return text
+}
+
+func money(minorUnits int64, code string) string {
+	amount, err := currency.NewAmountFromInt64(minorUnits, code)
+	if err != nil {
+		return fmt.Sprintf("%d minor units of %s", minorUnits, plain(code))
+	}
+	return amount.String()
+}

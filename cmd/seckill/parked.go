@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"net/http"
 
 	"seckill/app/openapi"
 )
@@ -21,15 +22,9 @@ type parkedListCommand struct {
 }
 
 func (c *parkedListCommand) Run(ctx context.Context) error {
-	client, err := c.connect()
-	if err != nil {
-		return err
-	}
-	list, err := openapi.Answer[openapi.ParkedList](client.ListParked(ctx, &openapi.ListParkedParams{Limit: &c.Limit}))
-	if err != nil {
-		return err
-	}
-	return show(&c.operator, list, func(out *table, list openapi.ParkedList) {
+	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+		return client.ListParked(ctx, &openapi.ListParkedParams{Limit: &c.Limit})
+	}, func(out *table, list openapi.ParkedList) {
 		for _, message := range list.Data {
 			// Quoted, because anyone who can publish chose these bytes.
 			out.row("from\t%s\nreason\t%q\nbody\t%.200q\n", message.Queue, message.Reason, message.Body)
@@ -43,15 +38,9 @@ type parkedReplayCommand struct {
 }
 
 func (c *parkedReplayCommand) Run(ctx context.Context) error {
-	client, err := c.connect()
-	if err != nil {
-		return err
-	}
-	list, err := openapi.Answer[openapi.ParkedList](client.ReplayParked(ctx, &openapi.ReplayParkedParams{Limit: &c.Limit}))
-	if err != nil {
-		return err
-	}
-	return show(&c.operator, list, func(out *table, list openapi.ParkedList) { describeParked(out, "Replayed", list) })
+	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+		return client.ReplayParked(ctx, &openapi.ReplayParkedParams{Limit: &c.Limit})
+	}, func(out *table, list openapi.ParkedList) { describeParked(out, "Replayed", list) })
 }
 
 func describeParked(out *table, label string, list openapi.ParkedList) {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"time"
 
 	"seckill/app/openapi"
@@ -13,6 +14,7 @@ type saleCommands struct {
 	List   saleListCommand   `cmd:"" help:"List the sales, newest first."`
 	Show   saleShowCommand   `cmd:"" help:"Show a sale."`
 	Update saleUpdateCommand `cmd:"" help:"Change a sale, live or not."`
+	Extend saleExtendCommand `cmd:"" help:"Give every unpaid order more time, as when the payment provider is down."`
 }
 
 type saleCreateCommand struct {
@@ -25,20 +27,14 @@ func (*saleCreateCommand) Help() string {
 }
 
 func (c *saleCreateCommand) Run(ctx context.Context) error {
-	client, err := c.connect()
-	if err != nil {
-		return err
-	}
 	change, err := c.change()
 	if err != nil {
 		return err
 	}
 	change.StartsAt = cmp.Or(change.StartsAt, new(time.Now()))
-	created, err := openapi.Answer[openapi.Sale](client.CreateSale(ctx, &openapi.CreateSaleParams{}, change))
-	if err != nil {
-		return err
-	}
-	return show(&c.operator, created, describeSale)
+	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+		return client.CreateSale(ctx, &openapi.CreateSaleParams{}, change)
+	}, describeSale)
 }
 
 type saleUpdateCommand struct {
@@ -52,19 +48,29 @@ func (*saleUpdateCommand) Help() string {
 }
 
 func (c *saleUpdateCommand) Run(ctx context.Context) error {
-	client, err := c.connect()
-	if err != nil {
-		return err
-	}
 	change, err := c.change()
 	if err != nil {
 		return err
 	}
-	updated, err := openapi.Answer[openapi.Sale](client.UpdateSale(ctx, c.Sale, change))
-	if err != nil {
-		return err
-	}
-	return show(&c.operator, updated, describeSale)
+	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) { return client.UpdateSale(ctx, c.Sale, change) }, describeSale)
+}
+
+type saleExtendCommand struct {
+	Sale     string `arg:"" help:"The sale's id."`
+	Until    moment `required:"" placeholder:"TIME" help:"No order falls due before this, not even one still to come."`
+	operator `embed:""`
+}
+
+func (*saleExtendCommand) Help() string {
+	return "Example:\n\n  seckill sale extend sale_1 --until +45m"
+}
+
+func (c *saleExtendCommand) Run(ctx context.Context) error {
+	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+		return client.ExtendDeadlines(ctx, c.Sale, openapi.Extension{Until: time.Time(c.Until)})
+	}, func(out *table, extended openapi.Extended) {
+		out.row("Deadlines moved: %d. No order falls due before %s.", extended.Orders, localTime(time.Time(c.Until)))
+	})
 }
 
 type saleShowCommand struct {
@@ -73,15 +79,7 @@ type saleShowCommand struct {
 }
 
 func (c *saleShowCommand) Run(ctx context.Context) error {
-	client, err := c.connect()
-	if err != nil {
-		return err
-	}
-	found, err := openapi.Answer[openapi.Sale](client.AdminGetSale(ctx, c.Sale))
-	if err != nil {
-		return err
-	}
-	return show(&c.operator, found, describeSale)
+	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) { return client.AdminGetSale(ctx, c.Sale) }, describeSale)
 }
 
 type saleListCommand struct {
@@ -124,6 +122,9 @@ func describeSale(out *table, s openapi.Sale) {
 	out.row("ends\t%s", localTime(s.EndsAt))
 	out.row("max quantity\t%d", s.MaxQuantity)
 	out.row("payment window\t%s", time.Duration(s.PaymentWindowSeconds)*time.Second)
+	if s.ExtendedUntil != nil {
+		out.row("deadlines extended to\t%s", localTime(*s.ExtendedUntil))
+	}
 	if *s.Metadata != "" {
 		out.row("metadata\t%s", *s.Metadata)
 	}

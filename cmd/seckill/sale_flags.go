@@ -47,20 +47,6 @@ func (f *saleFlags) change() (change openapi.SaleChange, err error) {
 	return change, nil
 }
 
-// A moment is a time on the command line.
-type moment time.Time
-
-func (m *moment) UnmarshalText(text []byte) error {
-	if fromNow, err := time.ParseDuration(string(text)); err == nil && text[0] == '+' {
-		*m = moment(time.Now().Add(fromNow))
-		return nil
-	}
-	if (*time.Time)(m).UnmarshalText(text) != nil {
-		return fmt.Errorf("%q is neither a time with an offset, such as 2027-03-01T10:00:00+08:00, nor one from now, such as +2h", text)
-	}
-	return nil
-}
-
 // An itemFlag is an item on the command line.
 type itemFlag openapi.ItemChange
 

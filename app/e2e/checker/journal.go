@@ -1,4 +1,4 @@
-// Package checker tests the six promises from outside. It compares what a crowd was told with MySQL's rows
+// Package checker tests the promises from outside. It compares what a crowd and a shop were told with MySQL's rows
 // and Redis's keys, and shares no code with the gate or the ledger.
 package checker
 
@@ -42,26 +42,36 @@ type Journal struct {
 	mu sync.Mutex
 	// orders holds the highest version told of each.
 	orders   map[string]Order
-	closedAt map[string]time.Time
+	closed   map[string]closing
 	accepted map[string]bool
 	// payments holds all that were sent, and whether each was acknowledged.
 	payments map[Payment]bool
-	stock    map[Item]int64
-	verdict  Verdict
+	paidBack map[string]bool
+	// events holds the body of each, by where it arrived and its id.
+	events  map[Route]map[string]string
+	stock   map[Item]int64
+	verdict Verdict
+}
+
+// A closing is the first word that an order was not live. Only a later version may be live again.
+type closing struct {
+	at      time.Time
+	version int64
 }
 
 // NewJournal returns an empty journal.
 func NewJournal() *Journal {
 	return &Journal{
-		orders: map[string]Order{}, closedAt: map[string]time.Time{}, accepted: map[string]bool{},
-		payments: map[Payment]bool{}, stock: map[Item]int64{},
+		orders: map[string]Order{}, closed: map[string]closing{}, accepted: map[string]bool{},
+		payments: map[Payment]bool{}, paidBack: map[string]bool{}, stock: map[Item]int64{},
+		events: map[Route]map[string]string{ByURL: {}, ByExchange: {}},
 	}
 }
 
 // Bought notes the answer to a purchase that was sent at a time. isNew is true for a 202.
 func (j *Journal) Bought(order Order, isNew bool, sentAt time.Time) {
 	j.mu.Lock()
-	if closedAt, closed := j.closedAt[order.ID]; !order.live() || closed && closedAt.Before(sentAt) {
+	if c, closed := j.closed[order.ID]; !order.live() || closed && c.at.Before(sentAt) && order.Version <= c.version {
 		j.verdict.breach(RepeatsAreSafe, "a purchase was answered with the dead order %s", order.ID)
 	}
 	if isNew && j.accepted[order.ID] {
@@ -79,8 +89,8 @@ func (j *Journal) Told(order Order) {
 	if before, known := j.orders[order.ID]; !known || order.Version > before.Version {
 		j.orders[order.ID] = order
 	}
-	if _, closed := j.closedAt[order.ID]; !closed && !order.live() {
-		j.closedAt[order.ID] = time.Now()
+	if _, closed := j.closed[order.ID]; !closed && !order.live() {
+		j.closed[order.ID] = closing{time.Now(), order.Version}
 	}
 }
 
@@ -91,6 +101,13 @@ func (j *Journal) Paying(payment Payment, acknowledged bool) {
 	j.payments[payment] = j.payments[payment] || acknowledged
 }
 
+// PaidBack notes that a provider has returned a payment.
+func (j *Journal) PaidBack(paymentID string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.paidBack[paymentID] = true
+}
+
 // Stocked notes the stock that the operator was last told an item has.
 func (j *Journal) Stocked(item Item, stock int64) {
 	j.mu.Lock()
@@ -98,7 +115,7 @@ func (j *Journal) Stocked(item Item, stock int64) {
 	j.stock[item] = stock
 }
 
-// A Promise is one of the six.
+// A Promise is one of those in the manual.
 type Promise string
 
 // The promises.
@@ -109,12 +126,15 @@ const (
 	NeverUndersold Promise = "never undersold"
 	MoneyAccounted Promise = "no money unaccounted"
 	RepeatsAreSafe Promise = "repeats are safe"
+	ShopIsTold     Promise = "the shop is told"
 )
 
 // A Verdict is what the checker found.
 type Verdict struct {
-	// Orders and Payments count what the crowd was told of, and so what was checked.
-	Orders, Payments int
+	// These count what was checked.
+	Orders, Payments, Refunds, Revivals, Events int
+	// Untold counts the events that never arrived, and Unstored the payments that have no row.
+	Untold, Unstored int
 	// Lost and Rejected count orders that were answered 2xx. Oversold and Stranded count units.
 	Lost, Rejected     int
 	Oversold, Stranded int64

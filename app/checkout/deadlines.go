@@ -1,0 +1,52 @@
+package checkout
+
+import (
+	"context"
+	"time"
+
+	"seckill/app/sale"
+)
+
+const maxExtension = 7 * 24 * time.Hour
+
+// ExpireDue closes the sale's unpaid orders that have been due for at least the given time, and returns how many.
+func (s *Service) ExpireDue(ctx context.Context, id sale.ID, forAtLeast time.Duration) (int, error) {
+	return s.review(ctx, id, func(ctx context.Context) ([]sale.OrderID, error) { return s.ledger.Due(ctx, id, forAtLeast) })
+}
+
+// Extend keeps every order in a sale, also those still to come, from falling due before a time.
+// It returns how many it moved. The promise holds from its first step: the rest only shows it on each order.
+func (s *Service) Extend(ctx context.Context, id sale.ID, until time.Time) (int, error) {
+	until = until.UTC().Truncate(time.Millisecond)
+	stored, err := s.storedSale(ctx, id)
+	if err != nil {
+		return 0, err
+	}
+	if !until.After(stored.Now) || until.After(stored.Now.Add(maxExtension)) {
+		return 0, sale.Invalid("until", "must be in the next seven days")
+	}
+	if err := s.ledger.Extend(ctx, id, until); err != nil {
+		return 0, err
+	}
+	ctx, cancel := atLength(ctx)
+	defer cancel()
+	return s.review(ctx, id, func(ctx context.Context) ([]sale.OrderID, error) { return s.ledger.Unextended(ctx, id, until) })
+}
+
+// review expires or extends the orders that find returns, until it finds no more.
+func (s *Service) review(ctx context.Context, id sale.ID, find func(context.Context) ([]sale.OrderID, error)) (int, error) {
+	return inSteps(ctx, func(ctx context.Context) (int, error) {
+		orderIDs, err := find(ctx)
+		if len(orderIDs) == 0 {
+			return 0, err
+		}
+		commands := make([]sale.Command, len(orderIDs))
+		for i, orderID := range orderIDs {
+			commands[i] = sale.Command{Action: sale.Expire, OrderID: orderID}
+		}
+		if _, err := s.apply(ctx, id, commands); err != nil {
+			return 0, err
+		}
+		return len(orderIDs), nil
+	})
+}

@@ -1,0 +1,118 @@
+package app
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"seckill/app/checkout"
+	"seckill/app/payment"
+	"seckill/app/sale"
+	"seckill/app/webhook"
+)
+
+// Connections are the settings that lead to the shop and to Stripe. `seckill dev` takes them too.
+type Connections struct {
+	WebhookSecret string `env:"SECKILL_WEBHOOK_SECRET" help:"whsec_ secret that checks payment callbacks, or several with commas between. Without it the webhook is off."`
+	SigningSecret string `env:"SECKILL_SIGNING_SECRET" help:"whsec_ secret that signs calls to the shop, or several with commas between."`
+	CheckoutURL   string `name:"checkout-url" env:"SECKILL_CHECKOUT_URL" help:"The shop's endpoint that begins a payment."`
+	EventsURL     string `name:"events-url" env:"SECKILL_EVENTS_URL" help:"The shop's endpoint for events."`
+
+	StripeKey           string   `env:"SECKILL_STRIPE_KEY" help:"Stripe's secret or restricted API key. It turns Stripe Checkout on."`
+	StripeWebhookSecret string   `env:"SECKILL_STRIPE_WEBHOOK_SECRET" help:"Signing secret of the Stripe webhook endpoint, or several with commas between."`
+	StripeSuccessURL    string   `name:"stripe-success-url" env:"SECKILL_STRIPE_SUCCESS_URL" help:"Where a shopper returns after paying. {ORDER_ID} stands for the order's id."`
+	StripeCancelURL     string   `name:"stripe-cancel-url" env:"SECKILL_STRIPE_CANCEL_URL" help:"Where Checkout's back button leads."`
+	StripeMethods       []string `env:"SECKILL_STRIPE_METHODS" default:"card" help:"Payment methods to offer, of those that settle at once."`
+	StripeShipTo        []string `env:"SECKILL_STRIPE_SHIP_TO" placeholder:"CN,US" help:"Countries for which Checkout collects a shipping address."`
+	StripeAPIURL        string   `name:"stripe-api-url" env:"SECKILL_STRIPE_API_URL" help:"A stand-in for Stripe's API, such as stripe-mock."`
+}
+
+// secrets are the webhook secrets, each nil if it is not set.
+type secrets struct{ webhook, signing *webhook.Secret }
+
+func (c *Connections) check(role Role, problems *complaints) secrets {
+	parse := func(setting, text string) *webhook.Secret {
+		if text == "" {
+			return nil
+		}
+		secret, err := webhook.ParseSecret(text)
+		problems.demand(err == nil, setting, fmt.Sprint(err))
+		return secret
+	}
+	s := secrets{parse("SECKILL_WEBHOOK_SECRET", c.WebhookSecret), parse("SECKILL_SIGNING_SECRET", c.SigningSecret)}
+	problems.demand(s.webhook == nil || s.signing == nil || !s.webhook.Shares(s.signing),
+		"SECKILL_SIGNING_SECRET", "must differ from SECKILL_WEBHOOK_SECRET, or whoever checks our calls could report payments")
+	problems.demand(c.CheckoutURL == "" || c.SigningSecret != "", "SECKILL_SIGNING_SECRET", "is required with SECKILL_CHECKOUT_URL")
+	problems.demand(c.EventsURL == "" || c.SigningSecret != "", "SECKILL_SIGNING_SECRET", "is required with SECKILL_EVENTS_URL")
+	for _, setting := range [][2]string{
+		{"SECKILL_CHECKOUT_URL", c.CheckoutURL}, {"SECKILL_EVENTS_URL", c.EventsURL}, {"SECKILL_STRIPE_API_URL", c.StripeAPIURL},
+		{"SECKILL_STRIPE_SUCCESS_URL", c.StripeSuccessURL}, {"SECKILL_STRIPE_CANCEL_URL", c.StripeCancelURL},
+	} {
+		problems.demand(setting[1] == "" || isHTTPURL(setting[1]), setting[0], "must be an http:// or https:// URL")
+	}
+	c.checkStripe(role, problems)
+	return s
+}
+
+var (
+	stripeKey           = regexp.MustCompile(`^[sr]k_\w+$`)
+	stripeWebhookSecret = regexp.MustCompile(`^whsec_\S{16,}$`)
+	countryCode         = regexp.MustCompile(`^[A-Z]{2}$`)
+)
+
+func (c *Connections) checkStripe(role Role, problems *complaints) {
+	webhookSecrets := webhook.SplitSecrets(c.StripeWebhookSecret)
+	for _, secret := range webhookSecrets {
+		problems.demand(stripeWebhookSecret.MatchString(secret), "SECKILL_STRIPE_WEBHOOK_SECRET", "must be the endpoint's signing secret, which begins with whsec_")
+		problems.demand(!slices.Contains(webhook.SplitSecrets(c.SigningSecret), secret), "SECKILL_STRIPE_WEBHOOK_SECRET", "must differ from SECKILL_SIGNING_SECRET")
+	}
+	if c.StripeKey == "" {
+		return
+	}
+	problems.demand(stripeKey.MatchString(c.StripeKey), "SECKILL_STRIPE_KEY", "must be a secret or restricted key, which begins with sk_ or rk_")
+	if role == RoleWorker { // it only closes and refunds
+		return
+	}
+	problems.demand(len(webhookSecrets) > 0, "SECKILL_STRIPE_WEBHOOK_SECRET", "is required with SECKILL_STRIPE_KEY")
+	problems.demand(c.StripeSuccessURL != "", "SECKILL_STRIPE_SUCCESS_URL", "is required with SECKILL_STRIPE_KEY")
+	// With none named, Stripe would offer whatever the account has turned on.
+	problems.demand(len(c.stripeMethods()) > 0, "SECKILL_STRIPE_METHODS", "must name a payment method")
+	for _, method := range c.stripeMethods() {
+		problems.demand(slices.Contains(payment.InstantMethods, method), "SECKILL_STRIPE_METHODS",
+			fmt.Sprintf("has %q, which is not among those that settle at once: %s", method, strings.Join(payment.InstantMethods, ", ")))
+	}
+	for _, country := range c.stripeShipTo() {
+		problems.demand(countryCode.MatchString(country), "SECKILL_STRIPE_SHIP_TO", fmt.Sprintf("has %q, which is not a two-letter country code", country))
+	}
+}
+
+func (c *Connections) stripeMethods() []string {
+	return strings.Fields(strings.ToLower(strings.Join(c.StripeMethods, " ")))
+}
+
+func (c *Connections) stripeShipTo() []string {
+	return strings.Fields(strings.ToUpper(strings.Join(c.StripeShipTo, " ")))
+}
+
+// providers returns those that this process can reach, and those that it offers to shoppers.
+func (c *Connections) providers(signing *webhook.Secret, installation string) (all map[sale.Provider]checkout.Provider, offered []sale.Provider) {
+	all = map[sale.Provider]checkout.Provider{sale.ProviderShop: payment.Gateway{URL: c.CheckoutURL, Secret: signing}}
+	if c.CheckoutURL != "" {
+		offered = append(offered, sale.ProviderShop)
+	}
+	if c.StripeKey != "" {
+		offered = append(offered, sale.ProviderStripe)
+		all[sale.ProviderStripe] = payment.NewStripe(payment.StripeConfig{
+			Key: c.StripeKey, APIURL: c.StripeAPIURL, Installation: installation,
+			SuccessURL: c.StripeSuccessURL, CancelURL: c.StripeCancelURL, Methods: c.stripeMethods(), ShipTo: c.stripeShipTo(),
+		})
+	}
+	return all, offered
+}
+
+func isHTTPURL(text string) bool {
+	parsed, err := url.Parse(text)
+	return err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
+}

@@ -1,0 +1,36 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"seckill/app/sale"
+)
+
+// Due returns a batch of a sale's unpaid orders that have been due for at least the given time.
+func (l *Ledger) Due(ctx context.Context, id sale.ID, forAtLeast time.Duration) ([]sale.OrderID, error) {
+	return selectAll(ctx, l.db, itself[sale.OrderID], `SELECT id FROM orders FORCE INDEX (by_due_at)
+		WHERE sale_id = ? AND due_at <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND ORDER BY due_at LIMIT ?`,
+		id, forAtLeast.Microseconds(), MaxBatch)
+}
+
+// SalesWithDue returns the sales in which an unpaid order has been due for at least the given time.
+func (l *Ledger) SalesWithDue(ctx context.Context, forAtLeast time.Duration) ([]sale.ID, error) {
+	// A scalar subquery is one index probe a sale, where EXISTS may be rewritten into a scan.
+	return selectAll(ctx, l.db, itself[sale.ID], `SELECT s.id FROM sales s WHERE s.gate_kept = TRUE AND (
+		SELECT o.due_at FROM orders o FORCE INDEX (by_due_at) WHERE o.sale_id = s.id AND o.due_at IS NOT NULL ORDER BY o.due_at LIMIT 1
+	) <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND`, forAtLeast.Microseconds())
+}
+
+// Extend sets the time before which no deadline in a sale falls. Each order learns of it when it is next looked at.
+func (l *Ledger) Extend(ctx context.Context, id sale.ID, until time.Time) error {
+	return l.updateSale(ctx, "extended_until = ? WHERE id = ?", until, id)
+}
+
+// Unextended returns a batch of a sale's unpaid orders whose deadline is before a time.
+func (l *Ledger) Unextended(ctx context.Context, id sale.ID, until time.Time) ([]sale.OrderID, error) {
+	// It finds none once another extension has replaced this one.
+	return selectAll(ctx, l.db, itself[sale.OrderID], `SELECT id FROM orders FORCE INDEX (by_due_at)
+		WHERE sale_id = ? AND due_at < ? AND expires_at < ? AND (SELECT extended_until FROM sales WHERE id = ?) = ? ORDER BY due_at LIMIT ?`,
+		id, until.Add(sale.SessionGrace), until, id, until, MaxBatch)
+}

@@ -1,0 +1,87 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"seckill/app/sale"
+)
+
+// An EventFilter picks among the events that the shop is told of. A zero field picks all.
+type EventFilter struct {
+	Number   int64
+	OrderID  sale.OrderID
+	SaleID   sale.ID
+	Delivery DeliveryStatus
+	Since    time.Time
+}
+
+func (f *EventFilter) conditions() (c conditions) {
+	c.add("e.delivery IS NOT NULL")
+	c.addIf(f.Number != 0, "e.id = ?", f.Number)
+	c.addIf(f.OrderID != "", "e.order_id = ?", f.OrderID)
+	c.addIf(f.SaleID != 0, "e.sale_id = ?", f.SaleID)
+	c.addIf(f.Delivery != "", "e.delivery = ?", f.Delivery)
+	c.addIf(!f.Since.IsZero(), "e.happened_at >= ?", f.Since)
+	return c
+}
+
+// A LoggedEvent is an event with every try at delivering it.
+type LoggedEvent struct {
+	Outgoing
+	Log []LoggedTry
+}
+
+// A LoggedTry is a row of the delivery log.
+type LoggedTry struct {
+	EventNumber int64     `db:"event_id"`
+	TriedAt     time.Time `db:"tried_at"`
+	HTTPStatus  int       `db:"http_status"`
+	Problem     string    `db:"problem"`
+}
+
+// EventLog reads a page of events, newest first, from below a number unless that is zero.
+func (l *Ledger) EventLog(ctx context.Context, filter EventFilter, below int64, limit int) ([]LoggedEvent, error) {
+	where := filter.conditions()
+	where.addIf(below != 0, "e.id < ?", below)
+	events, err := l.selectEvents(ctx, where.sql+" ORDER BY e.id DESC LIMIT ?", append(where.args, limit)...)
+	if err != nil {
+		return nil, err
+	}
+	numbers := make([]int64, len(events))
+	for i := range events {
+		numbers[i] = events[i].Number
+	}
+	list, args := in(nil, numbers)
+	tries, err := selectAll(ctx, l.db, itself[LoggedTry],
+		"SELECT event_id, tried_at, http_status, problem FROM deliveries WHERE event_id IN "+list+" ORDER BY event_id, id", args...)
+	logs := map[int64][]LoggedTry{}
+	for _, try := range tries {
+		logs[try.EventNumber] = append(logs[try.EventNumber], try)
+	}
+	logged := make([]LoggedEvent, len(events))
+	for i := range events {
+		logged[i] = LoggedEvent{events[i], logs[events[i].Number]}
+	}
+	return logged, err
+}
+
+// Replay makes events due again, at the exchange or else at the shop's URL, and returns how many.
+func (l *Ledger) Replay(ctx context.Context, filter EventFilter, toExchange bool) (count int, err error) {
+	assignments := "delivery = 'pending', deliver_tries = 0, deliver_at = UTC_TIMESTAMP(3)"
+	if toExchange {
+		assignments = "announce_at = UTC_TIMESTAMP(3)"
+	}
+	for after := int64(0); ; {
+		where := filter.conditions()
+		where.add("e.id > ?", after)
+		numbers, err := selectAll(ctx, l.db, itself[int64], "SELECT e.id FROM order_events e "+where.sql+" ORDER BY e.id LIMIT ?", append(where.args, MaxBatch)...)
+		if len(numbers) == 0 {
+			return count, err
+		}
+		if err := delivering.update(ctx, l.db, numbers, assignments); err != nil {
+			return count, err
+		}
+		count, after = count+len(numbers), numbers[len(numbers)-1]
+	}
+}

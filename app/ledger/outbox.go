@@ -1,0 +1,106 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+)
+
+// A DeliveryStatus says whether an event has reached the shop's URL.
+type DeliveryStatus string
+
+// The statuses of a delivery.
+const (
+	DeliveryPending DeliveryStatus = "pending"
+	DeliveryDone    DeliveryStatus = "delivered"
+	DeliveryFailed  DeliveryStatus = "failed"
+	// DeliverySkipped means that no worker had a URL to post to.
+	DeliverySkipped DeliveryStatus = "skipped"
+)
+
+// maxDeliveryTries puts the last try 75 hours after the first.
+const maxDeliveryTries = 27
+
+// ClaimAnnouncements takes events that are due at the exchange.
+func (l *Ledger) ClaimAnnouncements(ctx context.Context, c Claim) ([]Outgoing, error) {
+	return l.claimEvents(ctx, announcing, c)
+}
+
+// ClaimDeliveries takes events that are due at the shop's URL.
+func (l *Ledger) ClaimDeliveries(ctx context.Context, c Claim) ([]Outgoing, error) {
+	return l.claimEvents(ctx, delivering, c)
+}
+
+func (l *Ledger) claimEvents(ctx context.Context, e errand, c Claim) ([]Outgoing, error) {
+	numbers, err := l.claim(ctx, e, c)
+	if len(numbers) == 0 {
+		return nil, err
+	}
+	list, args := in(nil, numbers)
+	return l.selectEvents(ctx, "WHERE e.id IN "+list+" ORDER BY e.id", args...)
+}
+
+// MarkAnnounced notes that the broker has confirmed the events.
+func (l *Ledger) MarkAnnounced(ctx context.Context, events []Outgoing) error {
+	numbers := make([]int64, len(events))
+	for i := range events {
+		numbers[i] = events[i].Number
+	}
+	return announcing.update(ctx, l.db, numbers, "announce_at = NULL")
+}
+
+// A Delivery is one try at posting an event to the shop.
+type Delivery struct {
+	Event   *Outgoing
+	TriedAt time.Time
+	// HTTPStatus is zero if there was no answer.
+	HTTPStatus int
+	// Problem is nil if the shop took the event.
+	Problem error
+}
+
+// LogDeliveries stores what came of some tries, and sets the time of the next for those that failed.
+func (l *Ledger) LogDeliveries(ctx context.Context, deliveries []Delivery) error {
+	var done []int64
+	failedByTries := map[int][]int64{}
+	rows := newInsert("deliveries (event_id, tried_at, http_status, problem)", len(deliveries))
+	for _, d := range deliveries {
+		rows = rows.number(d.Event.Number).time(d.TriedAt).number(int64(d.HTTPStatus)).text(describe(d.Problem)).endRow()
+		if d.Problem == nil {
+			done = append(done, d.Event.Number)
+		} else {
+			failedByTries[d.Event.Tries] = append(failedByTries[d.Event.Tries], d.Event.Number)
+		}
+	}
+	return l.transact(ctx, func(tx *sqlx.Conn) error {
+		if err := delivering.update(ctx, tx, done, "delivery = 'delivered', deliver_at = NULL"); err != nil {
+			return err
+		}
+		for tries, numbers := range failedByTries {
+			assignments, args := "deliver_at = "+later, []any{retryDelay(tries).Microseconds()}
+			if tries >= maxDeliveryTries {
+				assignments, args = "delivery = 'failed', deliver_at = NULL", nil
+			}
+			// A replay or another try may have got there first.
+			list, args := in(append(args, tries), numbers)
+			if _, err := exec(ctx, tx, "UPDATE order_events FORCE INDEX (PRIMARY) SET "+assignments+
+				" WHERE delivery = 'pending' AND deliver_tries = ? AND id IN "+list, args...); err != nil {
+				return err
+			}
+		}
+		return rows.exec(ctx, tx)
+	})
+}
+
+// SkipDeliveries gives up a batch of events that no worker has taken for a time, and returns how many.
+func (l *Ledger) SkipDeliveries(ctx context.Context, dueFor time.Duration) (int, error) {
+	numbers, err := selectAll(ctx, l.db, itself[int64],
+		"SELECT id FROM order_events WHERE delivery = 'pending' AND deliver_at <= "+later+" LIMIT ?", -dueFor.Microseconds(), MaxBatch)
+	if len(numbers) == 0 {
+		return 0, err
+	}
+	list, args := in([]any{-dueFor.Microseconds()}, numbers)
+	_, err = exec(ctx, l.db, "UPDATE order_events FORCE INDEX (PRIMARY) SET delivery = 'skipped', deliver_at = NULL WHERE deliver_at <= "+later+" AND id IN "+list, args...)
+	return len(numbers), err
+}

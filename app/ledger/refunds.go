@@ -1,0 +1,46 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"seckill/app/sale"
+)
+
+// longestProviderRetry is how seldom a provider that keeps failing is asked again. It is never given up on.
+const longestProviderRetry = 10 * time.Minute
+
+// A Refund is a payment that its provider must be asked to pay back.
+type Refund struct {
+	sale.Payment
+	// Tries counts this one.
+	Tries  int
+	number int64
+}
+
+// ClaimRefunds takes refunds that are due.
+func (l *Ledger) ClaimRefunds(ctx context.Context, c Claim) ([]Refund, error) {
+	numbers, err := l.claim(ctx, refunding, c)
+	if len(numbers) == 0 {
+		return nil, err
+	}
+	type row struct {
+		paymentRow
+		Tries int `db:"refund_tries"`
+	}
+	list, args := in(nil, numbers)
+	return selectAll(ctx, l.db, func(r *row) Refund { return Refund{r.payment(), r.Tries, r.Number.Int64} },
+		"SELECT "+paymentColumns+", p.refund_tries FROM payments p WHERE refund_at IS NOT NULL AND number IN "+list, args...)
+}
+
+// PostponeRefund notes why a try failed, and sets the time of the next.
+func (l *Ledger) PostponeRefund(ctx context.Context, refund *Refund, problem error) error {
+	_, err := exec(ctx, l.db, "UPDATE payments SET problem = ?, refund_at = "+later+" WHERE number = ? AND refund_at IS NOT NULL",
+		describe(problem), min(retryDelay(refund.Tries), longestProviderRetry).Microseconds(), refund.number)
+	return err
+}
+
+// AwaitRefund notes that the provider will report the refund by itself.
+func (l *Ledger) AwaitRefund(ctx context.Context, refund *Refund) error {
+	return refunding.update(ctx, l.db, []int64{refund.number}, "refund_at = NULL, problem = ''")
+}

@@ -1,0 +1,149 @@
+package payment
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/stripe/stripe-go/v85"
+	"github.com/stripe/stripe-go/v85/webhook"
+
+	"seckill/app/checkout"
+	"seckill/app/sale"
+)
+
+// lenient lets a payment through in spite of half a character in an address.
+var lenient = jsontext.AllowInvalidUTF8(true)
+
+// StripeEvents reads Stripe's callbacks. It decodes only the fields that every API version has, where the SDK
+// would refuse an event from any version but its own.
+type StripeEvents struct {
+	// Secrets are the endpoint's, of which there are two while one is being replaced.
+	Secrets      []string
+	Installation string
+}
+
+// Read returns what an authentic event says of one of our payments, or nil.
+func (e *StripeEvents) Read(body []byte, signature string) (*checkout.Report, error) {
+	if err := e.verify(body, signature); err != nil {
+		return nil, err
+	}
+	var event struct {
+		Type    stripe.EventType `json:"type"`
+		Created int64            `json:"created"`
+		Data    struct {
+			Object jsontext.Value `json:"object"`
+		} `json:"data"`
+	}
+	err := json.Unmarshal(body, &event, lenient)
+	var report *checkout.Report
+	switch event.Type {
+	case stripe.EventTypeCheckoutSessionCompleted, stripe.EventTypeCheckoutSessionAsyncPaymentSucceeded:
+		var session stripeSession
+		err = cmp.Or(err, json.Unmarshal(event.Data.Object, &session, lenient))
+		if payment := session.payment(e.Installation); payment != nil {
+			report = &checkout.Report{Action: sale.PaymentSucceeded, Payment: *payment}
+		}
+	case stripe.EventTypeChargeRefunded:
+		var charge stripeRefunding
+		err = cmp.Or(err, json.Unmarshal(event.Data.Object, &charge, lenient))
+		report = charge.report(sale.PaymentWasRefunded, charge.AmountRefunded, event.Created, e.Installation)
+	case stripe.EventTypeRefundFailed, stripe.EventTypeRefundUpdated, stripe.EventTypeChargeRefundUpdated:
+		var refund stripeRefunding
+		err = cmp.Or(err, json.Unmarshal(event.Data.Object, &refund, lenient))
+		if report = refund.report(sale.RefundFailed, refund.Amount, event.Created, e.Installation); report == nil || !hasBounced(refund.Status) {
+			report = nil
+		} else {
+			report.Payment.FailedRefund = refund.ID
+		}
+	default:
+	}
+	if err != nil {
+		return nil, sale.Invalid("body", "is not a Stripe event: "+err.Error())
+	}
+	if report == nil {
+		return nil, nil
+	}
+	return report, report.Payment.Validate()
+}
+
+func (e *StripeEvents) verify(body []byte, signature string) error {
+	for _, secret := range e.Secrets {
+		switch err := webhook.ValidatePayload(body, signature, secret); {
+		case err == nil:
+			return nil
+		case errors.Is(err, webhook.ErrTooOld):
+			return sale.Refuse(sale.CodeUnauthorized, "the time in Stripe-Signature is more than five minutes old")
+		}
+	}
+	return sale.Refuse(sale.CodeUnauthorized, "Stripe-Signature is missing or does not match")
+}
+
+// A stamp is the metadata that marks an object as ours. Unlike client_reference_id, a shopper cannot set it.
+type stamp struct {
+	Installation string       `json:"seckill_installation"`
+	Order        sale.OrderID `json:"seckill_order"`
+}
+
+type stripeSession struct {
+	ID            string                              `json:"id"`
+	Status        stripe.CheckoutSessionStatus        `json:"status"`
+	PaymentStatus stripe.CheckoutSessionPaymentStatus `json:"payment_status"`
+	PaymentIntent string                              `json:"payment_intent"`
+	Amount        int64                               `json:"amount_total"`
+	Currency      string                              `json:"currency"`
+	Stamp         stamp                               `json:"metadata"`
+	Customer      sale.Shipping                       `json:"customer_details"`
+
+	// The address has moved twice between API versions.
+	Collected struct {
+		Shipping sale.Shipping `json:"shipping_details"`
+	} `json:"collected_information"`
+	OlderShipping  sale.Shipping `json:"shipping_details"`
+	OldestShipping sale.Shipping `json:"shipping"`
+}
+
+// payment returns nil unless the Session is ours and paid.
+func (s *stripeSession) payment(installation string) *sale.Payment {
+	free := s.PaymentStatus == stripe.CheckoutSessionPaymentStatusNoPaymentRequired && s.Status == stripe.CheckoutSessionStatusComplete
+	if s.Stamp.Installation != installation || s.PaymentStatus != stripe.CheckoutSessionPaymentStatusPaid && !free {
+		return nil
+	}
+	// The customer's own address is for billing, so only a shipping address is passed on.
+	shipping := cmp.Or(s.Collected.Shipping, s.OlderShipping, s.OldestShipping)
+	shipping.Name, shipping.Email, shipping.Phone = cmp.Or(shipping.Name, s.Customer.Name), s.Customer.Email, cmp.Or(shipping.Phone, s.Customer.Phone)
+	code := strings.ToUpper(s.Currency)
+	return &sale.Payment{
+		PaymentKey: sale.PaymentKey{Provider: sale.ProviderStripe, ID: cmp.Or(s.PaymentIntent, s.ID)}, // a free one has no intent
+		OrderID:    s.Stamp.Order, Amount: fromStripe(s.Amount, code), Currency: code, Shipping: shipping,
+	}
+}
+
+// A stripeRefunding is a Charge or a Refund.
+type stripeRefunding struct {
+	ID             string              `json:"id"`
+	Status         stripe.RefundStatus `json:"status"`
+	PaymentIntent  string              `json:"payment_intent"`
+	Amount         int64               `json:"amount"`
+	AmountRefunded int64               `json:"amount_refunded"`
+	Currency       string              `json:"currency"`
+	Stamp          stamp               `json:"metadata"`
+}
+
+func (r *stripeRefunding) report(action sale.Action, amount, at int64, installation string) *checkout.Report {
+	if r.PaymentIntent == "" {
+		return nil
+	}
+	code := strings.ToUpper(r.Currency)
+	report := &checkout.Report{Action: action, IfKnown: r.Stamp.Installation != installation, Payment: sale.Payment{
+		PaymentKey: sale.PaymentKey{Provider: sale.ProviderStripe, ID: r.PaymentIntent},
+		Amount:     fromStripe(amount, code), Currency: code, RefundNewsAt: time.Unix(at, 0).UTC(),
+	}}
+	if !report.IfKnown {
+		report.Payment.OrderID = r.Stamp.Order
+	}
+	return report
+}

@@ -1,0 +1,114 @@
+package sale
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// This file follows money on its way back.
+
+func (b *Book) refund(order *Order, restock bool) error {
+	if order.Status == Refunded {
+		return nil
+	}
+	applied := slices.IndexFunc(order.Payments, func(p Payment) bool { return p.Status == PaymentApplied })
+	if applied < 0 {
+		return Refuse(CodeNotRefundable, fmt.Sprintf("the order is %s, not paid", order.Status))
+	}
+	payment := order.Payments[applied]
+	payment.Status, payment.FailedRefund = PaymentRefundDue, ""
+	b.store(payment)
+	order.WrittenOff = !restock
+	b.move(order, Refunded,
+		Event{Type: OrderRefunded, Actor: ByAdmin, PaymentID: payment.ID}, Event{Type: RefundIsDue, Actor: ByAdmin, PaymentID: payment.ID})
+	return nil
+}
+
+func (b *Book) markRefunded(order *Order, paymentID string) error {
+	i := slices.IndexFunc(order.Payments, func(p Payment) bool { return p.ID == paymentID })
+	if i < 0 {
+		return Invalid("payment_id", "is not a payment of this order")
+	}
+	report := order.Payments[i]
+	report.RefundNewsAt = slices.MaxFunc([]time.Time{b.Now, report.RefundNewsAt.Add(time.Second)}, time.Time.Compare) // whatever the clocks say
+	b.confirmRefund(report, ByAdmin)
+	return nil
+}
+
+func (b *Book) confirmRefund(report Payment, by Actor) {
+	payment, known := b.payments[report.PaymentKey]
+	if !known {
+		payment = Payment{PaymentKey: report.PaymentKey, OrderID: report.OrderID, Currency: report.Currency, ReceivedAt: b.Now, Provisional: true}
+	}
+	isNewer := report.RefundNewsAt.After(payment.RefundNewsAt)
+	if payment.OrderID != report.OrderID || payment.Currency != report.Currency || payment.FailedRefund != "" && !isNewer {
+		return
+	}
+	if isNewer {
+		payment.RefundNewsAt, payment.FailedRefund = report.RefundNewsAt, ""
+	}
+	if payment.Provisional {
+		payment.Amount = max(payment.Amount, report.Amount)
+	}
+
+	before := payment.Refunded
+	payment.Refunded = max(before, min(report.Amount, payment.Amount))
+	switch {
+	case payment.Refunded == payment.Amount && (payment.Status != PaymentRefunded || payment.Refunded > before):
+		b.takeBack(payment, PaymentRefunded, Event{Type: RefundWasMade, Actor: by})
+	case payment.Refunded > before:
+		b.update(payment, Event{Type: RefundWasPartly, Actor: by})
+	case isNewer:
+		b.store(payment)
+	}
+}
+
+// undoRefund goes by the provider's clock, since the news of a refund and of its failure can pass each other.
+func (b *Book) undoRefund(report Payment) {
+	payment, known := b.payments[report.PaymentKey]
+	if !known || payment.FailedRefund == report.FailedRefund || report.RefundNewsAt.Before(payment.RefundNewsAt) {
+		return
+	}
+	wasMeantWhole := payment.Status == PaymentRefunded || report.Amount >= payment.Amount
+	payment.FailedRefund, payment.RefundNewsAt = report.FailedRefund, report.RefundNewsAt
+	if payment.Refunded >= report.Amount {
+		payment.Refunded -= report.Amount
+	}
+	switch by := Actor(report.Provider); {
+	case b.orders[payment.OrderID] == nil:
+		payment.Status = PaymentUnmatched
+		b.store(payment)
+	case wasMeantWhole && payment.Status != PaymentRefundDue:
+		b.takeBack(payment, PaymentRefundDue, Event{Type: RefundIsDue, Actor: by})
+	default:
+		b.update(payment, Event{Type: RefundHasFailed, Actor: by})
+	}
+}
+
+// takeBack gives a payment a status in which it pays for nothing, and closes the order that it paid.
+// If its refund has overtaken it, that is the order that it would have paid.
+func (b *Book) takeBack(payment Payment, to PaymentStatus, event Event) {
+	order := b.orders[payment.OrderID]
+	closes := payment.Status == PaymentApplied || payment.Provisional && order != nil && order.Status == Unpaid && payment.covers(order)
+	if payment.Status == PaymentPending {
+		payment.Shipping = Shipping{}
+	}
+	payment.Status, event.PaymentID = to, payment.ID
+	if !closes {
+		b.update(payment, event)
+		return
+	}
+	b.store(payment)
+	order.WrittenOff = true // nobody said that the goods came back, so they are not sold again
+	b.move(order, Refunded, Event{Type: OrderRefunded, Actor: event.Actor, PaymentID: payment.ID}, event)
+}
+
+// update stores a payment, and notes that in the history of its order.
+func (b *Book) update(payment Payment, event Event) {
+	b.store(payment)
+	if order := b.orders[payment.OrderID]; order != nil {
+		event.PaymentID = payment.ID
+		b.note(order, event)
+	}
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"net/http"
+
+	"seckill/app/openapi"
+	"seckill/app/sale"
+)
+
+type paymentCommands struct {
+	List paymentListCommand `cmd:"" help:"List payments, newest first."`
+}
+
+type paymentListCommand struct {
+	Status   *sale.PaymentStatus `help:"applied, refund_due, refunded, unmatched or pending."`
+	From     *bound              `placeholder:"TIME" help:"Received at or after this: a local date, a time with an offset, or one from now, such as --from=-2h."`
+	Before   *bound              `placeholder:"TIME" help:"Received before this."`
+	paging   `embed:""`
+	operator `embed:""`
+}
+
+func (*paymentListCommand) Help() string {
+	return "Example:\n\n  seckill payments list --status refund_due --from 2027-03-01 --before 2027-03-02"
+}
+
+func (c *paymentListCommand) Run(ctx context.Context) error {
+	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+		return client.ListPayments(ctx, &openapi.ListPaymentsParams{
+			Status: c.Status, From: c.From.text(), Before: c.Before.text(), Limit: &c.Limit, StartingAfter: c.StartingAfter,
+		})
+	}, func(out *table, list openapi.PaymentList) {
+		if describePayments(out, list.Data); list.HasMore {
+			out.more(list.Data[len(list.Data)-1].ID)
+		}
+	})
+}
+
+func describePayments(out *table, payments []openapi.Payment) {
+	out.row("RECEIVED\tPROVIDER\tPAYMENT\tORDER\tAMOUNT\tREFUNDED\tSTATUS")
+	for _, p := range payments {
+		status := string(p.Status)
+		if p.Problem != "" {
+			status += ": " + plain(p.Problem)
+		}
+		out.row("%s\t%s\t%s\t%s\t%s\t%s\t%s", localTime(*p.ReceivedAt), p.Provider, plain(p.ID), plain(*p.OrderID),
+			money(p.Amount, p.Currency), money(p.RefundedAmount, p.Currency), status)
+	}
+}
