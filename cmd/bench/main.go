@@ -19,14 +19,16 @@ import (
 )
 
 type options struct {
-	Orders       int    `default:"100000" help:"Shoppers in a run with ample stock."`
-	Crowd        int    `default:"300000" help:"Shoppers in a run with scarce stock."`
-	Units        int    `default:"1000" help:"Scarce stock."`
-	Connections  int    `default:"256"`
-	Runs         int    `default:"3" help:"Runs of each kind, of which the median counts."`
-	Million      int    `default:"1000000" help:"Shoppers in the run that measures memory; 0 leaves it out."`
-	SkipBaseline bool   `help:"Measure seckill alone, as when tuning it."`
-	Profile      string `type:"path" help:"Write a two-second CPU profile of each seckill run to this folder."`
+	Orders       int      `default:"100000" help:"Shoppers in a run with ample stock."`
+	Crowd        int      `default:"300000" help:"Shoppers in a run with scarce stock."`
+	Units        int      `default:"1000" help:"Scarce stock."`
+	Payments     int      `default:"50000" help:"Orders in a run of payment callbacks."`
+	Parts        []string `default:"orders,callbacks" enum:"orders,callbacks" help:"What to measure."`
+	Connections  int      `default:"256"`
+	Runs         int      `default:"3" help:"Runs of each kind, of which the median counts."`
+	Million      int      `default:"1000000" help:"Shoppers in the run that measures memory; 0 leaves it out."`
+	SkipBaseline bool     `help:"Measure seckill alone, as when tuning it."`
+	Profile      string   `type:"path" help:"Write a two-second CPU profile of each seckill run to this folder."`
 }
 
 type bench struct {
@@ -66,7 +68,17 @@ func run(ctx context.Context, opts options) error {
 		return err
 	}
 	b.makeTokens()
+	parts := map[string]func(context.Context) error{"orders": b.orders, "callbacks": b.callbacks}
+	for _, part := range b.Parts {
+		if err := parts[part](ctx); err != nil {
+			return err
+		}
+		fmt.Println()
+	}
+	return nil
+}
 
+func (b *bench) orders(ctx context.Context) error {
 	ample, err := b.compare(ctx, "ample stock", b.Orders, b.Orders)
 	if err != nil {
 		return err
@@ -88,7 +100,7 @@ func run(ctx context.Context, opts options) error {
 // makeTokens gives the shoppers random ids, as a shop's would be, so that no index is filled in order.
 func (b *bench) makeTokens() {
 	signer, expires := auth.ShopperSigner(b.jwtSecret), time.Now().Add(24*time.Hour)
-	b.tokens = make([]string, max(b.Orders, b.Crowd, b.Million))
+	b.tokens = make([]string, max(b.Orders, b.Crowd, b.Million, b.Payments))
 	for i := range b.tokens {
 		b.tokens[i] = signer.Token(rand.Text()[:16], expires)
 	}

@@ -26,8 +26,8 @@ type result struct {
 
 func (b *bench) measure(ctx context.Context, scenario string, s subject, shoppers, stock int) (r result, err error) {
 	err = b.withTrial(ctx, s, shoppers, stock, func(t *trial) error {
-		if _, profiles := s.(*product); profiles && b.Profile != "" {
-			go saveProfile(t.opsListen, filepath.Join(b.Profile, t.Name+".pprof"))
+		if _, profiles := s.(*product); profiles {
+			b.profile(t)
 		}
 		tally, err := crowd.Send(ctx, t.target, b.Connections, t.requests)
 		if err != nil {
@@ -76,6 +76,12 @@ func checkRows(ctx context.Context, db *sql.DB, accepted, stock int) error {
 		err = fmt.Errorf("%d orders were accepted for %d units, and MySQL has %d", accepted, stock, rows)
 	}
 	return err
+}
+
+func (b *bench) profile(t *trial) {
+	if b.Profile != "" {
+		go saveProfile(t.opsListen, filepath.Join(b.Profile, t.Name+".pprof"))
+	}
 }
 
 func saveProfile(opsAddr, path string) {

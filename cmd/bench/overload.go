@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"seckill/app/crowd"
@@ -22,12 +20,8 @@ const (
 // overload limits seckill to a third of its peak, offers it all that the load driver can,
 // and reports payments beside that.
 func (b *bench) overload(ctx context.Context, peak float64) error {
-	limit, secretText := peak/3, webhook.GenerateSecret()
-	s := &product{env: []string{fmt.Sprint("SECKILL_RATE_TOTAL=", limit), "SECKILL_WEBHOOK_SECRET=" + secretText}}
-	secret, err := webhook.ParseSecret(secretText)
-	if err != nil {
-		return err
-	}
+	limit, secret := peak/3, webhook.GenerateSecret()
+	s := &product{env: []string{fmt.Sprint("SECKILL_RATE_TOTAL=", limit), "SECKILL_WEBHOOK_SECRET=" + secret}}
 	return b.withTrial(ctx, s, b.Crowd, b.Crowd, func(t *trial) error {
 		id, err := sale.ParseID(s.saleID)
 		if err != nil {
@@ -57,13 +51,11 @@ func (b *bench) overload(ctx context.Context, peak float64) error {
 }
 
 // reportPayments names orders that do not exist, which takes the same lock and commit as any payment.
-func reportPayments(ctx context.Context, target crowd.Target, secret *webhook.Secret, id sale.ID) *crowd.Tally {
+func reportPayments(ctx context.Context, target crowd.Target, secret string, id sale.ID) *crowd.Tally {
 	conn, tally := crowd.Conn{Target: target}, &crowd.Tally{}
 	defer conn.Close()
 	for ; ctx.Err() == nil; time.Sleep(callbackInterval) {
-		body := fmt.Sprintf(`{"type":"payment.succeeded","data":{"order_id":%q,"payment_id":%q,"amount":79900,"currency":"CNY"}}`,
-			sale.NewOrderID(id, time.Now()), rand.Text())
-		tally.Add(conn.Do(target.RequestWith(http.MethodPost, "/v1/webhooks/payment", secret.Sign("msg", []byte(body)), body)))
+		tally.Add(conn.Do(gatewayCallback(target, secret, "", string(sale.NewOrderID(id, time.Now())))))
 	}
 	return tally
 }

@@ -74,7 +74,7 @@ func (*product) soldQuery(*trial) string { return "SELECT used FROM items" }
 
 func (p *product) audit(ctx context.Context, t *trial) error {
 	audit, err := openapi.Answer[openapi.Audit](p.client.AuditSale(ctx, p.saleID))
-	if err == nil && (!audit.OK || audit.Queued != 0 || audit.Available+audit.Unpaid != int64(t.stock)) {
+	if err == nil && (!audit.OK || audit.Queued != 0 || audit.Available+audit.Unpaid+audit.Paid != int64(t.stock)) {
 		err = fmt.Errorf("the audit is not clean: %+v", audit)
 	}
 	return err
