@@ -26,6 +26,7 @@ type Connections struct {
 	StripeCancelURL     string   `name:"stripe-cancel-url" env:"SECKILL_STRIPE_CANCEL_URL" help:"Where Checkout's back button leads."`
 	StripeMethods       []string `env:"SECKILL_STRIPE_METHODS" default:"card" help:"Payment methods to offer, of those that settle at once."`
 	StripeShipTo        []string `env:"SECKILL_STRIPE_SHIP_TO" placeholder:"CN,US" help:"Countries for which Checkout collects a shipping address."`
+	StripeRate          float64  `env:"SECKILL_STRIPE_RATE" default:"20" help:"Sessions that a worker closes and refunds that it makes, a second."`
 	StripeAPIURL        string   `name:"stripe-api-url" env:"SECKILL_STRIPE_API_URL" help:"A stand-in for Stripe's API, such as stripe-mock."`
 }
 
@@ -72,6 +73,7 @@ func (c *Connections) checkStripe(role Role, problems *complaints) {
 		return
 	}
 	problems.demand(stripeKey.MatchString(c.StripeKey), "SECKILL_STRIPE_KEY", "must be a secret or restricted key, which begins with sk_ or rk_")
+	problems.demand(c.StripeRate >= 2 && c.StripeRate <= 10_000, "SECKILL_STRIPE_RATE", "must be from 2 to 10000")
 	if role == RoleWorker { // it only closes and refunds
 		return
 	}
@@ -106,7 +108,7 @@ func (c *Connections) providers(signing *webhook.Secret, installation string) (a
 		offered = append(offered, sale.ProviderStripe)
 		all[sale.ProviderStripe] = payment.NewStripe(payment.StripeConfig{
 			Key: c.StripeKey, APIURL: c.StripeAPIURL, Installation: installation,
-			SuccessURL: c.StripeSuccessURL, CancelURL: c.StripeCancelURL, Methods: c.stripeMethods(), ShipTo: c.stripeShipTo(),
+			SuccessURL: c.StripeSuccessURL, CancelURL: c.StripeCancelURL, Methods: c.stripeMethods(), ShipTo: c.stripeShipTo(), Rate: c.StripeRate,
 		})
 	}
 	return all, offered

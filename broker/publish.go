@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -96,19 +97,30 @@ type envelope struct {
 	amqp.Publishing
 }
 
-func (s *session) send(envelopes ...envelope) error {
+// publish waits for the broker's word on each message.
+func (s *session) publish(envelopes []envelope) (confirmed []bool, err error) {
 	confirms := make([]*amqp.DeferredConfirmation, len(envelopes))
 	for i, e := range envelopes {
 		e.DeliveryMode = amqp.Persistent
-		var err error
 		if confirms[i], err = s.channel.PublishWithDeferredConfirm(e.exchange, e.key, e.exchange == "", false, e.Publishing); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	for _, confirm := range confirms {
-		if !confirm.Wait() {
-			return errors.New("RabbitMQ did not confirm a message")
-		}
+	confirmed = make([]bool, len(confirms))
+	for i, confirm := range confirms {
+		confirmed[i] = confirm.Wait()
+	}
+	return confirmed, nil
+}
+
+// send succeeds only if every message is in its queue.
+func (s *session) send(envelopes ...envelope) error {
+	confirmed, err := s.publish(envelopes)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(confirmed, false) {
+		return errors.New("RabbitMQ did not confirm a message")
 	}
 	// An unroutable message is confirmed too. Its return precedes the confirm, and one goroutine reads both.
 	if len(s.returns) > 0 {

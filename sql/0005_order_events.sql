@@ -26,6 +26,8 @@ CREATE TABLE IF NOT EXISTS order_events (
     deliver_tries  INT NOT NULL DEFAULT 0,
     delivery       ENUM('pending', 'delivered', 'failed', 'skipped'),
     KEY by_order (order_id),
+    KEY by_sale (sale_id),
+    KEY by_happened_at (happened_at),
     KEY by_release_owed (release_owed, sale_id),
     KEY by_announce_at (announce_at),
     KEY by_delivery (delivery, deliver_at)

@@ -18,6 +18,8 @@ type Provider interface {
 	// Refund asks for what is left of a payment to go back, and reports whether it has. If not, the provider
 	// will say so later. It is safe to repeat, and tries counts the calls.
 	Refund(ctx context.Context, payment *sale.Payment, tries int) (done bool, err error)
+	// Refunded says how much of a payment has gone back by now.
+	Refunded(ctx context.Context, payment *sale.Payment) (int64, error)
 }
 
 var errNoProvider = sale.Refuse(sale.CodeNoProvider, "no such payment provider is set up for this order")
@@ -62,7 +64,7 @@ func (s *Service) provider(name sale.Provider) (Provider, error) {
 	if provider := s.providers[name]; provider != nil {
 		return provider, nil
 	}
-	return nil, fmt.Errorf("this worker lacks the settings for %s", name)
+	return nil, fmt.Errorf("this process lacks the settings for %s", name)
 }
 
 // MarkPaid takes the shop's word that an order's full amount arrived.
@@ -89,12 +91,17 @@ type Report struct {
 // Report stores a provider's report, whatever became of its order.
 func (s *Service) Report(ctx context.Context, report Report) error {
 	payment := report.Payment
-	if report.IfKnown {
+	if report.IfKnown || report.Action == sale.RefundFailed {
 		known, err := s.ledger.Payment(ctx, payment.PaymentKey)
 		if known == nil {
 			return err
 		}
 		payment.OrderID = known.OrderID
+		if report.Action == sale.RefundFailed {
+			if payment.Refunded, err = s.refundedAtProvider(ctx, known); err != nil {
+				return err
+			}
+		}
 	}
 	outcome, err := s.commands.Do(ctx, payment.OrderID.Sale(), sale.Command{Action: report.Action, OrderID: payment.OrderID, Payment: payment})
 	// The report is stored, and the workers would do the rest. Doing it now only spares the shopper a wait.

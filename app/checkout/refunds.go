@@ -42,3 +42,11 @@ func (s *Service) payBack(ctx context.Context, refund *ledger.Refund) error {
 	whole := sale.Payment{PaymentKey: refund.PaymentKey, OrderID: refund.OrderID, Amount: refund.Amount, Currency: refund.Currency}
 	return s.Report(ctx, Report{Action: sale.PaymentWasRefunded, Payment: whole})
 }
+
+func (s *Service) refundedAtProvider(ctx context.Context, payment *sale.Payment) (int64, error) {
+	provider, err := s.provider(payment.Provider)
+	if err != nil {
+		return 0, err
+	}
+	return provider.Refunded(ctx, payment)
+}

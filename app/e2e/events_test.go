@@ -165,11 +165,8 @@ func TestDeliveryIsRetriedForThreeDaysLoggedAndReplayed(t *testing.T) {
 	var waited time.Duration
 	var logged openapi.LoggedEvent
 	for tries := 1; logged.Delivery != "failed"; tries++ {
-		eventually(t, "the next try has failed", func() bool {
-			logged = s.events("order_id=" + order.ID)[0]
-			return len(logged.Tries) >= tries
-		})
-		if tries = len(logged.Tries); logged.NextTryAt != nil {
+		eventually(t, "the next try has failed", func() bool { return len(s.events("")[0].Tries) >= tries })
+		if logged = s.events("")[0]; logged.NextTryAt != nil {
 			waited += logged.NextTryAt.Sub(logged.Tries[tries-1].At)
 			s.exec("UPDATE order_events SET deliver_at = UTC_TIMESTAMP(3) WHERE delivery = 'pending' AND deliver_tries = ?", tries)
 		}
@@ -211,14 +208,19 @@ func TestDeadReceiversHoldUpNothingElse(t *testing.T) {
 	s.awaitDepth("books", orders)
 	s.settles(id, units{available: orders})
 
-	s.subscribe("full", "#", amqp.Table{"x-max-length": 0, "x-overflow": "reject-publish"})
+	s.subscribe("full", "order.expired", amqp.Table{"x-max-length": 0, "x-overflow": "reject-publish"})
 	s.await(s.buy("ann", id), sale.Expired)
 	eventually(t, "the broker has refused an event", func() bool {
 		return s.api.metric(t, `seckill_errands_total{loop="announcer",outcome="failed"}`) > 0
 	})
-	before := s.api.backstop(t, "direct_record")
-	s.await(s.buy("bob", id), sale.Expired)
-	assert.Equal(t, before, s.api.backstop(t, "direct_record"))
+	s.exec("UPDATE order_events SET announce_tries = 15, announce_at = UTC_TIMESTAMP(3) WHERE announce_at IS NOT NULL")
+	eventually(t, "its repeats have slowed", func() bool {
+		return s.count("SELECT COUNT(*) FROM order_events WHERE announce_at > UTC_TIMESTAMP(3) + INTERVAL 1 HOUR") == 1
+	})
+	s.subscribe("cancellations", "order.cancelled", nil)
+	s.act(s.buy("bob", s.newSale(1)), "cancel").ok()
+	s.awaitDepth("cancellations", 1)
+	assert.Equal(t, 1, s.count("SELECT COUNT(*) FROM order_events WHERE type = 'order.expired' AND announce_at IS NOT NULL"))
 	assert.Positive(t, r.refused.Load())
 }
 

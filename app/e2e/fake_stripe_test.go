@@ -75,7 +75,8 @@ type fakeStripe struct {
 	sessions map[string]*fakeSession // by id, which with "pi_" before it is the PaymentIntent's
 	answers  map[string]fields       // by idempotency key
 	// refundKeys lists the idempotency key of every request for a refund.
-	refundKeys []string
+	refundKeys    []string
+	listedRefunds []fields
 }
 
 type fakeSession struct {
@@ -90,6 +91,7 @@ func newFakeStripe(t testing.TB, c *app.Config) *fakeStripe {
 	t.Cleanup(server.Close)
 	c.StripeKey, c.StripeAPIURL, c.StripeWebhookSecret = stripeTestKey, server.URL, f.secret
 	c.StripeSuccessURL, c.StripeMethods = "https://shop.example/orders/{ORDER_ID}", []string{"card"}
+	c.StripeRate = 20
 	return f
 }
 
@@ -110,14 +112,14 @@ func (f *fakeStripe) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return // its sender has died
 	}
 	if f.mockURL != "" {
-		assert.NoError(f.t, askMock(f.mockURL, r.Method, r.URL.Path, r.PostForm.Encode()))
+		assert.NoError(f.t, askMock(f.mockURL, r.Method, r.URL.RequestURI(), r.PostForm.Encode()))
 	}
 	assert.Equal(f.t, "Bearer "+stripeTestKey, r.Header.Get("Authorization"))
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	key := r.Header.Get("Idempotency-Key")
-	if r.URL.Path == "/v1/refunds" {
+	if r.URL.Path == "/v1/refunds" && r.Method == http.MethodPost {
 		f.refundKeys = append(f.refundKeys, key)
 	}
 	answer, status := f.answers[key], http.StatusOK
@@ -147,6 +149,8 @@ func (f *fakeStripe) act(r *http.Request) fields {
 		session = &fakeSession{id: "cs_" + rand.Text(), status: "open", form: r.PostForm}
 		f.sessions[session.id] = session
 		return session.object()
+	case r.URL.Path == "/v1/refunds" && r.Method == http.MethodGet:
+		return fields{"object": "list", "data": f.listedRefunds}
 	case r.URL.Path == "/v1/refunds":
 		session = f.sessions[strings.TrimPrefix(r.PostForm.Get("payment_intent"), "pi_")]
 		if !assert.True(f.t, session != nil && session.status == "complete", "a refund of a payment that was not ours: %v", r.PostForm) {

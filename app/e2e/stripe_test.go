@@ -121,7 +121,7 @@ func TestStripeCountsSomeCurrenciesItsOwnWay(t *testing.T) {
 	}
 	for complaint, body := range map[string]fields{
 		"multiples of 100": {"currency": "MGA", "items": []fields{{"sku": "42", "price": 150, "stock": 1}}},
-		"too small":        {"items": []fields{{"sku": "42", "price": 1, "stock": 1}}},
+		"amount_too_small": {"items": []fields{{"sku": "42", "price": 1, "stock": 1}}},
 	} {
 		assert.Contains(t, s.act(s.buy("ann", s.newSale(1, body)), "pay").conflict(sale.CodeProviderRefused).Detail, complaint)
 	}
@@ -249,7 +249,7 @@ func TestStripePaysBackOnceThroughFailures(t *testing.T) {
 	assert.Equal(t, refunded, s.read(order))
 	assert.Equal(t, 1, f.session(session.id).refunds)
 	assert.Greater(t, len(f.refundKeys), 1)
-	assert.Equal(t, []string{"seckill-refund-pi_" + session.id + "-0"}, slices.Compact(f.refundKeys))
+	assert.Equal(t, []string{"seckill-refund-pi_" + session.id + "-0-0"}, slices.Compact(f.refundKeys))
 	assert.Equal(t, openapi.Money{Currency: "CNY", Received: 79900, Refunded: 79900}, s.audit(id).Money)
 	s.settles(id, units{available: 1})
 }
@@ -272,6 +272,7 @@ func TestRefundMadeAtStripeReachesTheOrder(t *testing.T) {
 	s.settles(id, units{writtenOff: 1})
 
 	bounced := fields{"id": "re_2", "status": "failed", "payment_intent": "pi_" + session.id, "amount": 79800, "currency": "cny"}
+	f.listedRefunds = []fields{bounced, {"id": "re_1", "status": "succeeded", "amount": 100}}
 	f.tell(s, "refund.failed", bounced, at(3)).ok()
 	f.tell(s, "charge.refund.updated", bounced, at(4)).ok()
 	f.tell(s, "charge.refunded", session.charge(79900), at(2)).ok()

@@ -11,6 +11,8 @@ import (
 const (
 	firstRetry   = time.Second
 	longestRetry = 6 * time.Hour
+	// longestProviderRetry is shorter, since a shopper is waiting for money.
+	longestProviderRetry = 10 * time.Minute
 	// maxProblemRunes is the width of the columns that say why a try failed.
 	maxProblemRunes = 500
 )
@@ -59,13 +61,20 @@ func (l *Ledger) claim(ctx context.Context, e errand, c Claim) (keys []int64, er
 const later = "UTC_TIMESTAMP(3) + INTERVAL ? MICROSECOND"
 
 func (e errand) update(ctx context.Context, to sqlx.ExecerContext, keys []int64, assignments string, args ...any) error {
+	if len(keys) == 0 {
+		return nil
+	}
 	list, args := in(args, keys)
 	_, err := exec(ctx, to, fmt.Sprintf("UPDATE %s FORCE INDEX (PRIMARY) SET %s WHERE %s IN %s", e.table, assignments, e.key, list), args...)
 	return err
 }
 
 // retryDelay doubles with each try.
-func retryDelay(tries int) time.Duration { return min(firstRetry<<min(tries-1, 20), longestRetry) }
+func retryDelay(tries int) time.Duration {
+	return min(firstRetry<<min(max(0, tries-1), 20), longestRetry)
+}
+
+func providerDelay(tries int) time.Duration { return min(retryDelay(tries), longestProviderRetry) }
 
 // describe fits an error into a column. The conversion to runes also replaces broken text.
 func describe(problem error) string {

@@ -70,7 +70,7 @@ func (l *Ledger) EventLog(ctx context.Context, filter EventFilter, below int64, 
 func (l *Ledger) Replay(ctx context.Context, filter EventFilter, toExchange bool) (count int, err error) {
 	assignments := "delivery = 'pending', deliver_tries = 0, deliver_at = UTC_TIMESTAMP(3)"
 	if toExchange {
-		assignments = "announce_at = UTC_TIMESTAMP(3)"
+		assignments = "announce_tries = 0, announce_at = UTC_TIMESTAMP(3)"
 	}
 	for after := int64(0); ; {
 		where := filter.conditions()

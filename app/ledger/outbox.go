@@ -41,13 +41,21 @@ func (l *Ledger) claimEvents(ctx context.Context, e errand, c Claim) ([]Outgoing
 	return l.selectEvents(ctx, "WHERE e.id IN "+list+" ORDER BY e.id", args...)
 }
 
-// MarkAnnounced notes that the broker has confirmed the events.
-func (l *Ledger) MarkAnnounced(ctx context.Context, events []Outgoing) error {
-	numbers := make([]int64, len(events))
+// LogAnnouncements notes which events the broker has confirmed, and sets the time of the next try for the others.
+func (l *Ledger) LogAnnouncements(ctx context.Context, events []Outgoing, confirmed []bool) error {
+	var done, refused []int64
 	for i := range events {
-		numbers[i] = events[i].Number
+		if confirmed[i] {
+			done = append(done, events[i].Number)
+		} else {
+			refused = append(refused, events[i].Number)
+		}
 	}
-	return announcing.update(ctx, l.db, numbers, "announce_at = NULL")
+	if err := announcing.update(ctx, l.db, done, "announce_at = NULL"); err != nil {
+		return err
+	}
+	return announcing.update(ctx, l.db, refused, "announce_at = UTC_TIMESTAMP(3) + INTERVAL LEAST(? << LEAST(GREATEST(announce_tries - 1, 0), 20), ?) MICROSECOND",
+		firstRetry.Microseconds(), longestRetry.Microseconds())
 }
 
 // A Delivery is one try at posting an event to the shop.

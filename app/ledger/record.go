@@ -114,7 +114,7 @@ func matchEarlyPayments(ctx context.Context, tx *sqlx.Conn, book *sale.Book, pla
 	for i := range placed {
 		first, last = min(first, placed[i].ID), max(last, placed[i].ID)
 	}
-	early, err := selectPayments(ctx, tx, "WHERE status = 'unmatched' AND order_id BETWEEN ? AND ? ORDER BY number", first, last)
-	book.MatchEarly(early)
+	early, err := selectPayments(ctx, tx, "WHERE status IN ('unmatched', 'refunded') AND order_id BETWEEN ? AND ? ORDER BY number", first, last)
+	book.MatchEarly(placed, early)
 	return err
 }

@@ -2,13 +2,9 @@ package ledger
 
 import (
 	"context"
-	"time"
 
 	"seckill/app/sale"
 )
-
-// longestProviderRetry is how seldom a provider that keeps failing is asked again. It is never given up on.
-const longestProviderRetry = 10 * time.Minute
 
 // A Refund is a payment that its provider must be asked to pay back.
 type Refund struct {
@@ -36,7 +32,7 @@ func (l *Ledger) ClaimRefunds(ctx context.Context, c Claim) ([]Refund, error) {
 // PostponeRefund notes why a try failed, and sets the time of the next.
 func (l *Ledger) PostponeRefund(ctx context.Context, refund *Refund, problem error) error {
 	_, err := exec(ctx, l.db, "UPDATE payments SET problem = ?, refund_at = "+later+" WHERE number = ? AND refund_at IS NOT NULL",
-		describe(problem), min(retryDelay(refund.Tries), longestProviderRetry).Microseconds(), refund.number)
+		describe(problem), providerDelay(refund.Tries).Microseconds(), refund.number)
 	return err
 }
 

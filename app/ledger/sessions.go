@@ -73,7 +73,7 @@ func hurrySessions(ctx context.Context, to sqlx.ExecerContext, orderIDs []sale.O
 		return nil
 	}
 	list, args := in(nil, orderIDs)
-	_, err := exec(ctx, to, "UPDATE sessions FORCE INDEX (by_order) SET close_at = UTC_TIMESTAMP(3), close_tries = 0 WHERE order_id IN "+list, args...)
+	_, err := exec(ctx, to, "UPDATE sessions FORCE INDEX (by_order) SET close_at = LEAST(close_at, UTC_TIMESTAMP(3)), close_tries = 0 WHERE order_id IN "+list, args...)
 	return err
 }
 
@@ -95,7 +95,7 @@ func (l *Ledger) SpareSession(ctx context.Context, s *Session, until time.Time) 
 
 // PostponeSession sets the time of the next try at closing it.
 func (l *Ledger) PostponeSession(ctx context.Context, s *Session) error {
-	return closing.update(ctx, l.db, []int64{s.Number}, "close_at = "+later, min(retryDelay(max(1, s.Tries)), longestProviderRetry).Microseconds())
+	return closing.update(ctx, l.db, []int64{s.Number}, "close_at = "+later, providerDelay(s.Tries).Microseconds())
 }
 
 // DropSession forgets a session that can no longer be paid.

@@ -69,12 +69,11 @@ func (m *Metrics) Backstop(name string, count int) {
 	m.Backstops.WithLabelValues(name).Add(float64(count))
 }
 
-// Errand counts calls to the outside by how they went, and passes their error on.
-func (m *Metrics) Errand(loop string, count int, err error) error {
-	outcome := "done"
-	if err != nil {
-		outcome = "failed"
+// Errand counts a call to the outside.
+func (m *Metrics) Errand(loop string, done bool) {
+	outcome := "failed"
+	if done {
+		outcome = "done"
 	}
-	m.Errands.WithLabelValues(loop, outcome).Add(float64(count))
-	return err
+	m.Errands.WithLabelValues(loop, outcome).Inc()
 }

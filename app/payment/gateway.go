@@ -38,6 +38,11 @@ func (Gateway) Close(context.Context, string) (*sale.Payment, error) { return ni
 // Refund leaves it to the shop, which hears of the debt by an event and confirms by the webhook.
 func (Gateway) Refund(context.Context, *sale.Payment, int) (bool, error) { return false, nil }
 
+// Refunded is what the shop has reported.
+func (Gateway) Refunded(_ context.Context, payment *sale.Payment) (int64, error) {
+	return payment.Refunded, nil
+}
+
 var errGateway = sale.Refuse(sale.CodeUnavailable, "the shop's checkout endpoint gave no usable answer")
 
 func (g Gateway) post(ctx context.Context, order *sale.Order) (checkout openapi.Checkout, err error) {

@@ -1,6 +1,7 @@
 package payment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,8 +18,6 @@ import (
 )
 
 const (
-	// errandsPerSecond leaves most of the account's rate limit to shoppers, and to the shop's other sales.
-	errandsPerSecond = 20
 	// triesPerKey bounds the use of one idempotency key, under which Stripe repeats even a failure for a day.
 	// A new key is safe: a refund that names no amount takes only what is left.
 	triesPerKey    = 5
@@ -50,6 +49,8 @@ type StripeConfig struct {
 	Methods               []string
 	// ShipTo lists the countries for which Checkout collects an address. With none it collects none.
 	ShipTo []string
+	// Rate bounds the closings and refunds of a second, which share the account's limit with shoppers.
+	Rate float64
 }
 
 // Stripe takes payments with Stripe Checkout.
@@ -70,7 +71,7 @@ func NewStripe(config StripeConfig) *Stripe {
 		backend.URL = &config.APIURL
 	}
 	client := stripe.NewClient(config.Key, stripe.WithBackends(stripe.NewBackendsWithConfig(backend)))
-	return &Stripe{config, client, rate.NewLimiter(errandsPerSecond, errandsPerSecond)}
+	return &Stripe{config, client, rate.NewLimiter(rate.Limit(config.Rate), max(1, int(config.Rate)))}
 }
 
 var errStripe = sale.Refuse(sale.CodeUnavailable, "Stripe gave no usable answer")
@@ -84,7 +85,9 @@ func (s *Stripe) Begin(ctx context.Context, order *sale.Order, title string) (sa
 	began := time.Now()
 	session, err := s.client.V1CheckoutSessions.Create(ctx, params)
 	if refusal, ok := errors.AsType[*stripe.Error](err); ok && refusal.HTTPStatusCode == http.StatusBadRequest && refusal.Code != stripe.ErrorCodeRateLimit {
-		return sale.Checkout{}, sale.Refuse(sale.CodeProviderRefused, "Stripe will not take this order: "+refusal.Msg)
+		// Its message is for the shop, which finds it in Stripe's log of requests.
+		return sale.Checkout{}, sale.Refuse(sale.CodeProviderRefused,
+			fmt.Sprintf("Stripe will not take this order: %s, in request %s", cmp.Or(string(refusal.Code), refusal.Param, "no code"), refusal.RequestID))
 	}
 	if err != nil {
 		return sale.Checkout{}, fmt.Errorf("%w: %w", errStripe, explain(err))
@@ -136,7 +139,7 @@ func (s *Stripe) Close(ctx context.Context, id string) (*sale.Payment, error) {
 		return nil, err
 	}
 	_, err := s.client.V1CheckoutSessions.Expire(ctx, id, nil)
-	if refusal, ok := errors.AsType[*stripe.Error](err); !ok || refusal.HTTPStatusCode != http.StatusBadRequest {
+	if refusal, ok := errors.AsType[*stripe.Error](err); !ok || refusal.HTTPStatusCode >= http.StatusTooManyRequests {
 		return nil, explain(err)
 	}
 	ended, retrieveErr := s.client.V1CheckoutSessions.Retrieve(ctx, id, nil)
@@ -164,7 +167,8 @@ func (s *Stripe) Refund(ctx context.Context, payment *sale.Payment, tries int) (
 	params := &stripe.RefundCreateParams{
 		PaymentIntent: &payment.ID, Metadata: map[string]string{stampOwnerKey: s.config.Installation, stampOrderKey: string(payment.OrderID)},
 	}
-	params.SetIdempotencyKey(fmt.Sprintf("seckill-refund-%s-%d", payment.ID, (tries-1)/triesPerKey))
+	// After news of another refund, an answer that Stripe has kept would be out of date.
+	params.SetIdempotencyKey(fmt.Sprintf("seckill-refund-%s-%d-%d", payment.ID, max(0, payment.RefundNewsAt.Unix()), (tries-1)/triesPerKey))
 	refund, err := s.client.V1Refunds.Create(ctx, params)
 	if refusal, ok := errors.AsType[*stripe.Error](err); ok && refusal.Code == stripe.ErrorCodeChargeAlreadyRefunded {
 		return true, nil
@@ -177,6 +181,20 @@ func (s *Stripe) Refund(ctx context.Context, payment *sale.Payment, tries int) (
 	default:
 		return true, nil
 	}
+}
+
+// Refunded adds up the refunds that have not bounced.
+func (s *Stripe) Refunded(ctx context.Context, payment *sale.Payment) (int64, error) {
+	var total int64
+	for refund, err := range s.client.V1Refunds.List(ctx, &stripe.RefundListParams{PaymentIntent: &payment.ID}).All(ctx) {
+		if err != nil {
+			return 0, explain(err)
+		}
+		if !hasBounced(refund.Status) {
+			total += refund.Amount
+		}
+	}
+	return fromStripe(total, payment.Currency), nil
 }
 
 func hasBounced(status stripe.RefundStatus) bool {

@@ -60,18 +60,24 @@ func (m *model) fits(shopper string, quantity int64) bool {
 	return m.used()+quantity <= stock
 }
 
-func (m *model) record(order *sale.Order) {
+func (m *model) record(order *sale.Order) (matchEarly func()) {
 	if m.orders[order.ID] != nil {
-		return
+		return func() {}
 	}
 	status := sale.Rejected
 	if m.fits(order.Shopper.ID, order.Quantity) {
 		status = sale.Unpaid
 	}
 	m.orders[order.ID] = &modelOrder{shopper: order.Shopper.ID, quantity: order.Quantity, status: status, deadline: order.ExpiresAt}
+	return func() { m.matchEarly(order) }
+}
+
+func (m *model) matchEarly(order *sale.Order) {
 	for _, id := range m.arrivals {
 		if p := m.payments[id]; p.order == order.ID && p.status == sale.PaymentUnmatched {
 			m.match(p)
+		} else if o := m.orders[order.ID]; p.order == order.ID && o.status == sale.Unpaid && p.amount == o.quantity*price {
+			o.status, o.writtenOff = sale.Refunded, true // it was paid and refunded before it had a row
 		}
 	}
 }
@@ -182,10 +188,11 @@ func (s *store) transact(now time.Time, work func(*sale.Book)) {
 
 func (s *store) record(now time.Time, queued []*sale.Order) {
 	s.transact(now, func(book *sale.Book) {
-		for _, order := range book.Place(queued) {
+		placed := book.Place(queued)
+		for _, order := range placed {
 			s.orders[order.ID] = *order
 		}
-		book.MatchEarly(slices.DeleteFunc(slices.Clone(s.payments), func(p sale.Payment) bool { return p.Status != sale.PaymentUnmatched }))
+		book.MatchEarly(placed, s.payments)
 	})
 }
 
@@ -269,7 +276,7 @@ func TestBookFollowsTheModel(t *testing.T) {
 				queued := rapid.SliceOfN(orders, 1, 3).Draw(t, "orders")
 				s.record(now, queued)
 				for _, order := range queued {
-					m.record(order)
+					defer m.record(order)() // the whole batch is placed first
 				}
 			},
 			"apply": func(t *rapid.T) {

@@ -31,7 +31,7 @@ const (
 	PaymentSucceeded
 	// PaymentWasRefunded takes a provider's word that money went back. The amount is all that has so far.
 	PaymentWasRefunded
-	// RefundFailed takes a provider's word that an amount did not go back after all.
+	// RefundFailed takes a provider's word that an amount did not go back after all, and how much has.
 	RefundFailed
 )
 
@@ -55,7 +55,8 @@ type Command struct {
 // A provider's report is stored even without its order, and is never refused.
 func (b *Book) Apply(c Command) error {
 	order := b.orders[c.OrderID]
-	if isReport := c.Action >= PaymentSucceeded; !isReport && (order == nil || c.byShopper() && order.Shopper != c.Shopper) {
+	isReport := c.Action == PaymentSucceeded || c.Action == PaymentWasRefunded || c.Action == RefundFailed
+	if !isReport && (order == nil || c.byShopper() && order.Shopper != c.Shopper) {
 		return ErrNoSuchOrder
 	}
 	switch c.Action {

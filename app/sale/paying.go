@@ -1,13 +1,21 @@
 package sale
 
+import "slices"
+
 // This file decides what money that arrives is for.
 
 // MatchEarly gives just-placed orders the payments that arrived before them.
-func (b *Book) MatchEarly(unmatched []Payment) {
-	for _, payment := range unmatched {
-		if b.orders[payment.OrderID] != nil {
-			b.payments[payment.PaymentKey] = payment
-			b.match(payment, Actor(payment.Provider))
+func (b *Book) MatchEarly(placed []*Order, early []Payment) {
+	for _, payment := range early {
+		order := b.orders[payment.OrderID]
+		if order == nil || !slices.Contains(placed, order) {
+			continue
+		}
+		b.payments[payment.PaymentKey] = payment
+		if by := Actor(payment.Provider); payment.Status == PaymentRefunded {
+			b.takeBack(payment, PaymentRefunded, Event{Type: RefundWasMade, Actor: by})
+		} else {
+			b.match(payment, by)
 		}
 	}
 }
@@ -28,7 +36,7 @@ func (b *Book) receive(report Payment, by Actor) {
 		b.match(report, by)
 	case !known.Provisional || known.OrderID != report.OrderID:
 	case known.Refunded < report.Amount:
-		report.Refunded, report.RefundNewsAt = known.Refunded, known.RefundNewsAt
+		report.Refunded, report.RefundNewsAt, report.FailedRefund = known.Refunded, known.RefundNewsAt, known.FailedRefund
 		b.match(report, by)
 	default:
 		known.Provisional = false

@@ -88,7 +88,7 @@ type Payment struct {
 	Provisional bool
 	// RefundNewsAt is the provider's time of its latest news of a refund, if it gives one.
 	RefundNewsAt time.Time
-	// FailedRefund is the provider's id for a refund that bounced, until a later one is made.
+	// FailedRefund is the provider's id for a refund that bounced, until a part goes back after it.
 	FailedRefund string
 	// Problem says why our last try at paying it back failed.
 	Problem string

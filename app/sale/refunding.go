@@ -42,38 +42,52 @@ func (b *Book) confirmRefund(report Payment, by Actor) {
 		payment = Payment{PaymentKey: report.PaymentKey, OrderID: report.OrderID, Currency: report.Currency, ReceivedAt: b.Now, Provisional: true}
 	}
 	isNewer := report.RefundNewsAt.After(payment.RefundNewsAt)
-	if payment.OrderID != report.OrderID || payment.Currency != report.Currency || payment.FailedRefund != "" && !isNewer {
+	isOlder := !report.RefundNewsAt.IsZero() && report.RefundNewsAt.Before(payment.RefundNewsAt)
+	if payment.OrderID != report.OrderID || payment.Currency != report.Currency || isOlder || payment.FailedRefund != "" && !isNewer {
 		return
 	}
 	if isNewer {
-		payment.RefundNewsAt, payment.FailedRefund = report.RefundNewsAt, ""
+		payment.RefundNewsAt = report.RefundNewsAt
 	}
 	if payment.Provisional {
 		payment.Amount = max(payment.Amount, report.Amount)
 	}
 
+	// A total can fall only by the provider's clock, when a refund has bounced in between.
 	before := payment.Refunded
-	payment.Refunded = max(before, min(report.Amount, payment.Amount))
+	if total := min(report.Amount, payment.Amount); total > before || isNewer && payment.Status != PaymentRefunded {
+		payment.Refunded = total
+	}
+	if payment.Refunded < payment.Amount {
+		payment.FailedRefund = "" // refunds go through again
+	}
 	switch {
 	case payment.Refunded == payment.Amount && (payment.Status != PaymentRefunded || payment.Refunded > before):
 		b.takeBack(payment, PaymentRefunded, Event{Type: RefundWasMade, Actor: by})
-	case payment.Refunded > before:
+	case payment.Refunded != before:
 		b.update(payment, Event{Type: RefundWasPartly, Actor: by})
 	case isNewer:
 		b.store(payment)
 	}
 }
 
-// undoRefund goes by the provider's clock, since the news of a refund and of its failure can pass each other.
+// undoRefund takes the total from the provider, since the news of a refund and of its failure can pass each other.
+// A failure is no news once the whole payment has gone back since, perhaps by other means.
 func (b *Book) undoRefund(report Payment) {
 	payment, known := b.payments[report.PaymentKey]
-	if !known || payment.FailedRefund == report.FailedRefund || report.RefundNewsAt.Before(payment.RefundNewsAt) {
+	isOld := report.RefundNewsAt.Before(payment.RefundNewsAt)
+	if !known || payment.FailedRefund == report.FailedRefund || isOld && (payment.Status == PaymentRefunded || payment.Refunded == report.Refunded) {
 		return
 	}
-	wasMeantWhole := payment.Status == PaymentRefunded || report.Amount >= payment.Amount
-	payment.FailedRefund, payment.RefundNewsAt = report.FailedRefund, report.RefundNewsAt
-	if payment.Refunded >= report.Amount {
-		payment.Refunded -= report.Amount
+	if report.Refunded >= payment.Amount {
+		report.Amount = report.Refunded
+		b.confirmRefund(report, Actor(report.Provider))
+		return
+	}
+	wasMeantWhole := !isOld && (payment.Status == PaymentRefunded || report.Refunded+report.Amount >= payment.Amount)
+	payment.Refunded = report.Refunded
+	if !isOld {
+		payment.FailedRefund, payment.RefundNewsAt = report.FailedRefund, report.RefundNewsAt
 	}
 	switch by := Actor(report.Provider); {
 	case b.orders[payment.OrderID] == nil:
@@ -86,11 +100,11 @@ func (b *Book) undoRefund(report Payment) {
 	}
 }
 
-// takeBack gives a payment a status in which it pays for nothing, and closes the order that it paid.
-// If its refund has overtaken it, that is the order that it would have paid.
+// takeBack gives a payment a status in which it pays for nothing, and closes the order that it paid,
+// or would have paid had the reports come in order.
 func (b *Book) takeBack(payment Payment, to PaymentStatus, event Event) {
 	order := b.orders[payment.OrderID]
-	closes := payment.Status == PaymentApplied || payment.Provisional && order != nil && order.Status == Unpaid && payment.covers(order)
+	closes := payment.Status == PaymentApplied || order != nil && order.Status == Unpaid && payment.covers(order)
 	if payment.Status == PaymentPending {
 		payment.Shipping = Shipping{}
 	}

@@ -40,10 +40,14 @@ func (w *worker) announceBatch(ctx context.Context, announce broker.Announce) (i
 			return 0, err
 		}
 	}
-	if err := w.Metrics.Errand("announcer", len(events), announce(announcements)); err != nil {
+	confirmed, err := announce(announcements)
+	if err != nil {
 		return 0, err
+	}
+	for _, done := range confirmed {
+		w.Metrics.Errand("announcer", done)
 	}
 	noting, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 	defer cancel()
-	return len(events), w.Ledger.MarkAnnounced(noting, events)
+	return len(events), w.Ledger.LogAnnouncements(noting, events, confirmed)
 }

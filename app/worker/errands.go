@@ -33,7 +33,8 @@ func errands[T any](
 		defer func() { <-taken }()
 		limited, cancel := context.WithTimeout(ctx, errandTimeout)
 		defer cancel()
-		if err := run(limited, errand); w.Metrics.Errand(name, 1, err) != nil && ctx.Err() == nil {
+		err := run(limited, errand)
+		if w.Metrics.Errand(name, err == nil); err != nil && ctx.Err() == nil {
 			complaints.Do(func() { w.Log.Warn("a call failed and will be tried again", "loop", name, "error", err) })
 			sleep(ctx, failurePause)
 		}
