@@ -16,7 +16,7 @@ type Provider interface {
 	// Close ends a session that Begin opened, and returns its payment if the shopper got there first.
 	Close(ctx context.Context, session string) (*sale.Payment, error)
 	// Refund asks for what is left of a payment to go back, and reports whether it has. If not, the provider
-	// will say so later. It is safe to repeat, and tries counts the calls.
+	// will say so later. It is safe to repeat, and tries counts the calls that have failed.
 	Refund(ctx context.Context, payment *sale.Payment, tries int) (done bool, err error)
 	// Refunded says how much of a payment has gone back by now.
 	Refunded(ctx context.Context, payment *sale.Payment) (int64, error)

@@ -63,8 +63,8 @@ func (r *run) gather() {
 // skipGrace spares a run the minute for which a started checkout holds its order.
 func (r *run) skipGrace(ctx context.Context) {
 	for selection, update := range map[string]string{
-		"SELECT id FROM orders WHERE sale_id = 1 AND due_at IS NOT NULL AND grace_seconds > 0 AND expires_at BETWEEN UTC_TIMESTAMP(3) - INTERVAL 60 SECOND AND UTC_TIMESTAMP(3)":       "UPDATE orders SET expires_at = expires_at - INTERVAL 60 SECOND WHERE sale_id = 1 AND id = ? AND expires_at < UTC_TIMESTAMP(3)",
-		"SELECT order_id FROM sessions s JOIN orders o ON o.sale_id = 1 AND o.id = s.order_id WHERE close_tries = 0 AND close_at > UTC_TIMESTAMP(3) AND expires_at < UTC_TIMESTAMP(3)": "UPDATE sessions SET close_at = UTC_TIMESTAMP(3) WHERE order_id = ? AND close_tries = 0",
+		"SELECT id FROM orders WHERE sale_id = 1 AND due_at IS NOT NULL AND grace_seconds > 0 AND expires_at BETWEEN UTC_TIMESTAMP(3) - INTERVAL 60 SECOND AND UTC_TIMESTAMP(3)":        "UPDATE orders SET expires_at = expires_at - INTERVAL 60 SECOND WHERE sale_id = 1 AND id = ? AND expires_at < UTC_TIMESTAMP(3)",
+		"SELECT order_id FROM sessions s JOIN orders o ON o.sale_id = 1 AND o.id = s.order_id WHERE close_at > UTC_TIMESTAMP(3) + INTERVAL 20 SECOND AND expires_at < UTC_TIMESTAMP(3)": "UPDATE sessions SET close_at = UTC_TIMESTAMP(3) WHERE order_id = ?",
 	} {
 		var orderIDs []string
 		_ = sqlx.SelectContext(ctx, r.checker.MySQL, &orderIDs, selection) // MySQL may be away

@@ -8,24 +8,21 @@ import (
 	"github.com/jmoiron/sqlx"
 )
 
-const (
-	firstRetry   = time.Second
-	longestRetry = 6 * time.Hour
-	// longestProviderRetry is shorter, since a shopper is waiting for money.
-	longestProviderRetry = 10 * time.Minute
-	// maxProblemRunes is the width of the columns that say why a try failed.
-	maxProblemRunes = 500
-)
+// maxProblemRunes is the width of the columns that say why a try failed.
+const maxProblemRunes = 500
 
 // An errand is a call to the outside that a row owes. The row has the columns <verb>_at, the time of
-// the next try, and <verb>_tries.
-type errand struct{ table, key, verb, only string }
+// the next try, and <verb>_tries, the number that have failed.
+type errand struct {
+	table, key, verb, only string
+	longestWait            time.Duration
+}
 
 var (
-	announcing = errand{"order_events", "id", "announce", "TRUE"}
-	delivering = errand{"order_events", "id", "deliver", "delivery = 'pending'"}
-	refunding  = errand{"payments", "number", "refund", "TRUE"}
-	closing    = errand{"sessions", "number", "close", "TRUE"}
+	announcing = errand{"order_events", "id", "announce", "TRUE", 6 * time.Hour}
+	delivering = errand{"order_events", "id", "deliver", "delivery = 'pending'", 6 * time.Hour}
+	refunding  = errand{"payments", "number", "refund", "TRUE", 10 * time.Minute}
+	closing    = errand{"sessions", "number", "close", "TRUE", 10 * time.Minute}
 )
 
 // A Claim is how much work to take, and for how long. Work that is not done by then is another's to take.
@@ -34,7 +31,7 @@ type Claim struct {
 	Lease time.Duration
 }
 
-// claim returns the keys of rows that are due, after counting a try and putting the next off for the lease.
+// claim returns the keys of rows that are due, after putting their next try off for the lease.
 func (l *Ledger) claim(ctx context.Context, e errand, c Claim) (keys []int64, err error) {
 	due := fmt.Sprintf("%s AND %s_at <= UTC_TIMESTAMP(3)", e.only, e.verb)
 	// Without locks first: that is all that an idle pass costs, and no index is locked before its row.
@@ -49,7 +46,7 @@ func (l *Ledger) claim(ctx context.Context, e errand, c Claim) (keys []int64, er
 		if len(keys) == 0 {
 			return err
 		}
-		return e.update(ctx, tx, keys, fmt.Sprintf("%[1]s_tries = %[1]s_tries + 1, %[1]s_at = "+later, e.verb), c.Lease.Microseconds())
+		return e.update(ctx, tx, keys, e.verb+"_at = "+later, c.Lease.Microseconds())
 	})
 	if err != nil {
 		return nil, err
@@ -60,21 +57,25 @@ func (l *Ledger) claim(ctx context.Context, e errand, c Claim) (keys []int64, er
 // later is a time so many microseconds from now.
 const later = "UTC_TIMESTAMP(3) + INTERVAL ? MICROSECOND"
 
+// update changes those of the rows that still owe the call.
 func (e errand) update(ctx context.Context, to sqlx.ExecerContext, keys []int64, assignments string, args ...any) error {
+	return e.updateIf(ctx, to, keys, e.verb+"_at IS NOT NULL", assignments, args...)
+}
+
+func (e errand) updateIf(ctx context.Context, to sqlx.ExecerContext, keys []int64, condition, assignments string, args ...any) error {
 	if len(keys) == 0 {
 		return nil
 	}
 	list, args := in(args, keys)
-	_, err := exec(ctx, to, fmt.Sprintf("UPDATE %s FORCE INDEX (PRIMARY) SET %s WHERE %s IN %s", e.table, assignments, e.key, list), args...)
+	_, err := exec(ctx, to, fmt.Sprintf("UPDATE %s FORCE INDEX (PRIMARY) SET %s WHERE %s AND %s IN %s", e.table, assignments, condition, e.key, list), args...)
 	return err
 }
 
-// retryDelay doubles with each try.
-func retryDelay(tries int) time.Duration {
-	return min(firstRetry<<min(max(0, tries-1), 20), longestRetry)
+// retry is the assignments after a failure. The wait doubles with each, up to the longest.
+func (e errand) retry() string {
+	return fmt.Sprintf("%[1]s_at = UTC_TIMESTAMP(3) + INTERVAL LEAST(1 << LEAST(%[1]s_tries, 20), %d) SECOND, %[1]s_tries = %[1]s_tries + 1",
+		e.verb, e.longestWait/time.Second)
 }
-
-func providerDelay(tries int) time.Duration { return min(retryDelay(tries), longestProviderRetry) }
 
 // describe fits an error into a column. The conversion to runes also replaces broken text.
 func describe(problem error) string {

@@ -79,7 +79,7 @@ func (l *Ledger) Replay(ctx context.Context, filter EventFilter, toExchange bool
 		if len(numbers) == 0 {
 			return count, err
 		}
-		if err := delivering.update(ctx, l.db, numbers, assignments); err != nil {
+		if err := delivering.updateIf(ctx, l.db, numbers, "TRUE", assignments); err != nil {
 			return count, err
 		}
 		count, after = count+len(numbers), numbers[len(numbers)-1]

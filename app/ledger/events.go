@@ -54,7 +54,7 @@ func saveEvents(ctx context.Context, tx *sqlx.Conn, s *Stored, events []sale.Eve
 type Outgoing struct {
 	sale.Event
 	Delivery DeliveryStatus
-	// Tries counts those since the event happened or was last replayed.
+	// Tries counts those that have failed since the event happened or was last replayed.
 	Tries     int
 	NextTryAt time.Time
 }

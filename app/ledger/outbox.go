@@ -54,8 +54,7 @@ func (l *Ledger) LogAnnouncements(ctx context.Context, events []Outgoing, confir
 	if err := announcing.update(ctx, l.db, done, "announce_at = NULL"); err != nil {
 		return err
 	}
-	return announcing.update(ctx, l.db, refused, "announce_at = UTC_TIMESTAMP(3) + INTERVAL LEAST(? << LEAST(GREATEST(announce_tries - 1, 0), 20), ?) MICROSECOND",
-		firstRetry.Microseconds(), longestRetry.Microseconds())
+	return announcing.update(ctx, l.db, refused, announcing.retry())
 }
 
 // A Delivery is one try at posting an event to the shop.
@@ -70,32 +69,30 @@ type Delivery struct {
 
 // LogDeliveries stores what came of some tries, and sets the time of the next for those that failed.
 func (l *Ledger) LogDeliveries(ctx context.Context, deliveries []Delivery) error {
-	var done []int64
-	failedByTries := map[int][]int64{}
+	var done, failed, lastFailed []int64
 	rows := newInsert("deliveries (event_id, tried_at, http_status, problem)", len(deliveries))
 	for _, d := range deliveries {
 		rows = rows.number(d.Event.Number).time(d.TriedAt).number(int64(d.HTTPStatus)).text(describe(d.Problem)).endRow()
-		if d.Problem == nil {
+		switch {
+		case d.Problem == nil:
 			done = append(done, d.Event.Number)
-		} else {
-			failedByTries[d.Event.Tries] = append(failedByTries[d.Event.Tries], d.Event.Number)
+		case d.Event.Tries+1 < maxDeliveryTries:
+			failed = append(failed, d.Event.Number)
+		default:
+			lastFailed = append(lastFailed, d.Event.Number)
 		}
 	}
 	return l.transact(ctx, func(tx *sqlx.Conn) error {
-		if err := delivering.update(ctx, tx, done, "delivery = 'delivered', deliver_at = NULL"); err != nil {
+		if err := delivering.updateIf(ctx, tx, done, "TRUE", "delivery = 'delivered', deliver_at = NULL"); err != nil {
 			return err
 		}
-		for tries, numbers := range failedByTries {
-			assignments, args := "deliver_at = "+later, []any{retryDelay(tries).Microseconds()}
-			if tries >= maxDeliveryTries {
-				assignments, args = "delivery = 'failed', deliver_at = NULL", nil
-			}
-			// A replay or another try may have got there first.
-			list, args := in(append(args, tries), numbers)
-			if _, err := exec(ctx, tx, "UPDATE order_events FORCE INDEX (PRIMARY) SET "+assignments+
-				" WHERE delivery = 'pending' AND deliver_tries = ? AND id IN "+list, args...); err != nil {
-				return err
-			}
+		if err := delivering.update(ctx, tx, failed, delivering.retry()); err != nil {
+			return err
+		}
+		// Unless it has been replayed meanwhile.
+		if err := delivering.updateIf(ctx, tx, lastFailed, "deliver_at IS NOT NULL AND deliver_tries + 1 >= ?",
+			"delivery = 'failed', deliver_at = NULL", maxDeliveryTries); err != nil {
+			return err
 		}
 		return rows.exec(ctx, tx)
 	})
@@ -108,7 +105,5 @@ func (l *Ledger) SkipDeliveries(ctx context.Context, dueFor time.Duration) (int,
 	if len(numbers) == 0 {
 		return 0, err
 	}
-	list, args := in([]any{-dueFor.Microseconds()}, numbers)
-	_, err = exec(ctx, l.db, "UPDATE order_events FORCE INDEX (PRIMARY) SET delivery = 'skipped', deliver_at = NULL WHERE deliver_at <= "+later+" AND id IN "+list, args...)
-	return len(numbers), err
+	return len(numbers), delivering.updateIf(ctx, l.db, numbers, "deliver_at <= "+later, "delivery = 'skipped', deliver_at = NULL", -dueFor.Microseconds())
 }

@@ -9,7 +9,7 @@ import (
 // A Refund is a payment that its provider must be asked to pay back.
 type Refund struct {
 	sale.Payment
-	// Tries counts this one.
+	// Tries counts those that have failed.
 	Tries  int
 	number int64
 }
@@ -31,9 +31,7 @@ func (l *Ledger) ClaimRefunds(ctx context.Context, c Claim) ([]Refund, error) {
 
 // PostponeRefund notes why a try failed, and sets the time of the next.
 func (l *Ledger) PostponeRefund(ctx context.Context, refund *Refund, problem error) error {
-	_, err := exec(ctx, l.db, "UPDATE payments SET problem = ?, refund_at = "+later+" WHERE number = ? AND refund_at IS NOT NULL",
-		describe(problem), providerDelay(refund.Tries).Microseconds(), refund.number)
-	return err
+	return refunding.update(ctx, l.db, []int64{refund.number}, "problem = ?, "+refunding.retry(), describe(problem))
 }
 
 // AwaitRefund notes that the provider will report the refund by itself.

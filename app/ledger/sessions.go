@@ -18,14 +18,15 @@ type Session struct {
 	ID       string        `db:"id"`
 	URL      string        `db:"url"`
 	LapsesAt time.Time     `db:"lapses_at"`
-	Tries    int           `db:"close_tries"`
+	// CloseAt is the end of its lease, once it is claimed.
+	CloseAt time.Time `db:"close_at"`
 	// Now is MySQL's clock at the reading.
 	Now time.Time `db:"now"`
 }
 
 func (l *Ledger) selectSessions(ctx context.Context, rest string, args ...any) ([]Session, error) {
 	return selectAll(ctx, l.db, itself[Session],
-		"SELECT number, order_id, provider, id, url, lapses_at, close_tries, UTC_TIMESTAMP(3) AS now FROM sessions "+rest, args...)
+		"SELECT number, order_id, provider, id, url, lapses_at, close_at, UTC_TIMESTAMP(3) AS now FROM sessions "+rest, args...)
 }
 
 // WantedUntil is when the session has no more use to its order as that now stands.
@@ -73,7 +74,7 @@ func hurrySessions(ctx context.Context, to sqlx.ExecerContext, orderIDs []sale.O
 		return nil
 	}
 	list, args := in(nil, orderIDs)
-	_, err := exec(ctx, to, "UPDATE sessions FORCE INDEX (by_order) SET close_at = LEAST(close_at, UTC_TIMESTAMP(3)), close_tries = 0 WHERE order_id IN "+list, args...)
+	_, err := exec(ctx, to, "UPDATE sessions FORCE INDEX (by_order) SET close_at = LEAST(close_at, UTC_TIMESTAMP(3)) WHERE order_id IN "+list, args...)
 	return err
 }
 
@@ -89,13 +90,12 @@ func (l *Ledger) ClaimSessions(ctx context.Context, c Claim) ([]Session, error) 
 
 // SpareSession leaves a session open until a time, unless its order has closed since it was claimed.
 func (l *Ledger) SpareSession(ctx context.Context, s *Session, until time.Time) error {
-	_, err := exec(ctx, l.db, "UPDATE sessions SET close_at = ?, close_tries = 0 WHERE number = ? AND close_tries > 0", until, s.Number)
-	return err
+	return closing.updateIf(ctx, l.db, []int64{s.Number}, "close_at = ?", "close_at = ?", until, s.CloseAt)
 }
 
 // PostponeSession sets the time of the next try at closing it.
 func (l *Ledger) PostponeSession(ctx context.Context, s *Session) error {
-	return closing.update(ctx, l.db, []int64{s.Number}, "close_at = "+later, providerDelay(s.Tries).Microseconds())
+	return closing.update(ctx, l.db, []int64{s.Number}, closing.retry())
 }
 
 // DropSession forgets a session that can no longer be paid.

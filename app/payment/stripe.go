@@ -149,7 +149,7 @@ func (s *Stripe) Close(ctx context.Context, id string) (*sale.Payment, error) {
 	if ended.Status == stripe.CheckoutSessionStatusOpen { // as while its payment is being confirmed
 		return nil, explain(err)
 	}
-	var session stripeSession
+	var session stripeObject
 	if err := json.Unmarshal(ended.LastResponse.RawJSON, &session, lenient); err != nil {
 		return nil, err
 	}
@@ -168,7 +168,7 @@ func (s *Stripe) Refund(ctx context.Context, payment *sale.Payment, tries int) (
 		PaymentIntent: &payment.ID, Metadata: map[string]string{stampOwnerKey: s.config.Installation, stampOrderKey: string(payment.OrderID)},
 	}
 	// After news of another refund, an answer that Stripe has kept would be out of date.
-	params.SetIdempotencyKey(fmt.Sprintf("seckill-refund-%s-%d-%d", payment.ID, max(0, payment.RefundNewsAt.Unix()), (tries-1)/triesPerKey))
+	params.SetIdempotencyKey(fmt.Sprintf("seckill-refund-%s-%d-%d", payment.ID, max(0, payment.RefundNewsAt.Unix()), tries/triesPerKey))
 	refund, err := s.client.V1Refunds.Create(ctx, params)
 	if refusal, ok := errors.AsType[*stripe.Error](err); ok && refusal.Code == stripe.ErrorCodeChargeAlreadyRefunded {
 		return true, nil

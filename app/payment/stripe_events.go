@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/stripe/stripe-go/v85"
 	"github.com/stripe/stripe-go/v85/webhook"
 
@@ -15,8 +16,8 @@ import (
 	"seckill/app/sale"
 )
 
-// lenient lets a payment through in spite of half a character in an address.
-var lenient = jsontext.AllowInvalidUTF8(true)
+// lenient reads on past a field of another shape, and lets a payment through in spite of half a character in an address.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsonv1.ReportErrorsWithLegacySemantics(true))
 
 // StripeEvents reads Stripe's callbacks. It decodes only the fields that every API version has, where the SDK
 // would refuse an event from any version but its own.
@@ -31,38 +32,36 @@ func (e *StripeEvents) Read(body []byte, signature string) (*checkout.Report, er
 	if err := e.verify(body, signature); err != nil {
 		return nil, err
 	}
+	// One pass, though the type comes last. What does not fit is a fault only in a type that we read.
 	var event struct {
 		Type    stripe.EventType `json:"type"`
 		Created int64            `json:"created"`
 		Data    struct {
-			Object jsontext.Value `json:"object"`
+			Object stripeObject `json:"object"`
 		} `json:"data"`
 	}
-	err := json.Unmarshal(body, &event, lenient)
+	misfit := json.Unmarshal(body, &event, lenient)
+
 	var report *checkout.Report
-	switch event.Type {
+	switch object := &event.Data.Object; event.Type {
 	case stripe.EventTypeCheckoutSessionCompleted, stripe.EventTypeCheckoutSessionAsyncPaymentSucceeded:
-		var session stripeSession
-		err = cmp.Or(err, json.Unmarshal(event.Data.Object, &session, lenient))
-		if payment := session.payment(e.Installation); payment != nil {
+		if payment := object.payment(e.Installation); payment != nil {
 			report = &checkout.Report{Action: sale.PaymentSucceeded, Payment: *payment}
 		}
 	case stripe.EventTypeChargeRefunded:
-		var charge stripeRefunding
-		err = cmp.Or(err, json.Unmarshal(event.Data.Object, &charge, lenient))
-		report = charge.report(sale.PaymentWasRefunded, charge.AmountRefunded, event.Created, e.Installation)
+		report = object.refundNews(sale.PaymentWasRefunded, object.AmountRefunded, event.Created, e.Installation)
 	case stripe.EventTypeRefundFailed, stripe.EventTypeRefundUpdated, stripe.EventTypeChargeRefundUpdated:
-		var refund stripeRefunding
-		err = cmp.Or(err, json.Unmarshal(event.Data.Object, &refund, lenient))
-		if report = refund.report(sale.RefundFailed, refund.Amount, event.Created, e.Installation); report == nil || !hasBounced(refund.Status) {
-			report = nil
-		} else {
-			report.Payment.FailedRefund = refund.ID
+		if hasBounced(stripe.RefundStatus(object.Status)) && object.PaymentIntent != "" {
+			report = object.refundNews(sale.RefundFailed, object.Amount, event.Created, e.Installation)
+			report.Payment.FailedRefund = object.ID
 		}
+	case "":
+		misfit = cmp.Or(misfit, errors.New("it has no type"))
 	default:
+		return nil, nil
 	}
-	if err != nil {
-		return nil, sale.Invalid("body", "is not a Stripe event: "+err.Error())
+	if misfit != nil {
+		return nil, sale.Invalid("body", "is not a Stripe event: "+misfit.Error())
 	}
 	if report == nil {
 		return nil, nil
@@ -88,16 +87,20 @@ type stamp struct {
 	Order        sale.OrderID `json:"seckill_order"`
 }
 
-type stripeSession struct {
-	ID            string                              `json:"id"`
-	Status        stripe.CheckoutSessionStatus        `json:"status"`
-	PaymentStatus stripe.CheckoutSessionPaymentStatus `json:"payment_status"`
-	PaymentIntent string                              `json:"payment_intent"`
-	Amount        int64                               `json:"amount_total"`
-	Currency      string                              `json:"currency"`
-	Stamp         stamp                               `json:"metadata"`
-	Customer      sale.Shipping                       `json:"customer_details"`
+// A stripeObject is a Session, a Charge or a Refund.
+type stripeObject struct {
+	ID            string `json:"id"`
+	Status        string `json:"status"`
+	PaymentIntent string `json:"payment_intent"`
+	Currency      string `json:"currency"`
+	Stamp         stamp  `json:"metadata"`
 
+	Amount         int64 `json:"amount"`
+	AmountRefunded int64 `json:"amount_refunded"`
+
+	AmountTotal   int64                               `json:"amount_total"`
+	PaymentStatus stripe.CheckoutSessionPaymentStatus `json:"payment_status"`
+	Customer      sale.Shipping                       `json:"customer_details"`
 	// The address has moved twice between API versions.
 	Collected struct {
 		Shipping sale.Shipping `json:"shipping_details"`
@@ -107,8 +110,8 @@ type stripeSession struct {
 }
 
 // payment returns nil unless the Session is ours and paid.
-func (s *stripeSession) payment(installation string) *sale.Payment {
-	free := s.PaymentStatus == stripe.CheckoutSessionPaymentStatusNoPaymentRequired && s.Status == stripe.CheckoutSessionStatusComplete
+func (s *stripeObject) payment(installation string) *sale.Payment {
+	free := s.PaymentStatus == stripe.CheckoutSessionPaymentStatusNoPaymentRequired && s.Status == string(stripe.CheckoutSessionStatusComplete)
 	if s.Stamp.Installation != installation || s.PaymentStatus != stripe.CheckoutSessionPaymentStatusPaid && !free {
 		return nil
 	}
@@ -118,32 +121,21 @@ func (s *stripeSession) payment(installation string) *sale.Payment {
 	code := strings.ToUpper(s.Currency)
 	return &sale.Payment{
 		PaymentKey: sale.PaymentKey{Provider: sale.ProviderStripe, ID: cmp.Or(s.PaymentIntent, s.ID)}, // a free one has no intent
-		OrderID:    s.Stamp.Order, Amount: fromStripe(s.Amount, code), Currency: code, Shipping: shipping,
+		OrderID:    s.Stamp.Order, Amount: fromStripe(s.AmountTotal, code), Currency: code, Shipping: shipping,
 	}
 }
 
-// A stripeRefunding is a Charge or a Refund.
-type stripeRefunding struct {
-	ID             string              `json:"id"`
-	Status         stripe.RefundStatus `json:"status"`
-	PaymentIntent  string              `json:"payment_intent"`
-	Amount         int64               `json:"amount"`
-	AmountRefunded int64               `json:"amount_refunded"`
-	Currency       string              `json:"currency"`
-	Stamp          stamp               `json:"metadata"`
-}
-
-func (r *stripeRefunding) report(action sale.Action, amount, at int64, installation string) *checkout.Report {
-	if r.PaymentIntent == "" {
+func (s *stripeObject) refundNews(action sale.Action, amount, at int64, installation string) *checkout.Report {
+	if s.PaymentIntent == "" {
 		return nil
 	}
-	code := strings.ToUpper(r.Currency)
-	report := &checkout.Report{Action: action, IfKnown: r.Stamp.Installation != installation, Payment: sale.Payment{
-		PaymentKey: sale.PaymentKey{Provider: sale.ProviderStripe, ID: r.PaymentIntent},
+	code := strings.ToUpper(s.Currency)
+	report := &checkout.Report{Action: action, IfKnown: s.Stamp.Installation != installation, Payment: sale.Payment{
+		PaymentKey: sale.PaymentKey{Provider: sale.ProviderStripe, ID: s.PaymentIntent},
 		Amount:     fromStripe(amount, code), Currency: code, RefundNewsAt: time.Unix(at, 0).UTC(),
 	}}
 	if !report.IfKnown {
-		report.Payment.OrderID = r.Stamp.Order
+		report.Payment.OrderID = s.Stamp.Order
 	}
 	return report
 }

@@ -8,13 +8,14 @@ import (
 	"net/http"
 	"time"
 
-	"seckill/app/batch"
 	"seckill/app/ledger"
 	"seckill/app/openapi"
 )
 
 const (
 	maxDeliveries = 64
+	// gatherFor lets one transaction log many deliveries.
+	gatherFor = 50 * time.Millisecond
 	// maxAnswerBytes is read and dropped, which lets the connection be used again.
 	maxAnswerBytes = 64 << 10
 	// skipAfter lets a worker that has the URL take an event, as while the setting is rolled out.
@@ -27,17 +28,35 @@ func (w *worker) deliverer(ctx context.Context) {
 		w.every(ctx, "deliverer", 10*time.Second, w.skipDeliveries)
 		return
 	}
-	log := batch.New(
-		batch.Config{MaxSize: maxDeliveries, MaxWaiting: 2 * maxDeliveries, Timeout: queryTimeout, OnRun: w.Metrics.BatchSize.WithLabelValues("delivery_log").Observe},
-		func(ctx context.Context, _ struct{}, deliveries []ledger.Delivery) ([]struct{}, error) {
-			return make([]struct{}, len(deliveries)), w.Ledger.LogDeliveries(ctx, deliveries)
+	tried := make(chan ledger.Delivery, ledger.MaxBatch)
+	go func() {
+		defer close(tried)
+		errands(ctx, w, "deliverer", maxDeliveries, w.Ledger.ClaimDeliveries, func(ctx context.Context, event *ledger.Outgoing) error {
+			delivery := ledger.Delivery{Event: event, TriedAt: time.Now()}
+			delivery.HTTPStatus, delivery.Problem = w.post(ctx, event)
+			tried <- delivery
+			return delivery.Problem
 		})
-	errands(ctx, w, "deliverer", maxDeliveries, w.Ledger.ClaimDeliveries, func(ctx context.Context, event *ledger.Outgoing) error {
-		delivery := ledger.Delivery{Event: event, TriedAt: time.Now()}
-		delivery.HTTPStatus, delivery.Problem = w.post(ctx, event)
-		_, err := log.Do(context.WithoutCancel(ctx), struct{}{}, delivery)
-		return errors.Join(delivery.Problem, err)
-	})
+	}()
+	w.logDeliveries(ctx, tried)
+}
+
+// logDeliveries goes on to the last one, even when ctx has ended. An event whose try is not logged is sent again.
+func (w *worker) logDeliveries(ctx context.Context, tried <-chan ledger.Delivery) {
+	for first := range tried {
+		if len(tried) < ledger.MaxBatch/2 {
+			sleep(ctx, gatherFor)
+		}
+		deliveries := []ledger.Delivery{first}
+		for range len(tried) {
+			deliveries = append(deliveries, <-tried)
+		}
+		noting, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
+		if err := w.Ledger.LogDeliveries(noting, deliveries); err != nil {
+			w.Log.Warn("could not log deliveries, which will be repeated", "count", len(deliveries), "error", err)
+		}
+		cancel()
+	}
 }
 
 func (w *worker) post(ctx context.Context, event *ledger.Outgoing) (status int, err error) {

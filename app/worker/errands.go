@@ -12,49 +12,71 @@ import (
 
 const (
 	errandInterval = 200 * time.Millisecond
-	// errandTimeout bounds one call to the outside. Its lease leaves time to note how it went.
+	// A claimed errand starts within startWithin or not at all, and then has errandTimeout.
+	// Its lease leaves time to note how it went.
+	startWithin   = 2 * time.Second
 	errandTimeout = 10 * time.Second
-	errandLease   = errandTimeout + 2*time.Second
-	// failurePause keeps a place taken after a failure, so that a dead receiver costs few tries a second.
+	errandLease   = startWithin + errandTimeout + time.Second
+	// failurePause keeps a runner idle after a failure, so that a dead receiver costs few tries a second.
 	failurePause = time.Second
 )
 
-// errands runs the calls that the ledger says are due, so many at once. A slow one holds up only its own place.
+// errands runs the calls that the ledger says are due, so many at once. A slow one holds up only its own runner.
+// It claims more at a time while they go quickly, since a claim costs a transaction.
 func errands[T any](
-	ctx context.Context, w *worker, name string, places int,
+	ctx context.Context, w *worker, name string, runners int,
 	claim func(context.Context, ledger.Claim) ([]T, error), run func(context.Context, *T) error,
 ) {
-	taken := make(chan struct{}, places)
-	complaints := rate.Sometimes{Interval: time.Minute}
+	next, complaints := make(chan *T), rate.Sometimes{Interval: time.Minute}
 	var running sync.WaitGroup
 	defer running.Wait()
-
-	start := func(errand *T) {
-		defer func() { <-taken }()
-		limited, cancel := context.WithTimeout(ctx, errandTimeout)
-		defer cancel()
-		err := run(limited, errand)
-		if w.Metrics.Errand(name, err == nil); err != nil && ctx.Err() == nil {
-			complaints.Do(func() { w.Log.Warn("a call failed and will be tried again", "loop", name, "error", err) })
-			sleep(ctx, failurePause)
-		}
+	defer close(next)
+	for range runners {
+		running.Go(func() {
+			for errand := range next {
+				limited, cancel := context.WithTimeout(ctx, errandTimeout)
+				err := run(limited, errand)
+				cancel()
+				if w.Metrics.Errand(name, err == nil); err != nil && ctx.Err() == nil {
+					complaints.Do(func() { w.Log.Warn("a call failed and will be tried again", "loop", name, "error", err) })
+					sleep(ctx, failurePause)
+				}
+			}
+		})
 	}
+
+	limit := runners
 	w.every(ctx, name, errandInterval, func(ctx context.Context) error {
-		for {
-			taken <- struct{}{} // waits for a free place
-			<-taken
+		for full := true; full; {
 			querying, cancel := context.WithTimeout(ctx, queryTimeout)
-			due, err := claim(querying, ledger.Claim{Limit: places - len(taken), Lease: errandLease})
+			due, err := claim(querying, ledger.Claim{Limit: limit, Lease: errandLease})
 			cancel()
-			if len(due) == 0 {
+			if err != nil {
 				return err
 			}
-			for i := range due {
-				taken <- struct{}{}
-				running.Go(func() { start(&due[i]) })
+			full = len(due) == limit
+			if took := handOut(ctx, due, next); took > startWithin/4 {
+				limit = max(runners, limit/4)
+			} else if full {
+				limit = min(2*limit, ledger.MaxBatch)
 			}
 		}
+		return nil
 	})
+}
+
+// handOut returns how long it took. What no runner was free for is claimed again when its lease is over.
+func handOut[T any](ctx context.Context, due []T, next chan<- *T) time.Duration {
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, startWithin)
+	defer cancel()
+	for i := 0; i < len(due) && ctx.Err() == nil; i++ {
+		select {
+		case next <- &due[i]:
+		case <-ctx.Done():
+		}
+	}
+	return time.Since(began)
 }
 
 func sleep(ctx context.Context, duration time.Duration) {

@@ -5,14 +5,14 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
+	"net"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"time"
 
 	"github.com/jmoiron/sqlx"
 	stripewebhook "github.com/stripe/stripe-go/v85/webhook"
+	"github.com/valyala/fasthttp"
 
 	"seckill/app/crowd"
 	"seckill/app/webhook"
@@ -53,12 +53,16 @@ func stripeCallback(target crowd.Target, secret, installation, orderID string) [
 
 // callbacks pays every order of a sale, while each order.paid goes to the exchange and to a receiver.
 func (b *bench) callbacks(ctx context.Context) error {
-	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+	receiver, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
 	defer receiver.Close()
+	go func() { _ = fasthttp.Serve(receiver, func(*fasthttp.RequestCtx) {}) }() // it ends with its listener
 	for _, p := range payers {
 		var results []result
 		for range b.Runs {
-			r, err := b.pay(ctx, p, receiver.URL)
+			r, err := b.pay(ctx, p, "http://"+receiver.Addr().String())
 			if err != nil {
 				return fmt.Errorf("%s callbacks: %w", p.name, err)
 			}
