@@ -69,6 +69,13 @@ func (g *Group[K, In, Out]) Do(ctx context.Context, key K, input In) (output Out
 	return b.outputs[index], nil
 }
 
+// Waiting counts the calls that have not been answered.
+func (g *Group[K, In, Out]) Waiting() int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.waiting
+}
+
 func (g *Group[K, In, Out]) join(key K, input In) (*batch[In, Out], int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -28,6 +28,7 @@ const (
 	lengthyTimeout = 2 * time.Minute
 
 	maxWaiting = 20_000
+	rushSize   = 64
 )
 
 // Config is what the use cases work with.
@@ -86,6 +87,11 @@ func New(config Config) *Service {
 	s.revivals = batch.New(stage("revive", gate.MaxBatch, AnswerTimeout), s.revive)
 	s.catalogue, s.alarms = newCatalogue(s), newCache[dispatchKey, time.Time](10_000, alarmReach)
 	return s
+}
+
+// Rushed reports whether a crowd is waiting on this process.
+func (s *Service) Rushed() bool {
+	return s.admits.Waiting()+s.dispatches.Waiting()+s.commands.Waiting() >= rushSize
 }
 
 // atLength replaces a request's deadline.

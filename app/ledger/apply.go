@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -19,6 +20,7 @@ type Outcome struct {
 
 // Apply carries out commands on one sale's orders in one transaction, and returns the events that they caused.
 func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command) (outcomes []Outcome, events []sale.Event, err error) {
+	again := false
 	err = l.transact(ctx, func(tx *sqlx.Conn) error {
 		s, err := lockSale(ctx, tx, id)
 		if errors.Is(err, sale.ErrNoSuchSale) {
@@ -26,8 +28,8 @@ func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command)
 		} else if err != nil {
 			return err
 		}
-		book, err := openBook(ctx, tx, s, commands)
-		if err != nil {
+		book, err := openBook(ctx, tx, s, commands, again)
+		if again = true; err != nil {
 			return err
 		}
 		outcomes = make([]Outcome, len(commands))
@@ -43,7 +45,9 @@ func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command)
 	return outcomes, events, err
 }
 
-func openBook(ctx context.Context, tx *sqlx.Conn, s *Stored, commands []sale.Command) (*sale.Book, error) {
+// openBook first assumes that a payment is new or is on its order, which the unique key checks for free.
+// It looks further when there is no order, or when the transaction is being tried again.
+func openBook(ctx context.Context, tx *sqlx.Conn, s *Stored, commands []sale.Command, again bool) (*sale.Book, error) {
 	var orderIDs []sale.OrderID
 	var paymentIDs []string
 	for _, command := range commands {
@@ -53,7 +57,8 @@ func openBook(ctx context.Context, tx *sqlx.Conn, s *Stored, commands []sale.Com
 		}
 	}
 	orders, err := ordersByID(ctx, tx, s.ID, orderIDs)
-	if err != nil || len(paymentIDs) == 0 {
+	slices.Sort(orderIDs)
+	if allFound := len(orders) == len(slices.Compact(orderIDs)); err != nil || len(paymentIDs) == 0 || allFound && !again && !s.Settled {
 		return sale.NewBook(&s.Sale, s.Now, orders, nil), err
 	}
 	if s.Settled { // then the book alone decides a revival, and must know what else the shoppers hold

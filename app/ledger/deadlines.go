@@ -16,10 +16,14 @@ func (l *Ledger) Due(ctx context.Context, id sale.ID, forAtLeast time.Duration) 
 
 // SalesWithDue returns the sales in which an unpaid order has been due for at least the given time.
 func (l *Ledger) SalesWithDue(ctx context.Context, forAtLeast time.Duration) ([]sale.ID, error) {
-	// A scalar subquery is one index probe a sale, where EXISTS may be rewritten into a scan.
-	return selectAll(ctx, l.db, itself[sale.ID], `SELECT s.id FROM sales s WHERE s.gate_kept = TRUE AND (
-		SELECT o.due_at FROM orders o FORCE INDEX (by_due_at) WHERE o.sale_id = s.id AND o.due_at IS NOT NULL ORDER BY o.due_at LIMIT 1
-	) <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND`, forAtLeast.Microseconds())
+	gated, err := selectAll(ctx, l.db, itself[int64], "SELECT id FROM sales WHERE gate_kept = TRUE")
+	if len(gated) == 0 {
+		return nil, err
+	}
+	// With the ids written out, each is a range of the index. A subquery would walk past every closed order.
+	list, args := in([]any{forAtLeast.Microseconds()}, gated)
+	return selectAll(ctx, l.db, itself[sale.ID], `SELECT DISTINCT sale_id FROM orders FORCE INDEX (by_due_at)
+		WHERE due_at <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND AND sale_id IN `+list, args...)
 }
 
 // Extend sets the time before which no deadline in a sale falls. Each order learns of it when it is next looked at.

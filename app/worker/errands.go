@@ -12,6 +12,8 @@ import (
 
 const (
 	errandInterval = 200 * time.Millisecond
+	// claimInRush is each loop's share of an interval while a crowd waits: a thousand a second.
+	claimInRush = 200
 	// A claimed errand starts within startWithin or not at all, and then has errandTimeout.
 	// Its lease leaves time to note how it went.
 	startWithin   = 2 * time.Second
@@ -49,7 +51,7 @@ func errands[T any](
 	w.every(ctx, name, errandInterval, func(ctx context.Context) error {
 		for full := true; full; {
 			querying, cancel := context.WithTimeout(ctx, queryTimeout)
-			due, err := claim(querying, ledger.Claim{Limit: limit, Lease: errandLease})
+			due, err := claim(querying, ledger.Claim{Limit: w.share(limit), Lease: errandLease})
 			cancel()
 			if err != nil {
 				return err
@@ -63,6 +65,14 @@ func errands[T any](
 		}
 		return nil
 	})
+}
+
+// share cuts a claim short while a crowd waits, which also ends its pass. Errands can catch up later.
+func (w *worker) share(limit int) int {
+	if w.Checkout.Rushed() {
+		return min(limit, claimInRush)
+	}
+	return limit
 }
 
 // handOut returns how long it took. What no runner was free for is claimed again when its lease is over.
