@@ -39,6 +39,11 @@ linters:
           files: ["**/app/sale/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: seckill, desc: the rules depend on nothing}]
+        line:
+          files: ["**/app/line/*.go", "!$test"]
+          list-mode: lax
+          allow: [seckill/app/sale]
+          deny: [{pkg: seckill, desc: the line knows only the rules}]
         broker:
           files: ["**/broker/*.go"]
           list-mode: lax
@@ -46,12 +51,12 @@ linters:
         stores:
           files: ["**/app/gate/*.go", "**/app/ledger/*.go"]
           list-mode: lax
-          allow: [seckill/app/sale, seckill/lua, seckill/sql]
+          allow: [seckill/app/sale, seckill/app/line, seckill/lua, seckill/sql]
           deny: [{pkg: seckill, desc: a store knows only the rules}]
         checkout:
           files: ["**/app/checkout/*.go"]
           list-mode: lax
-          allow: [seckill/app/sale, seckill/app/gate, seckill/app/ledger, seckill/app/batch, seckill/app/metrics, seckill/broker]
+          allow: [seckill/app/sale, seckill/app/line, seckill/app/gate, seckill/app/ledger, seckill/app/batch, seckill/app/metrics, seckill/broker]
           deny: [{pkg: seckill, desc: the use cases know only the stores and the rules}]
         api-and-worker:
           files: ["**/app/api/*.go", "**/app/worker/*.go"]

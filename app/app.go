@@ -23,7 +23,7 @@ const heapFloorBytes = 32 << 20
 
 // Run serves until ctx ends, and then drains. It calls onReady once it can take work.
 func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) error {
-	secrets, err := config.check()
+	settings, err := config.check()
 	if err != nil {
 		return err
 	}
@@ -43,25 +43,33 @@ func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) e
 	}
 	defer stores.close()
 
-	providers, offered := config.providers(secrets.signing, stores.installation)
+	providers, offered := config.providers(settings.signing, stores.installation)
 	service := checkout.New(checkout.Config{
 		Gate: stores.gate, Ledger: stores.ledger, Broker: stores.broker, Providers: providers, Offered: offered, Metrics: measured, Log: log,
 	})
 
 	group, ctx := errgroup.WithContext(ctx)
 	if config.Role != RoleWorker {
+		if err := service.LoadBlocks(ctx); err != nil {
+			return err
+		}
 		listener, err := api.Listen(ctx, config.Listen, config.MaxConnections)
 		if err != nil {
 			return badSetting("SECKILL_LISTEN", err)
 		}
 		group.Go(func() error {
+			service.FollowBlocks(ctx)
+			return nil
+		})
+		group.Go(func() error {
 			return api.Serve(ctx, listener, api.Config{
-				Checkout: service, Broker: stores.broker, WebhookSecret: secrets.webhook,
+				Checkout: service, Broker: stores.broker, WebhookSecret: settings.webhook,
 				StripeEvents: payment.StripeEvents{Secrets: webhook.SplitSecrets(config.StripeWebhookSecret), Installation: stores.installation},
 				Auth: auth.NewVerifier(auth.Config{
 					AdminKeys: []string{config.AdminKey, config.SecondAdminKey}, JWTSecrets: []string{config.JWTSecret, config.SecondJWTSecret},
 				}),
-				ShopperRate: config.RateShopper, TotalRate: config.RateTotal, Metrics: measured, Log: log,
+				ShopperRate: config.RateShopper, TotalRate: config.RateTotal, AddressRate: config.RateAddress,
+				TrustedProxies: settings.proxies, CORSOrigins: settings.origins, Metrics: measured, Log: log,
 			})
 		})
 	}
@@ -69,7 +77,7 @@ func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) e
 		group.Go(func() error {
 			worker.Run(ctx, worker.Config{
 				Checkout: service, Ledger: stores.ledger, Broker: stores.broker, SweepDelay: config.SweepDelay,
-				EventsURL: config.EventsURL, SigningSecret: secrets.signing, Metrics: measured, Log: log,
+				EventsURL: config.EventsURL, SigningSecret: settings.signing, Metrics: measured, Log: log,
 			})
 			return nil
 		})

@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"time"
 )
 
@@ -38,6 +39,7 @@ type Config struct {
 	SecondJWTSecret string `name:"jwt-secret-2" env:"SECKILL_JWT_SECRET_2" help:"A second HS256 secret, while one is being replaced."`
 
 	Connections `embed:""`
+	Edge        `embed:""`
 	Limits      `embed:""`
 }
 
@@ -58,7 +60,18 @@ func (c *complaints) demand(ok bool, setting, complaint string) {
 	}
 }
 
-func (c *Config) check() (secrets, error) {
+// checked is what the settings say, once they have been read.
+type checked struct {
+	secrets
+	origins []string
+	proxies []netip.Prefix
+}
+
+const rateRange = "must be from 0.001 to 1000000000"
+
+func isRate(perSecond float64) bool { return perSecond >= 1e-3 && perSecond <= 1e9 }
+
+func (c *Config) check() (checked, error) {
 	var problems complaints
 	demand := problems.demand
 	demandSecret := func(setting, text string, minBytes int) {
@@ -74,11 +87,11 @@ func (c *Config) check() (secrets, error) {
 	demandSecret("SECKILL_JWT_SECRET", c.JWTSecret, minJWTSecretBytes)
 	demand(c.SecondAdminKey == "" || len(c.SecondAdminKey) >= minAdminKeyBytes, "SECKILL_ADMIN_KEY_2", fmt.Sprintf("must be at least %d bytes long", minAdminKeyBytes))
 	demand(c.SecondJWTSecret == "" || len(c.SecondJWTSecret) >= minJWTSecretBytes, "SECKILL_JWT_SECRET_2", fmt.Sprintf("must be at least %d bytes long", minJWTSecretBytes))
-	s := c.Connections.check(c.Role, &problems)
+	s := checked{secrets: c.Connections.check(c.Role, &problems)}
+	s.origins, s.proxies = c.Edge.check(&problems)
 
-	const rateRange = "must be from 0.001 to 1000000000"
-	demand(c.RateShopper >= 1e-3 && c.RateShopper <= 1e9, "SECKILL_RATE_SHOPPER", rateRange)
-	demand(c.RateTotal >= 1e-3 && c.RateTotal <= 1e9, "SECKILL_RATE_TOTAL", rateRange)
+	demand(isRate(c.RateShopper), "SECKILL_RATE_SHOPPER", rateRange)
+	demand(isRate(c.RateTotal), "SECKILL_RATE_TOTAL", rateRange)
 	demand(c.MaxConnections > 0, "SECKILL_MAX_CONNECTIONS", "must be positive")
 	demand(c.SweepDelay >= 0, "SECKILL_SWEEP_DELAY", "must not be negative")
 	return s, errors.Join(problems...)

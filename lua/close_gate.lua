@@ -6,6 +6,6 @@
 if number('epoch') > tonumber(ARGV[1]) then
   return nil
 end
-redis.call('UNLINK', state, holds)
+redis.call('UNLINK', state, holds, lapses)
 redis.call('HSET', state, 'epoch', ARGV[1], 'loading_on', run_id())
 return 1

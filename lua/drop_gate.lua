@@ -4,6 +4,6 @@
 -- ARGV    epoch
 -- Result  1
 if number('epoch') <= tonumber(ARGV[1]) then
-  redis.call('UNLINK', state, holds, queued)
+  redis.call('UNLINK', state, holds, queued, lapses)
 end
 return 1

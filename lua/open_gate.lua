@@ -1,7 +1,7 @@
 #!lua
 -- Ends a loading.
 --
--- ARGV    epoch, activity, then used:<sku>, units, ...
+-- ARGV    epoch, activity, then used:<sku> or wanted:<sku>, units, ...
 -- Result  nil if this loading was superseded or Redis has restarted, else 1
 if not is_loading(ARGV[1]) then
   return nil

@@ -10,6 +10,10 @@ CREATE TABLE IF NOT EXISTS sales (
     ends_at                DATETIME(3) NOT NULL,
     max_quantity           INT NOT NULL,
     payment_window_seconds INT NOT NULL,
+    offer_window_seconds   INT NOT NULL,
+    mode                   ENUM('race', 'draw') NOT NULL,
+    required_claim         VARBINARY(128) NOT NULL,
+    max_lapses             INT NOT NULL,
     paused                 BOOL NOT NULL,
     test                   BOOL NOT NULL,
     metadata               VARCHAR(2048) NOT NULL,
@@ -20,6 +24,14 @@ CREATE TABLE IF NOT EXISTS sales (
     deleted                BOOL NOT NULL DEFAULT FALSE,
     idempotency_key        VARBINARY(255),
     request_digest         BINARY(32),
+    -- The number of the last entry, and the count of transactions that added or closed one.
+    line_length            BIGINT NOT NULL DEFAULT 0,
+    line_version           BIGINT NOT NULL DEFAULT 0,
+    -- The seed is secret until the draw, which is among the entries as they stood at that length and version.
+    draw_seed              BINARY(32) NOT NULL,
+    drawn                  BOOL NOT NULL DEFAULT FALSE,
+    draw_length            BIGINT NOT NULL DEFAULT 0,
+    draw_version           BIGINT NOT NULL DEFAULT 0,
     -- The gate's state is kept here, since Redis is the store in doubt.
     gate_kept              BOOL NOT NULL DEFAULT TRUE,
     gate_stale             BOOL NOT NULL DEFAULT FALSE,

@@ -11,6 +11,8 @@ CREATE TABLE IF NOT EXISTS items (
     -- Orders ever stored or revived, and ever closed. While both stand still, nothing has moved.
     recorded BIGINT NOT NULL DEFAULT 0,
     closed   BIGINT NOT NULL DEFAULT 0,
+    -- Entries in line for it.
+    waiting  BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (sale_id, sku),
     CONSTRAINT never_oversold CHECK (used BETWEEN 0 AND stock)
 ) ENGINE = InnoDB, CHARACTER SET = utf8mb4;

@@ -13,6 +13,7 @@ CREATE TABLE IF NOT EXISTS orders (
     metadata       VARCHAR(2048) NOT NULL,
     created_at     DATETIME(3) NOT NULL,
     expires_at     DATETIME(3) NOT NULL,
+    offered        BOOL NOT NULL DEFAULT FALSE,
     epoch          BIGINT NOT NULL,
     status         ENUM('unpaid', 'paid', 'cancelled', 'expired', 'rejected', 'refunded') NOT NULL,
     version        INT NOT NULL DEFAULT 1,

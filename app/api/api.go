@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -39,21 +40,29 @@ type Config struct {
 	StripeEvents  payment.StripeEvents
 	// ShopperRate and TotalRate are purchase attempts a second. The burst is twice the rate.
 	ShopperRate, TotalRate float64
-	Metrics                *metrics.Metrics
-	Log                    *slog.Logger
+	// AddressRate is zero for no limit. An address is read from X-Forwarded-For only behind TrustedProxies.
+	AddressRate    float64
+	TrustedProxies []netip.Prefix
+	CORSOrigins    []string
+	Metrics        *metrics.Metrics
+	Log            *slog.Logger
 }
 
 type server struct {
 	Config
-	shoppers *shopperBuckets
-	total    *rate.Limiter
+	shoppers *buckets[sale.Shopper]
+	// addresses is nil if there is no such limit.
+	addresses *buckets[netip.Addr]
+	total     *rate.Limiter
 	// outages keeps a crowd's failures from flooding the log.
 	outages rate.Sometimes
+	// stopping ends the streams.
+	stopping <-chan struct{}
 }
 
 // Serve answers on the listener until ctx ends, and then lets the requests in flight finish.
 func Serve(ctx context.Context, listener net.Listener, config Config) error {
-	transport := newTransport(newHandler(config), config.Log)
+	transport := newTransport(newHandler(config, ctx.Done()), config.Log)
 	failed := make(chan error, 1)
 	go func() { failed <- transport.Serve(listener) }()
 	select {
@@ -68,15 +77,22 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	return nil
 }
 
-func newHandler(config Config) http.Handler {
+func newHandler(config Config, stopping <-chan struct{}) http.Handler {
 	s := &server{
 		Config:   config,
-		shoppers: newShopperBuckets(config.ShopperRate, burst(config.ShopperRate)),
+		shoppers: newBuckets[sale.Shopper](config.ShopperRate, burst(config.ShopperRate)),
 		total:    rate.NewLimiter(rate.Limit(config.TotalRate), burst(config.TotalRate)),
+		stopping: stopping,
 		outages:  rate.Sometimes{Interval: time.Second},
+	}
+	if config.AddressRate > 0 {
+		s.addresses = newBuckets[netip.Addr](config.AddressRate, burst(config.AddressRate))
 	}
 	e := echo.New()
 	e.Use(s.serve)
+	if len(config.CORSOrigins) > 0 {
+		e.Use(allowOrigins(config.CORSOrigins))
+	}
 	openapi.RegisterHandlers(e, s)
 	e.GET("/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml", openapi.Spec) })
 	return e
@@ -84,7 +100,7 @@ func newHandler(config Config) http.Handler {
 
 func burst(perSecond float64) int { return max(1, int(2*perSecond)) }
 
-// serve is the one middleware: it guards the admin routes, turns errors into problems, and measures.
+// serve wraps every handler: it guards the admin routes, turns errors into problems, and measures.
 func (s *server) serve(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		began := time.Now()
@@ -119,13 +135,22 @@ func (s *server) guarded(c echo.Context, next echo.HandlerFunc) (err error) {
 func authorization(c echo.Context) string { return c.Request().Header.Get(echo.HeaderAuthorization) }
 
 func (s *server) shopper(c echo.Context) (sale.Shopper, error) {
+	who, err := s.Auth.Shopper(authorization(c), time.Now())
+	return who.Shopper, err
+}
+
+// visitor is a shopper or, without a token, someone with no id.
+func (s *server) visitor(c echo.Context) (auth.Identity, error) {
+	if authorization(c) == "" {
+		return auth.Identity{}, nil
+	}
 	return s.Auth.Shopper(authorization(c), time.Now())
 }
 
 // methodLabel keeps a caller from choosing a label, and with it our memory.
 func methodLabel(method string) string {
 	switch method {
-	case http.MethodPost, http.MethodGet, http.MethodPatch, http.MethodDelete:
+	case http.MethodPost, http.MethodGet, http.MethodPut, http.MethodPatch, http.MethodDelete:
 		return method
 	default:
 		return "other"
@@ -137,6 +162,8 @@ func statusLabel(status int) string {
 	switch status {
 	case http.StatusAccepted:
 		return "202"
+	case http.StatusOK:
+		return "200"
 	case http.StatusConflict:
 		return "409"
 	default:

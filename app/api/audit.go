@@ -19,7 +19,7 @@ func (s *server) RepairSale(c echo.Context, id string) error {
 func auditOf(a *checkout.Audit) openapi.Audit {
 	return openapi.Audit{
 		OK: len(a.Problems) == 0, Problems: a.Problems, Stock: a.Stock,
-		Available: a.Available, Queued: a.Queued, Unpaid: a.Unpaid, Paid: a.Paid, WrittenOff: a.WrittenOff,
+		Available: a.Available, Queued: a.Queued, Unpaid: a.Unpaid, Paid: a.Paid, WrittenOff: a.WrittenOff, Waiting: a.Waiting,
 		Money: moneyOf(&a.Money), OtherCurrencies: each(a.OtherCurrencies, moneyOf), Unmatched: each(a.Unmatched, openapi.ListedPaymentOf),
 	}
 }

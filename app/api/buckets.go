@@ -4,18 +4,16 @@ import (
 	"hash/maphash"
 	"sync"
 	"time"
-
-	"seckill/app/sale"
 )
 
 // maxBucketsPerGeneration bounds the memory at a few megabytes. In a crowd that outruns it,
 // a shopper who falls silent gets a full bucket back a little early.
 const maxBucketsPerGeneration = 1 << 17
 
-// shopperBuckets is a token bucket for each shopper. A bucket is stored as the time at which it will be
+// buckets is a token bucket for each key. A bucket is stored as the time at which it will be
 // full again, and a full one need not be stored, so dropping the older of two generations forgets nothing.
 // A rate.Limiter each would give the garbage collector a million pointers to follow.
-type shopperBuckets struct {
+type buckets[Key comparable] struct {
 	perToken, capacity time.Duration
 	seed               maphash.Seed
 	epoch              time.Time
@@ -25,17 +23,17 @@ type shopperBuckets struct {
 	nextRotation time.Duration
 }
 
-func newShopperBuckets(perSecond float64, burst int) *shopperBuckets {
+func newBuckets[Key comparable](perSecond float64, burst int) *buckets[Key] {
 	perToken := time.Duration(float64(time.Second) / perSecond)
-	return &shopperBuckets{
+	return &buckets[Key]{
 		perToken: perToken, capacity: perToken * time.Duration(burst), seed: maphash.MakeSeed(), epoch: time.Now(),
 		young: map[uint64]time.Duration{}, old: map[uint64]time.Duration{},
 	}
 }
 
-// allow takes a token from the shopper's bucket, if there is one.
-func (b *shopperBuckets) allow(shopper sale.Shopper, at time.Time) bool {
-	key, now := maphash.Comparable(b.seed, shopper), at.Sub(b.epoch)
+// allow takes a token from a bucket, if there is one.
+func (b *buckets[Key]) allow(whose Key, at time.Time) bool {
+	key, now := maphash.Comparable(b.seed, whose), at.Sub(b.epoch)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if now >= b.nextRotation || len(b.young) >= maxBucketsPerGeneration {

@@ -15,7 +15,7 @@ import (
 
 func TestShopperBucketsAgreeWithALimiterEach(t *testing.T) {
 	dice := rand.New(rand.NewPCG(1, 2))
-	buckets := newShopperBuckets(4, burst(4))
+	buckets := newBuckets[sale.Shopper](4, burst(4))
 	limiters := []*rate.Limiter{rate.NewLimiter(4, 8), rate.NewLimiter(4, 8), rate.NewLimiter(4, 8)}
 	verdicts := map[bool]int{}
 	for now, step := time.Now(), 0; step < 20_000; step++ {
@@ -30,7 +30,7 @@ func TestShopperBucketsAgreeWithALimiterEach(t *testing.T) {
 }
 
 func TestShopperBucketsStayBoundedAndRememberAScript(t *testing.T) {
-	buckets, now := newShopperBuckets(5, burst(5)), time.Now()
+	buckets, now := newBuckets[sale.Shopper](5, burst(5)), time.Now()
 	allowed := 0
 	for i := range 1_000_000 {
 		buckets.allow(sale.Shopper{ID: strconv.Itoa(i)}, now)

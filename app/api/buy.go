@@ -12,11 +12,17 @@ import (
 
 var (
 	errShopperTooFast = sale.Refuse(sale.CodeRateLimited, "you are ordering too often")
+	errAddressTooFast = sale.Refuse(sale.CodeRateLimited, "too many requests are coming from your address")
 	errCrowdTooFast   = sale.Refuse(sale.CodeRateLimited, "too many shoppers are ordering at once")
 )
 
 func (s *server) Buy(c echo.Context, id string) error {
-	order, isNew, err := s.buy(c, id)
+	saleID, attempt, err := s.attempt(c, id)
+	var order *sale.Order
+	var isNew bool
+	if err == nil {
+		order, isNew, err = s.Checkout.Buy(answering(), saleID, attempt)
+	}
 	switch {
 	case err != nil:
 		s.Metrics.Attempts.WithLabelValues(string(sale.CodeOf(err))).Inc()
@@ -30,31 +36,30 @@ func (s *server) Buy(c echo.Context, id string) error {
 	}
 }
 
-func (s *server) buy(c echo.Context, id string) (order *sale.Order, isNew bool, err error) {
+// attempt reads a request to order or to join a line, and takes its tokens.
+func (s *server) attempt(c echo.Context, id string) (saleID sale.ID, attempt sale.Attempt, err error) {
 	now := time.Now()
-	shopper, err := s.Auth.Shopper(authorization(c), now)
-	if err != nil {
-		return nil, false, err
-	}
-	// The shopper's own bucket comes first, so that one script cannot drain everyone's.
-	if !s.shoppers.allow(shopper, now) {
-		return nil, false, errShopperTooFast
-	}
-	if !s.total.Allow() {
-		return nil, false, errCrowdTooFast
+	who, err := s.Auth.Shopper(authorization(c), now)
+	// The narrower bucket comes first, so that one script cannot drain its neighbours' or everyone's.
+	switch {
+	case err != nil:
+		return 0, attempt, err
+	case !s.shoppers.allow(who.Shopper, now):
+		return 0, attempt, errShopperTooFast
+	case !s.addressMay(c, now):
+		return 0, attempt, errAddressTooFast
+	case !s.total.Allow():
+		return 0, attempt, errCrowdTooFast
 	}
 
-	saleID, err := sale.ParseID(id)
-	if err != nil {
-		return nil, false, err
+	if saleID, err = sale.ParseID(id); err != nil {
+		return 0, attempt, err
 	}
 	var request openapi.NewOrder
-	if err := decodeBody(c, &request); err != nil {
-		return nil, false, err
-	}
-	attempt := sale.Attempt{Shopper: shopper, SKU: request.SKU, Quantity: 1, Metadata: valueOf(request.Metadata)}
+	err = decodeBody(c, &request)
+	attempt = sale.Attempt{Shopper: who.Shopper, Claims: who.Claims, SKU: request.SKU, Quantity: 1, Metadata: valueOf(request.Metadata)}
 	if request.Quantity != nil {
 		attempt.Quantity = *request.Quantity
 	}
-	return s.Checkout.Buy(answering(), saleID, attempt)
+	return saleID, attempt, err
 }

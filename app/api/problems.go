@@ -19,6 +19,7 @@ import (
 var statuses = map[sale.Code]int{
 	sale.CodeInvalid:          http.StatusBadRequest,
 	sale.CodeUnauthorized:     http.StatusUnauthorized,
+	sale.CodeNotEligible:      http.StatusForbidden,
 	sale.CodeNotFound:         http.StatusNotFound,
 	sale.CodeMethodNotAllowed: http.StatusMethodNotAllowed,
 	sale.CodeTooLarge:         http.StatusRequestEntityTooLarge,
@@ -51,7 +52,7 @@ func writeProblem(w http.ResponseWriter, refusal *sale.Error) {
 // commonProblems are what most of a crowd is told, encoded once.
 var commonProblems = func() map[*sale.Error][]byte {
 	bodies := map[*sale.Error][]byte{}
-	for _, err := range []error{sale.ErrSoldOut, sale.ErrNotStarted, sale.ErrEnded, errShopperTooFast, errCrowdTooFast} {
+	for _, err := range []error{sale.ErrSoldOut, sale.ErrNotStarted, sale.ErrEnded, errShopperTooFast, errAddressTooFast, errCrowdTooFast} {
 		bodies[refusalOf(err)] = encodeProblem(refusalOf(err))
 	}
 	return bodies

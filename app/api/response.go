@@ -46,12 +46,14 @@ func write(w http.ResponseWriter, status int, contentType []string, body []byte)
 
 func done(c echo.Context) error { return answer(c, http.StatusOK, openapi.OK{OK: true}) }
 
-func pageSize(limit *int) (int, error) {
+func pageSize(limit *int) (int, error) { return pageSizeUpTo(limit, maxPageSize) }
+
+func pageSizeUpTo(limit *int, most int) (int, error) {
 	if limit == nil {
 		return defaultPageSize, nil
 	}
-	if *limit < 1 || *limit > maxPageSize {
-		return 0, sale.Invalid("limit", fmt.Sprintf("must be from 1 to %d", maxPageSize))
+	if *limit < 1 || *limit > most {
+		return 0, sale.Invalid("limit", fmt.Sprintf("must be from 1 to %d", most))
 	}
 	return *limit, nil
 }

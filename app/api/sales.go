@@ -59,7 +59,9 @@ func (s *server) DeleteSale(c echo.Context, id string) error {
 }
 
 func (s *server) GetSale(c echo.Context, id string) error {
-	return answerAbout(c, id, s.Checkout.PublicSale, openapi.PublicSaleOf)
+	return answerAbout(c, id, func(ctx context.Context, id sale.ID) (*sale.Sale, error) {
+		return s.Checkout.VisibleSale(ctx, id, sale.SourceJWT)
+	}, openapi.PublicSaleOf)
 }
 
 func (s *server) AdminGetSale(c echo.Context, id string) error {

@@ -7,10 +7,12 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"sync"
 	"time"
 
+	"github.com/labstack/echo/v4"
 	"github.com/valyala/fasthttp"
 
 	"seckill/app/sale"
@@ -72,6 +74,10 @@ func (x *exchange) begin(wire *fasthttp.RequestCtx) {
 	clear(x.responseHeader)
 	x.headerValues = x.headerValues[:0]
 	for name, value := range wire.Request.Header.All() {
+		if earlier, repeated := x.requestHeader[string(name)]; repeated {
+			x.requestHeader[string(name)] = append(earlier, string(value))
+			continue
+		}
 		x.headerValues = append(x.headerValues, string(value))
 		last := len(x.headerValues)
 		x.requestHeader[string(name)] = x.headerValues[last-1 : last : last]
@@ -93,6 +99,24 @@ func (x *exchange) WriteHeader(status int) {
 }
 
 func (x *exchange) Write(data []byte) (int, error) { return x.wire.Write(data) }
+
+func exchangeOf(c echo.Context) *exchange { return c.Response().Writer.(*exchange) }
+
+func (x *exchange) peer() netip.Addr { return x.wire.RemoteAddr().(*net.TCPAddr).AddrPort().Addr() }
+
+// takeOver sends the header and leaves the body to a function, which has the connection until it returns, and
+// is not called if that has failed already. The end of the connection marks the end of the body.
+func (x *exchange) takeOver(body func(net.Conn)) {
+	x.wire.Response.Header.SetConnectionClose()
+	x.wire.Response.Header.Del(fasthttp.HeaderContentLength)
+	head, socket := bytes.Clone(x.wire.Response.Header.Header()), x.wire.Conn()
+	x.wire.HijackSetNoResponse(true)
+	x.wire.Hijack(func(net.Conn) {
+		_ = socket.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
+		_, _ = socket.Write(head) // if this fails, so does the body's first write
+		body(socket)
+	})
+}
 
 // refuseUnreadable answers a request that never got as far as a handler.
 func refuseUnreadable(wire *fasthttp.RequestCtx, err error) {

@@ -67,11 +67,18 @@ func (v *Verifier) Admin(header string) error {
 	return errNotAdminKey
 }
 
+// An Identity is what a token says.
+type Identity struct {
+	sale.Shopper
+	Claims  sale.Claims
+	Expires time.Time
+}
+
 // Shopper returns whom the header's token names.
-func (v *Verifier) Shopper(header string, now time.Time) (sale.Shopper, error) {
+func (v *Verifier) Shopper(header string, now time.Time) (Identity, error) {
 	token, err := bearer(header)
 	if err != nil {
-		return sale.Shopper{}, err
+		return Identity{}, err
 	}
 	return v.verifyToken(token, now)
 }

@@ -18,9 +18,14 @@ func ShopperSigner(jwtSecret string) Signer { return Signer{key: []byte(jwtSecre
 // TestSigner signs for shoppers who see only test sales.
 func TestSigner(adminKey string) Signer { return Signer{key: testKey(adminKey), keyID: testKeyID} }
 
-// Token returns a shopper's token.
-func (s Signer) Token(shopperID string, expires time.Time) string {
-	token := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.RegisteredClaims{Subject: shopperID, ExpiresAt: jwt.NewNumericDate(expires)})
+// Token returns a shopper's token, in which the named claims are true.
+func (s Signer) Token(shopperID string, expires time.Time, trueClaims ...string) string {
+	claims := jwt.MapClaims{}
+	for _, name := range trueClaims {
+		claims[name] = true
+	}
+	claims["sub"], claims["exp"] = shopperID, expires.Unix()
+	token := jwt.NewWithClaims(jwt.SigningMethodHS256, claims)
 	if s.keyID != "" {
 		token.Header["kid"] = s.keyID
 	}

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"seckill/app/sale"
 )
@@ -51,19 +53,19 @@ func (k *key) signed(text, signature []byte) bool {
 
 // verifyToken takes the token apart itself, since the library's general parser costs a seventh of
 // a sold-out answer. A fuzz test holds the two to the same verdicts.
-func (v *Verifier) verifyToken(token string, now time.Time) (sale.Shopper, error) {
+func (v *Verifier) verifyToken(token string, now time.Time) (Identity, error) {
 	header, rest, _ := strings.Cut(token, ".")
 	payload, encodedSignature, complete := strings.Cut(rest, ".")
 	signature, err := base64.RawURLEncoding.DecodeString(encodedSignature)
 	if !complete || err != nil {
-		return sale.Shopper{}, errMalformed
+		return Identity{}, errMalformed
 	}
 	from, err := v.issuerOf(header)
 	if err != nil {
-		return sale.Shopper{}, err
+		return Identity{}, err
 	}
 	if !slices.ContainsFunc(from.keys, func(k *key) bool { return k.signed([]byte(token[:len(header)+1+len(payload)]), signature) }) {
-		return sale.Shopper{}, errSignature
+		return Identity{}, errSignature
 	}
 
 	var claims struct {
@@ -71,20 +73,40 @@ func (v *Verifier) verifyToken(token string, now time.Time) (sale.Shopper, error
 		Expires   float64 `json:"exp"`
 		NotBefore float64 `json:"nbf"`
 	}
+	text, err := decodeSegment(payload, &claims)
 	switch seconds := float64(now.Unix()); {
-	case decodeSegment(payload, &claims) != nil:
-		return sale.Shopper{}, errClaims
+	case err != nil:
+		return Identity{}, errClaims
 	case claims.Expires == 0:
-		return sale.Shopper{}, errNoExpiry
+		return Identity{}, errNoExpiry
 	case claims.Expires < seconds+1:
-		return sale.Shopper{}, errExpired
+		return Identity{}, errExpired
 	case claims.NotBefore >= seconds+1:
-		return sale.Shopper{}, errNotYetValid
+		return Identity{}, errNotYetValid
 	case claims.Subject == "" || len(claims.Subject) > sale.MaxShopperIDBytes:
-		return sale.Shopper{}, errSubject
+		return Identity{}, errSubject
 	default:
-		return sale.Shopper{Source: from.source, ID: claims.Subject}, nil
+		return Identity{sale.Shopper{Source: from.source, ID: claims.Subject}, trueClaims(text), time.Unix(int64(min(claims.Expires, farFuture)), 0)}, nil
 	}
+}
+
+// farFuture keeps any exp within what a time can hold.
+const farFuture = 1 << 40
+
+// trueClaims also takes the string "true", which is how some identity providers write their flags.
+func trueClaims(payload []byte) sale.Claims {
+	if !bytes.Contains(payload, []byte("true")) {
+		return ""
+	}
+	var all map[string]jsontext.Value
+	_ = json.Unmarshal(payload, &all) // it has been read once already
+	var names []string
+	for name, value := range all {
+		if string(value) == "true" || string(value) == `"true"` {
+			names = append(names, name)
+		}
+	}
+	return sale.NewClaims(names)
 }
 
 func (v *Verifier) issuerOf(header string) (*issuer, error) {
@@ -96,7 +118,7 @@ func (v *Verifier) issuerOf(header string) (*issuer, error) {
 		KeyID     string   `json:"kid"`
 		Critical  []string `json:"crit"`
 	}
-	if decodeSegment(header, &fields) != nil {
+	if _, err := decodeSegment(header, &fields); err != nil {
 		return nil, errMalformed
 	}
 	if fields.Algorithm != "HS256" || fields.Critical != nil {
@@ -112,10 +134,10 @@ func (v *Verifier) issuerOf(header string) (*issuer, error) {
 }
 
 // decodeSegment refuses broken text, where encoding/json would substitute U+FFFD and make two shoppers one.
-func decodeSegment[T any](segment string, into *T) error {
+func decodeSegment[T any](segment string, into *T) ([]byte, error) {
 	text, err := base64.RawURLEncoding.DecodeString(segment)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return json.Unmarshal(text, into)
+	return text, json.Unmarshal(text, into)
 }

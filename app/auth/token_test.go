@@ -39,7 +39,7 @@ func TestTokensAsIssuersWriteThem(t *testing.T) {
 	} {
 		shopper, err := verifier.Shopper("Bearer "+token, now)
 		require.NoError(t, err)
-		assert.Equal(t, sale.Shopper{Source: sale.SourceJWT, ID: "张三"}, shopper)
+		assert.Equal(t, sale.Shopper{Source: sale.SourceJWT, ID: "张三"}, shopper.Shopper)
 	}
 }
 

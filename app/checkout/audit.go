@@ -19,6 +19,8 @@ const (
 // An Audit accounts for a sale's units, which add up to the stock whenever nothing is in flight, and for its money.
 type Audit struct {
 	Stock, Available, Queued, Unpaid, Paid, WrittenOff int64
+	// Waiting counts entries, not units.
+	Waiting int64
 
 	// Money is in the sale's currency. OtherCurrencies can only have been paid by mistake.
 	Money           ledger.Money
@@ -76,6 +78,7 @@ func auditLedger(totals []ledger.Totals, view *GateView) *Audit {
 		audit.Stock += t.Stock
 		audit.Unpaid += t.Unpaid
 		audit.Paid += t.Paid
+		audit.Waiting += t.Waiting
 		audit.WrittenOff += t.WrittenOff
 		if view.Stored.Settled {
 			audit.Available += t.Available()

@@ -82,12 +82,16 @@ func (s *Service) countQueued(ctx context.Context, id sale.ID) (units map[string
 
 // findMissingHolds complains of orders that were live both before and after the gate lacked their hold.
 func (s *Service) findMissingHolds(ctx context.Context, audit *Audit, id sale.ID) (held int64, err error) {
-	err = s.ledger.ScanUsing(ctx, id, func(orders []sale.Order) error {
+	err = s.ledger.ScanForGate(ctx, id, func(orders []sale.Order) error {
 		live := slices.DeleteFunc(orders, func(o sale.Order) bool { return !o.Status.Live() })
-		holding, err := s.gate.Holding(ctx, id, live)
+		shoppers := make([]sale.Shopper, len(live))
+		for i := range live {
+			shoppers[i] = live[i].Shopper
+		}
+		holds, err := s.gate.HoldsOf(ctx, id, shoppers)
 		var suspects []sale.OrderID
-		for i, hasHold := range holding {
-			if hasHold {
+		for i, hold := range holds {
+			if hold.OrderID == live[i].ID && hold.Generation == live[i].Generation {
 				held++
 			} else {
 				suspects = append(suspects, live[i].ID)
@@ -144,7 +148,8 @@ func (s *Service) isStray(ctx context.Context, id sale.ID, hold gate.Hold) (bool
 	if owes, err := s.ledger.OwesRelease(ctx, id, hold.OrderID); owes || err != nil {
 		return false, err
 	}
-	return s.gate.Has(ctx, id, hold)
+	holds, err := s.gate.HoldsOf(ctx, id, []sale.Shopper{hold.Shopper})
+	return err == nil && holds[0] == hold, err
 }
 
 func orderIDsOf(orders []*sale.Order) []sale.OrderID {

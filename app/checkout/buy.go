@@ -21,6 +21,7 @@ func (s *Service) Buy(ctx context.Context, id sale.ID, attempt sale.Attempt) (or
 	if err := attempt.Validate(); err != nil {
 		return nil, false, err
 	}
+	attempt.Blocked = s.blocked.has(attempt.Shopper)
 	for range maxAdmissions {
 		verdict, err := s.admits.Do(ctx, id, attempt)
 		switch {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"seckill/app/gate"
 	"seckill/app/ledger"
 	"seckill/app/sale"
 )
@@ -59,10 +60,10 @@ func (c *catalogue) forget(id sale.ID) {
 	c.pages.InvalidateAll()
 }
 
-// PublicSale reads a sale as shoppers see it. The result is shared and must not be changed.
-func (s *Service) PublicSale(ctx context.Context, id sale.ID) (*sale.Sale, error) {
+// VisibleSale reads a sale as shoppers from a source see it. The result is shared and must not be changed.
+func (s *Service) VisibleSale(ctx context.Context, id sale.ID, source sale.Source) (*sale.Sale, error) {
 	found, err := s.catalogue.sale(ctx, id)
-	if err == nil && !found.VisibleTo(sale.SourceJWT, time.Now()) {
+	if err == nil && !found.VisibleTo(source, time.Now()) {
 		return nil, sale.ErrNoSuchSale
 	}
 	return found, err
@@ -109,12 +110,16 @@ func (s *Service) withGateCounts(ctx context.Context, sales ...sale.Sale) []sale
 		ids[i] = sales[i].ID
 	}
 	statuses, _ := s.gate.Statuses(ctx, ids)
-	for i, status := range statuses {
-		if status.Open && !sales[i].Settled {
-			for j, item := range sales[i].Items {
-				sales[i].Items[j].Used = status.Item(item.SKU).Used
-			}
-		}
+	for i := range statuses {
+		countFromGate(&sales[i], &statuses[i])
 	}
 	return sales
+}
+
+func countFromGate(s *sale.Sale, status *gate.Status) {
+	if status.Open && !s.Settled {
+		for i, item := range s.Items {
+			s.Items[i].Used = status.Item(item.SKU).Used
+		}
+	}
 }

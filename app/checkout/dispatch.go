@@ -15,6 +15,8 @@ const (
 	// confirmTimeout is how long after its admission an order may still be answered on the broker's word.
 	confirmTimeout      = time.Second
 	directRecordTimeout = 1500 * time.Millisecond
+	// offerConfirmTimeout keeps a slow broker from making an offer more than a second late.
+	offerConfirmTimeout = 300 * time.Millisecond
 	// alarmReach is how far past its batch's last deadline an alarm is set. In a rush it then serves
 	// the next batches too, which nearly halves the broker's work.
 	alarmReach = 200 * time.Millisecond
@@ -26,9 +28,13 @@ type dispatchKey struct {
 	window time.Duration
 }
 
+func dispatchKeyOf(order *sale.Order) dispatchKey {
+	return dispatchKey{order.ID.Sale(), order.ExpiresAt.Sub(order.CreatedAt)}
+}
+
 // makeDurable returns once a queued order is in a second store.
 func (s *Service) makeDurable(ctx context.Context, order *sale.Order) (*sale.Order, error) {
-	return s.dispatches.Do(ctx, dispatchKey{order.ID.Sale(), order.ExpiresAt.Sub(order.CreatedAt)}, order)
+	return s.dispatches.Do(ctx, dispatchKeyOf(order), order)
 }
 
 // dispatch sends a batch's create message and its alarm. Without the broker it records the batch itself,

@@ -37,6 +37,7 @@ type messageOrder struct {
 	Currency      string        `json:"currency"`
 	CreatedAt     time.Time     `json:"created_at"`
 	ExpiresAt     time.Time     `json:"expires_at"`
+	Offered       bool          `json:"offered,omitzero"`
 	Epoch         int64         `json:"epoch"`
 	Metadata      sale.Metadata `json:"metadata,omitzero"`
 }
@@ -52,7 +53,7 @@ func encodeCreate(id sale.ID, orders []*sale.Order) (broker.Message, error) {
 	for i, o := range orders {
 		message.Orders[i] = messageOrder{
 			ID: o.ID, ShopperID: o.Shopper.ID, ShopperSource: o.Shopper.Source, SKU: o.SKU, Quantity: o.Quantity,
-			Amount: o.Amount, Currency: o.Currency, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Epoch: o.Epoch, Metadata: o.Metadata,
+			Amount: o.Amount, Currency: o.Currency, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Offered: o.Offered, Epoch: o.Epoch, Metadata: o.Metadata,
 		}
 	}
 	body, err := json.Marshal(&message)
@@ -78,7 +79,7 @@ func DecodeCreate(body []byte) (sale.ID, []*sale.Order, error) {
 	for i, o := range message.Orders {
 		orders[i] = &sale.Order{
 			ID: o.ID, Shopper: sale.Shopper{Source: o.ShopperSource, ID: o.ShopperID}, SKU: o.SKU, Quantity: o.Quantity,
-			Amount: o.Amount, Currency: o.Currency, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Epoch: o.Epoch, Metadata: o.Metadata,
+			Amount: o.Amount, Currency: o.Currency, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Offered: o.Offered, Epoch: o.Epoch, Metadata: o.Metadata,
 			Status: sale.Queued, Generation: 1,
 		}
 		if err := orders[i].Validate(id); err != nil {

@@ -64,7 +64,7 @@ func (s *Service) reload(ctx context.Context, seen *GateView, epoch int64) error
 	if err := s.ledger.MarkLoading(ctx, id, epoch); err != nil {
 		return err
 	}
-	if err := s.ledger.ScanUsing(ctx, id, func(orders []sale.Order) error { return loading.Add(ctx, orders) }); err != nil {
+	if err := s.ledger.ScanForGate(ctx, id, func(orders []sale.Order) error { return loading.Add(ctx, orders) }); err != nil {
 		return err
 	}
 	// Read after the closing, so that any later change finds the gate there and updates it itself.

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -30,7 +31,7 @@ func (s *Service) CreateSale(ctx context.Context, change sale.Change, request le
 	// The sale exists now. An error would only make the caller create another, and the keeper opens the gate.
 	preparing, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	if err := errors.Join(s.awaitGate(preparing, id), s.broker.PrepareDelay(preparing, created.PaymentWindow)); err != nil {
+	if err := errors.Join(s.awaitGate(preparing, id), s.prepareDelays(preparing, &created)); err != nil {
 		s.log.Warn("a new sale is not ready yet", "sale", id, "error", err)
 	}
 	if current, err := s.Sale(ctx, id); err == nil {
@@ -45,10 +46,14 @@ func (s *Service) UpdateSale(ctx context.Context, id sale.ID, change sale.Change
 	if err != nil {
 		return nil, err
 	}
-	if change.PaymentWindowSeconds != nil {
-		_ = s.broker.PrepareDelay(ctx, revised.PaymentWindow) // the first order does it otherwise
+	if change.PaymentWindowSeconds != nil || change.OfferWindowSeconds != nil {
+		_ = s.prepareDelays(ctx, &revised) // the first order does it otherwise
 	}
 	return &s.withGateCounts(ctx, revised)[0], nil
+}
+
+func (s *Service) prepareDelays(ctx context.Context, of *sale.Sale) error {
+	return errors.Join(s.broker.PrepareDelay(ctx, of.PaymentWindow), s.broker.PrepareDelay(ctx, cmp.Or(of.OfferWindow, of.PaymentWindow)))
 }
 
 // DeleteSale removes a sale that has no orders.

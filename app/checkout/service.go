@@ -1,4 +1,4 @@
-// Package checkout holds the use cases: buy, record, pay, cancel, expire, refund, rebuild and audit.
+// Package checkout holds the use cases: buy, queue, offer, record, pay, cancel, expire, refund, rebuild and audit.
 // It is where the gate, the ledger and the broker are kept in step.
 package checkout
 
@@ -60,7 +60,13 @@ type Service struct {
 	holders    *batch.Group[sale.ID, sale.Shopper, *sale.Order]
 	commands   *batch.Group[sale.ID, sale.Command, ledger.Outcome]
 	revivals   *batch.Group[sale.ID, sale.OrderID, *sale.Order]
+	joins      *batch.Group[sale.ID, sale.Attempt, ledger.Joined]
+	leaves     *batch.Group[sale.ID, sale.Shopper, struct{}]
+	sightings  *batch.Group[sale.ID, sale.Shopper, sighting]
 
+	lines     *lines
+	blocked   blocklist
+	audiences audiences
 	catalogue *catalogue
 	// alarms holds the deadline of each sale's last confirmed alarm.
 	alarms *otter.Cache[dispatchKey, time.Time]
@@ -85,13 +91,18 @@ func New(config Config) *Service {
 	s.holders = batch.New(stage("holders", ledger.MaxBatch, AnswerTimeout), s.lookUpHolders)
 	s.commands = batch.New(stage("command", ledger.MaxBatch, AnswerTimeout), s.apply)
 	s.revivals = batch.New(stage("revive", gate.MaxBatch, AnswerTimeout), s.revive)
+	s.joins = batch.New(stage("join", ledger.MaxBatch, AnswerTimeout), s.join)
+	s.leaves = batch.New(stage("leave", ledger.MaxBatch, AnswerTimeout), s.leave)
+	s.sightings = batch.New(stage("place", ledger.MaxBatch, AnswerTimeout), s.sight)
+	s.lines = newLines(s.ledger, stage("follow_line", maxWaiting, lengthyTimeout))
+	s.blocked.shoppers, s.audiences.bySale = map[sale.Shopper]struct{}{}, map[sale.ID]*audience{}
 	s.catalogue, s.alarms = newCatalogue(s), newCache[dispatchKey, time.Time](10_000, alarmReach)
 	return s
 }
 
 // Rushed reports whether a crowd is waiting on this process.
 func (s *Service) Rushed() bool {
-	return s.admits.Waiting()+s.dispatches.Waiting()+s.commands.Waiting() >= rushSize
+	return s.admits.Waiting()+s.dispatches.Waiting()+s.commands.Waiting()+s.joins.Waiting() >= rushSize
 }
 
 // atLength replaces a request's deadline.

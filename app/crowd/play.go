@@ -20,12 +20,11 @@ import (
 // persistence is how long a shopper keeps trying through 429s, 503s and lost connections.
 const persistence = time.Minute
 
-// A fate is what becomes of a shopper.
+// A fate is what becomes of an order.
 type fate int
 
 const (
-	loses fate = iota
-	pays
+	pays fate = iota
 	cancels
 	abandons
 	paysTooLate
@@ -38,21 +37,43 @@ type play struct {
 	signer  auth.Signer
 	expires time.Time
 
+	// listed holds the orders seen in the sale's list, and offers those of them that the line made.
+	listed map[string]bool
+	offers []string
+
 	mu     sync.Mutex
-	fates  [paysTooLate + 1]int
+	fates  map[string]fate // by order
 	losers []int
+	joined int
+}
+
+func (p *play) token(shopper int) string {
+	return p.signer.Token(p.saleID+"-"+strconv.Itoa(shopper), p.expires)
+}
+
+// roll is a shopper's own throw of a hundred-sided die, for one purpose.
+func (p *play) roll(shopper int, purpose uint64) int {
+	return rand.New(rand.NewPCG(p.Seed+purpose, uint64(shopper))).IntN(100)
+}
+
+func (p *play) intentOf(shopper int) fate {
+	switch dice := p.roll(shopper, 0); {
+	case dice < p.CancelPercent:
+		return cancels
+	case dice < p.CancelPercent+p.AbandonPercent:
+		return abandons
+	default:
+		return pays
+	}
 }
 
 func (p *play) rush(ctx context.Context) (*Tally, error) {
 	return p.wave(ctx, p.Shoppers, func(c *Conn, tally *Tally, shopper int) error {
 		defer p.OnShopper()
-		intent := pays
-		if dice := rand.New(rand.NewPCG(p.Seed, uint64(shopper))).IntN(100); dice < p.CancelPercent {
-			intent = cancels
-		} else if dice < p.CancelPercent+p.AbandonPercent {
-			intent = abandons
+		if p.Mode == sale.Draw {
+			return p.wait(ctx, c, tally, shopper)
 		}
-		return p.shop(ctx, c, tally, shopper, intent)
+		return p.shop(ctx, c, tally, shopper, p.intentOf(shopper))
 	})
 }
 
@@ -91,36 +112,56 @@ func (p *play) wave(ctx context.Context, count int, turn func(*Conn, *Tally, int
 	return total, nil
 }
 
-func (p *play) shop(ctx context.Context, c *Conn, tally *Tally, shopper int, intent fate) error {
-	outcome, err := p.act(ctx, c, tally, shopper, intent)
+func (p *play) shop(ctx context.Context, c *Conn, attempts *Tally, shopper int, intent fate) error {
+	answer := insist(ctx, c, attempts, c.Request(http.MethodPost, "/v1/sales/"+p.saleID+"/orders", p.token(shopper), "{}"))
+	if string(answer.Code()) != string(sale.CodeSoldOut) {
+		order, err := orderIn(answer, "a purchase")
+		if err != nil {
+			return err
+		}
+		return p.finish(ctx, c, shopper, order.ID, intent)
+	}
+	if p.roll(shopper, 1) < p.LinePercent {
+		return p.wait(ctx, c, &Tally{}, shopper)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.fates[outcome]++
-	if outcome == loses {
-		p.losers = append(p.losers, shopper)
+	p.losers = append(p.losers, shopper)
+	return nil
+}
+
+func (p *play) wait(ctx context.Context, c *Conn, tally *Tally, shopper int) error {
+	orderID, err := p.join(ctx, c, tally, shopper)
+	if orderID != "" {
+		return p.finish(ctx, c, shopper, orderID, pays)
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.joined++
 	return err
 }
 
-func (p *play) act(ctx context.Context, c *Conn, attempts *Tally, shopper int, intent fate) (fate, error) {
-	token := p.signer.Token(p.saleID+"-"+strconv.Itoa(shopper), p.expires)
-	answer := insist(ctx, c, attempts, c.Request(http.MethodPost, "/v1/sales/"+p.saleID+"/orders", token, "{}"))
-	if string(answer.Code()) == string(sale.CodeSoldOut) {
-		return loses, nil
+// finish does with an order what its shopper intends, unless they have done something with it already.
+func (p *play) finish(ctx context.Context, c *Conn, shopper int, orderID string, intent fate) (err error) {
+	p.mu.Lock()
+	_, done := p.fates[orderID]
+	p.mu.Unlock()
+	switch {
+	case done:
+		return nil
+	case intent == cancels:
+		_, err = orderIn(insist(ctx, c, &Tally{}, c.Request(http.MethodPost, "/v1/orders/"+orderID+"/cancel", p.token(shopper), "")), "a cancellation")
+	case intent == pays:
+		var order openapi.Order
+		paid := c.Request(http.MethodPost, "/v1/admin/orders/"+orderID+"/pay", p.AdminKey, `{"payment_id":"rehearsal-`+orderID+`"}`)
+		if order, err = orderIn(insist(ctx, c, &Tally{}, paid), "a payment"); order.Status != sale.Paid {
+			intent = paysTooLate
+		}
 	}
-	order, err := orderIn(answer, "a purchase")
-	if err != nil || intent == abandons {
-		return intent, err
-	}
-	if intent == cancels {
-		_, err := orderIn(insist(ctx, c, &Tally{}, c.Request(http.MethodPost, "/v1/orders/"+order.ID+"/cancel", token, "")), "a cancellation")
-		return cancels, err
-	}
-	paid := c.Request(http.MethodPost, "/v1/admin/orders/"+order.ID+"/pay", p.AdminKey, `{"payment_id":"rehearsal-`+order.ID+`"}`)
-	if order, err = orderIn(insist(ctx, c, &Tally{}, paid), "a payment"); order.Status != sale.Paid {
-		return paysTooLate, err
-	}
-	return pays, nil
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.fates[orderID] = intent
+	return err
 }
 
 // insist repeats a request until its outcome is known, as the API invites its clients to.
@@ -140,12 +181,16 @@ func insist(ctx context.Context, c *Conn, tally *Tally, request []byte) Answer {
 }
 
 func orderIn(answer Answer, what string) (order openapi.Order, err error) {
-	if answer.Err != nil {
-		return order, fmt.Errorf("%s got no answer: %w", what, answer.Err)
-	}
 	if answer.Status != http.StatusOK && answer.Status != http.StatusAccepted {
-		return order, fmt.Errorf("%s was answered %d: %.300s", what, answer.Status, answer.Body)
+		return order, failure(answer, what)
 	}
 	err = json.Unmarshal(answer.Body, &order)
 	return order, err
+}
+
+func failure(answer Answer, what string) error {
+	if answer.Err != nil {
+		return fmt.Errorf("%s got no answer: %w", what, answer.Err)
+	}
+	return fmt.Errorf("%s was answered %d: %.300s", what, answer.Status, answer.Body)
 }

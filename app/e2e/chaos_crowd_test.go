@@ -64,12 +64,14 @@ func (r *run) startCrowd(seed uint64) (stop func()) {
 		cast(api, 20*time.Millisecond, (*actor).probe)
 		cast(api, 150*time.Millisecond, (*actor).payByStripe)
 		cast(api, 100*time.Millisecond, (*actor).payLate)
+		cast(api, 80*time.Millisecond, func(a *actor) { a.queue(a.hot, "1") })
+		cast(api, 40*time.Millisecond, func(a *actor) { a.queue(a.drawn, "42") })
 	}
 	cast(1, 150*time.Millisecond, (*actor).operate)
 	cast(1, 150*time.Millisecond, func(a *actor) {
 		watching, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
-		if a.checker.Watch(watching, 1) == nil {
+		if a.checker.Watch(watching, 1) == nil && a.checker.Watch(watching, 3) == nil {
 			a.watched.Add(1)
 		}
 		a.skipGrace(watching)
@@ -218,6 +220,37 @@ func (a *actor) payByStripe() {
 	} else if fate >= 50 {
 		a.onOrder("refund", a.config.AdminKey, "/v1/admin/orders/"+order.ID+"/refund", `{"restock": true}`)
 	}
+}
+
+// queue joins a line as a new shopper. Most then look for their offer, and cancel it so that the line moves.
+func (a *actor) queue(saleID, sku string) {
+	who, fate := checker.Joiner{SaleID: saleID, Shopper: rand.Text()}, a.IntN(100)
+	path, token := "/v1/sales/"+saleID+"/line", a.token(who.Shopper)
+	placeIn := func(answer crowd.Answer, _ time.Time) (place openapi.Place) {
+		_ = json.Unmarshal(answer.Body, &place) // a problem has a status too, but as a number
+		return place
+	}
+	place := placeIn(a.ask("join", 3, a.conn.Request(http.MethodPut, path, token, fmt.Sprintf(`{"sku": %q, "quantity": %d}`, sku, 1+fate%2))))
+	if place.Status != sale.EntryWaiting && place.Status != sale.EntryEntered {
+		return
+	}
+	a.journal.Placed(who)
+	if fate < 20 {
+		return
+	}
+	joiner := a.newActor(a.api, nil)
+	a.busy.Go(func() {
+		defer joiner.conn.Close()
+		for range 3 + fate%10 {
+			time.Sleep(250 * time.Millisecond)
+			if orderID := placeIn(joiner.ask("place", 1, joiner.conn.Request(http.MethodGet, path, token, ""))).OrderID; orderID != "" {
+				joiner.onOrder("cancel", token, "/v1/orders/"+orderID+"/cancel", "")
+				return
+			}
+		}
+		a.journal.Leaving(who, false)
+		a.journal.Leaving(who, placeIn(joiner.ask("leave", 3, joiner.conn.Request(http.MethodDelete, path, token, ""))).Status == sale.EntryLeft)
+	})
 }
 
 // payLate pays about when the order has expired, as the crowd goes for its unit.

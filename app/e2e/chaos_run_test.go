@@ -27,6 +27,7 @@ import (
 
 const (
 	hotWindow  = time.Second
+	drawnStock = 30
 	ampleStock = 1_000_000
 
 	maxLatency  = 3 * time.Second
@@ -41,11 +42,12 @@ type run struct {
 	wires
 	apis, workers []*node
 	// hot is a scarce sale of two items with a short payment window. ample never runs out.
-	hot, ample    string
-	stock         [2]int64
-	webhookSecret *webhook.Secret
-	stripe        *fakeStripe
-	receiver      *receiver
+	// drawn is a draw with that window, which starts about when the first fault strikes.
+	hot, ample, drawn string
+	stock             [2]int64
+	webhookSecret     *webhook.Secret
+	stripe            *fakeStripe
+	receiver          *receiver
 
 	journal *checker.Journal
 	checker checker.Checker
@@ -103,6 +105,8 @@ func newRun(t *testing.T, program string) *run {
 
 	r.hot = r.newSale(0, fields{"max_quantity": 2, "payment_window_seconds": hotWindow.Seconds(), "items": []fields{item("0", 60), item("1", 60)}})
 	r.ample = r.newSale(ampleStock)
+	r.drawn = r.newDraw(drawnStock, fields{"max_quantity": 2, "payment_window_seconds": hotWindow.Seconds()})
+	r.journal.Stocked(checker.Item{SaleID: r.drawn, SKU: "42"}, drawnStock)
 	r.journal.Stocked(checker.Item{SaleID: r.hot, SKU: "0"}, 60)
 	r.journal.Stocked(checker.Item{SaleID: r.hot, SKU: "1"}, 60)
 	r.journal.Stocked(checker.Item{SaleID: r.ample, SKU: "42"}, ampleStock)
@@ -129,8 +133,9 @@ func (r *run) play(seed uint64, patience time.Duration, schedule ...blow) outcom
 	stopCrowd := sync.OnceFunc(r.startCrowd(seed))
 	defer stopCrowd()
 	eventually(r.t, "the crowd is at it", func() bool {
-		return len(r.seen(span{to: time.Now()}, "buy")) > 300 && len(r.seen(span{to: time.Now()}, "pay")) > 3
+		return len(r.seen(span{to: time.Now()}, "buy")) > 300 && len(r.seen(span{to: time.Now()}, "pay")) > 3 && len(r.seen(span{to: time.Now()}, "join")) > 60
 	})
+	r.patch(r.drawn, fields{"starts_at": inFuture(time.Duration(seed%5) * 200 * time.Millisecond)}).ok()
 
 	trouble := span{from: time.Now()}
 	var targets [targetCount]sync.Mutex
@@ -159,6 +164,7 @@ func (r *run) play(seed uint64, patience time.Duration, schedule ...blow) outcom
 	trouble.to = trouble.to.Add(o.recovery)
 	// The crowd goes on for a little, so that anything sold twice after a recovery is sold.
 	eventually(r.t, "the crowd is at it again", func() bool { return len(r.seen(span{trouble.to, time.Now()}, "buy")) > 300 })
+	eventually(r.t, "the draw has begun", func() bool { return r.count("SELECT COUNT(*) FROM orders WHERE sale_id = 3") > 0 })
 	stopCrowd()
 
 	require.NotEmpty(r.t, r.seen(trouble, "buy", "probe"), "the fault did not strike under load")
@@ -176,7 +182,7 @@ func (r *run) verdictWhenQuiet(patience time.Duration) checker.Verdict {
 	for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
 		late := time.Now().After(deadline)
 		r.skipGrace(r.t.Context())
-		if !late && r.count("SELECT COUNT(*) FROM orders WHERE sale_id = 1 AND status = 'unpaid'") > 0 {
+		if !late && r.count("SELECT COUNT(*) FROM orders WHERE sale_id <> 2 AND status = 'unpaid'") > 0 {
 			continue
 		}
 		r.gather()

@@ -33,6 +33,7 @@ func requireKept(t *testing.T, o outcome, schedule ...blow) {
 	assert.Positive(t, o.Payments)
 	assert.Positive(t, o.Refunds)
 	assert.Positive(t, o.Events)
+	assert.Positive(t, o.Offers)
 	if !mayReject(schedule) {
 		assert.Zero(t, o.Rejected, "orders were accepted and then rejected")
 	}
@@ -99,11 +100,12 @@ func TestChaosSeeds(t *testing.T) {
 			total.Orders, total.Payments, total.Lost, total.Rejected = total.Orders+o.Orders, total.Payments+o.Payments, total.Lost+o.Lost, total.Rejected+o.Rejected
 			total.Oversold, total.Stranded = total.Oversold+o.Oversold, total.Stranded+o.Stranded
 			total.Refunds, total.Revivals, total.Events = total.Refunds+o.Refunds, total.Revivals+o.Revivals, total.Events+o.Events
+			total.Joins, total.Offers = total.Joins+o.Joins, total.Offers+o.Offers
 			total.slowest, total.recovery = max(total.slowest, o.slowest), max(total.recovery, o.recovery)
 		})
 	}
-	fmt.Printf("%d runs, %d faults, %d orders, %d payments, %d refunds, %d revivals, %d events: %d lost, %d rejected, %d oversold, %d stranded; slowest answer %.1f s, longest recovery %.1f s\n",
-		runs, blows, total.Orders, total.Payments, total.Refunds, total.Revivals, total.Events,
+	fmt.Printf("%d runs, %d faults, %d orders, %d payments, %d refunds, %d revivals, %d events, %d joins, %d offers: %d lost, %d rejected, %d oversold, %d stranded; slowest answer %.1f s, longest recovery %.1f s\n",
+		runs, blows, total.Orders, total.Payments, total.Refunds, total.Revivals, total.Events, total.Joins, total.Offers,
 		total.Lost, total.Rejected, total.Oversold, total.Stranded, total.slowest.Seconds(), total.recovery.Seconds())
 }
 
@@ -163,6 +165,7 @@ func TestChaosMutants(t *testing.T) {
 		{"the restock retry", []edit{{"app/worker/worker.go", "w.restocker, ", ""}}, unheard, checker.NeverUndersold},
 		{"asking Stripe", []edit{{"app/checkout/sessions.go", "if !heardOf {", "if !heardOf && false {"}}, named("Worker killed"), checker.MoneyAccounted},
 		{"the delivery retry", []edit{{"app/ledger/outbox.go", "maxDeliveryTries = 27", "maxDeliveryTries = 1"}}, named("Event receiver failing"), checker.ShopIsTold},
+		{"keeping units for the line", []edit{{"lua/admit.lua", "if wanted and not offer", "if false and not offer"}}, named("Worker killed"), checker.LineIsFair},
 	} {
 		b := blow{fault: c.fault, outage: c.fault.full}
 		t.Run("with "+c.safeguard, func(t *testing.T) { requireKept(t, newRun(t, program(t)).play(1, patience, b), b) })
@@ -171,7 +174,7 @@ func TestChaosMutants(t *testing.T) {
 			require.Contains(t, o.Broken, c.breaks)
 			harm := map[checker.Promise]int64{
 				checker.NeverOversold: o.Oversold, checker.NeverLost: int64(o.Lost), checker.NeverUndersold: o.Stranded,
-				checker.MoneyAccounted: int64(o.Unstored), checker.ShopIsTold: int64(o.Untold),
+				checker.MoneyAccounted: int64(o.Unstored), checker.ShopIsTold: int64(o.Untold), checker.LineIsFair: int64(o.PassedOver),
 			}[c.breaks]
 			require.Positive(t, harm)
 			fmt.Printf("without %s: %q is broken %d times\n", c.safeguard, c.breaks, harm)

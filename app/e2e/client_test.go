@@ -29,8 +29,10 @@ import (
 // fields is a JSON object in a request.
 type fields map[string]any
 
+var loadedSpec = sync.OnceValues(func() (*openapi3.T, error) { return openapi3.NewLoader().LoadFromData(openapi.Spec) })
+
 var specRouter = sync.OnceValues(func() (routers.Router, error) {
-	spec, err := openapi3.NewLoader().LoadFromData(openapi.Spec)
+	spec, err := loadedSpec()
 	if err != nil {
 		return nil, err
 	}
@@ -118,8 +120,8 @@ func (r reply) notFound() { r.t.Helper(); r.refused(http.StatusNotFound, sale.Co
 
 func bearer(token string) http.Header { return http.Header{"Authorization": {"Bearer " + token}} }
 
-func (s *shop) token(shopper string) string {
-	return auth.ShopperSigner(s.config.JWTSecret).Token(shopper, time.Now().Add(time.Hour))
+func (s *shop) token(shopper string, claims ...string) string {
+	return auth.ShopperSigner(s.config.JWTSecret).Token(shopper, time.Now().Add(time.Hour), claims...)
 }
 
 func (s *shop) public(path string) reply {
@@ -293,7 +295,7 @@ func together(n int, do func(i int) reply) map[int]int {
 
 func mustSpec(t testing.TB) *openapi3.T {
 	t.Helper()
-	spec, err := openapi3.NewLoader().LoadFromData(openapi.Spec)
+	spec, err := loadedSpec()
 	require.NoError(t, err)
 	return spec
 }

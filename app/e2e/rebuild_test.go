@@ -238,3 +238,15 @@ func TestEvictingRedisIsRefused(t *testing.T) {
 	config, _ := s.configFor(app.RoleAll)
 	require.ErrorContains(t, refusalToStart(t, config), "maxmemory-policy to noeviction")
 }
+
+func TestAuditAndRebuildPassOverPagesOfClosedOrders(t *testing.T) {
+	s := openShop(t)
+	const orders = 1100 // more than a page
+	id := s.newSale(orders, fields{"payment_window_seconds": 1, "max_lapses": 1})
+	for i := range orders / 100 {
+		together(100, func(j int) reply { return s.try(fmt.Sprint(100*i+j), id) })
+	}
+	s.settles(id, units{available: orders})
+	s.admin(http.MethodPost, "/sales/"+id+"/repair", nil).ok()
+	assert.EqualValues(t, orders, s.redis.HLen(t.Context(), s.key(id, "lapses")).Val())
+}

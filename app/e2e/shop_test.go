@@ -197,7 +197,7 @@ func (s *shop) installation() (id string) {
 	return id
 }
 
-// key names one of a sale's Redis keys: state, holds or queued.
+// key names one of a sale's Redis keys: state, holds, queued or lapses.
 func (s *shop) key(saleID, name string) string {
 	return "seckill:" + s.installation() + ":{" + saleID + "}:" + name
 }
@@ -205,7 +205,7 @@ func (s *shop) key(saleID, name string) string {
 // loseRedis drops a sale's keys, as a flush would.
 func (s *shop) loseRedis(saleID string) {
 	s.t.Helper()
-	require.NoError(s.t, s.redis.Del(s.t.Context(), s.key(saleID, "state"), s.key(saleID, "holds"), s.key(saleID, "queued")).Err())
+	require.NoError(s.t, s.redis.Del(s.t.Context(), s.key(saleID, "state"), s.key(saleID, "holds"), s.key(saleID, "queued"), s.key(saleID, "lapses")).Err())
 }
 
 // withChannel lends a channel on the shop's virtual host.

@@ -14,6 +14,7 @@ var admitScript = newScript("admit.lua")
 var refusals = map[int64]error{
 	1: sale.ErrNoSuchSale, 2: sale.ErrSKURequired, 3: sale.ErrUnknownSKU, 4: sale.ErrOverMaxQuantity,
 	5: sale.ErrEnded, 6: sale.ErrPaused, 7: sale.ErrNotStarted, 8: sale.ErrSoldOut, 9: sale.ErrInsufficientStock,
+	10: sale.ErrJoinLine, 11: sale.ErrBlocked, 12: sale.ErrLacksClaim, 13: sale.ErrTooManyLapses,
 }
 
 // A Verdict is the gate's answer to one attempt.
@@ -28,12 +29,20 @@ type Verdict struct {
 
 // Admit decides the attempts in order. It grants units and queues their order in one step.
 func (g *Gate) Admit(ctx context.Context, id sale.ID, attempts []sale.Attempt) ([]Verdict, error) {
-	now := time.Now()
-	holds := make([]string, len(attempts))
+	return g.admit(ctx, id, "purchase", attempts, newHolds(id, len(attempts)))
+}
+
+// Offer is Admit for the heads of the line. It grants nothing after the first that it does not.
+func (g *Gate) Offer(ctx context.Context, id sale.ID, attempts []sale.Attempt) ([]Verdict, error) {
+	return g.admit(ctx, id, "offer", attempts, newHolds(id, len(attempts)))
+}
+
+func newHolds(id sale.ID, count int) []string {
+	now, holds := time.Now(), make([]string, count)
 	for i := range holds {
 		holds[i] = holdValue(sale.NewOrderID(id, now), 1)
 	}
-	return g.admit(ctx, id, attempts, holds)
+	return holds
 }
 
 // Readmit asks for the next generation of each expired order's hold, whether or not the sale still takes orders.
@@ -43,17 +52,21 @@ func (g *Gate) Readmit(ctx context.Context, id sale.ID, expired []sale.Order) ([
 		attempts[i] = sale.Attempt{Shopper: order.Shopper, SKU: order.SKU, Quantity: order.Quantity}
 		holds[i] = holdValue(order.ID, order.Generation+1)
 	}
-	return g.admit(ctx, id, attempts, holds)
+	return g.admit(ctx, id, "revival", attempts, holds)
 }
 
-func (g *Gate) admit(ctx context.Context, id sale.ID, attempts []sale.Attempt, holds []string) ([]Verdict, error) {
+func (g *Gate) admit(ctx context.Context, id sale.ID, kind string, attempts []sale.Attempt, holds []string) ([]Verdict, error) {
 	shoppers := make([]string, len(attempts))
-	args := make([]any, 0, 5*len(attempts))
+	args := append(make([]any, 0, 1+6*len(attempts)), kind)
 	for i := range attempts {
 		attempt := &attempts[i]
 		shoppers[i] = shopperField(attempt.Shopper)
+		claims := (*string)(&attempt.Claims)
+		if attempt.Blocked {
+			claims = new("!")
+		}
 		// Pointers, because a string would be copied to the heap to become an interface.
-		args = append(args, &shoppers[i], &holds[i], &attempt.SKU, attempt.Quantity, (*string)(&attempt.Metadata))
+		args = append(args, &shoppers[i], &holds[i], &attempt.SKU, attempt.Quantity, (*string)(&attempt.Metadata), claims)
 	}
 	results, err := g.run(ctx, admitScript, id, args...).Slice()
 	if err != nil {

@@ -80,7 +80,7 @@ func (g *Gate) holdsKey(id sale.ID) string         { return g.key(id, "holds") }
 func (g *Gate) queuedKey(id sale.ID) string        { return g.key(id, "queued") }
 
 func (g *Gate) keys(id sale.ID) []string {
-	return []string{g.key(id, "state"), g.holdsKey(id), g.queuedKey(id)}
+	return []string{g.key(id, "state"), g.holdsKey(id), g.queuedKey(id), g.key(id, "lapses")}
 }
 
 type script struct {

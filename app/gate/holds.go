@@ -31,39 +31,36 @@ func parseHold(value string) (sale.OrderID, int64) {
 
 // Release ends the holds of orders that the ledger has closed, and returns how many were still there.
 func (g *Gate) Release(ctx context.Context, id sale.ID, orders []sale.Order) (int64, error) {
-	args := make([]any, 0, 4*len(orders))
+	args := make([]any, 0, 5*len(orders))
 	for i := range orders {
 		order := &orders[i]
 		units := order.Quantity
 		if order.WrittenOff {
 			units = 0
 		}
-		args = append(args, shopperField(order.Shopper), holdOf(order), order.SKU, units)
+		lapses := order.Generation == 1 && order.Lapsed() // a later hold is of an order that has been counted
+		args = append(args, shopperField(order.Shopper), holdOf(order), order.SKU, units, lapses)
 	}
 	return g.run(ctx, recoverStockScript, id, args...).Int64()
 }
 
-// Holding reports for each order whether the gate has its hold.
-func (g *Gate) Holding(ctx context.Context, id sale.ID, orders []sale.Order) ([]bool, error) {
-	if len(orders) == 0 {
+// HoldsOf returns each shopper's hold, which has no order id if there is none.
+func (g *Gate) HoldsOf(ctx context.Context, id sale.ID, shoppers []sale.Shopper) ([]Hold, error) {
+	if len(shoppers) == 0 {
 		return nil, nil
 	}
-	shoppers := make([]string, len(orders))
-	for i := range orders {
-		shoppers[i] = shopperField(orders[i].Shopper)
+	fields := make([]string, len(shoppers))
+	for i, shopper := range shoppers {
+		fields[i] = shopperField(shopper)
 	}
-	values, err := g.redis.HMGet(ctx, g.holdsKey(id), shoppers...).Result()
-	held := make([]bool, len(values))
+	values, err := g.redis.HMGet(ctx, g.holdsKey(id), fields...).Result()
+	holds := make([]Hold, len(values))
 	for i, value := range values {
-		held[i] = value == holdOf(&orders[i])
+		text, _ := value.(string)
+		holds[i].Shopper = shoppers[i]
+		holds[i].OrderID, holds[i].Generation = parseHold(text)
 	}
-	return held, err
-}
-
-// Has reports whether the gate has a hold.
-func (g *Gate) Has(ctx context.Context, id sale.ID, hold Hold) (bool, error) {
-	held, err := g.Holding(ctx, id, []sale.Order{{ID: hold.OrderID, Shopper: hold.Shopper, Generation: hold.Generation}})
-	return err == nil && held[0], err
+	return holds, err
 }
 
 // ScanHolds visits the holds a page at a time. It may show one twice.

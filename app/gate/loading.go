@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"slices"
 
 	"seckill/app/sale"
 )
@@ -30,21 +31,23 @@ func (g *Gate) BeginLoading(ctx context.Context, id sale.ID, epoch int64) (*Load
 	return &Loading{gate: g, sale: id, epoch: epoch, used: map[string]int64{}}, nil
 }
 
-// Add takes orders that use stock. Counting the very rows that become holds keeps the two
+// Add takes orders that use stock or have lapsed. Counting the very rows that become holds keeps the two
 // in step, even while orders close during the loading.
 func (l *Loading) Add(ctx context.Context, orders []sale.Order) error {
-	args := append(make([]any, 0, 1+2*len(orders)), l.epoch)
+	var lapses, holds []any
 	for i := range orders {
 		order := &orders[i]
-		l.used[order.SKU] += order.Quantity
+		if order.Status.Live() || order.WrittenOff {
+			l.used[order.SKU] += order.Quantity
+		}
 		if order.Status.Live() {
-			args = append(args, shopperField(order.Shopper), holdOf(order))
+			holds = append(holds, shopperField(order.Shopper), holdOf(order))
+		}
+		if order.Lapsed() {
+			lapses = append(lapses, shopperField(order.Shopper))
 		}
 	}
-	if len(args) == 1 {
-		return nil
-	}
-	return l.gate.run(ctx, loadHoldsScript, l.sale, args...).Err()
+	return l.gate.run(ctx, loadHoldsScript, l.sale, slices.Concat([]any{l.epoch, len(lapses)}, lapses, holds)...).Err()
 }
 
 // Open starts admitting under the sale's terms.
@@ -55,6 +58,11 @@ func (l *Loading) Open(ctx context.Context, s *sale.Sale) error {
 	args := []any{l.epoch, s.Activity()}
 	for sku, units := range l.used {
 		args = append(args, "used:"+sku, units)
+	}
+	for _, item := range s.Items {
+		if item.Waiting > 0 {
+			args = append(args, "wanted:"+item.SKU, 1) // the safe side, until SetLine
+		}
 	}
 	return l.gate.run(ctx, openGateScript, l.sale, args...).Err()
 }

@@ -104,6 +104,7 @@ func parseEntry(hold, entry string) (*sale.Order, error) {
 	order.Epoch = number()
 	order.CreatedAt = time.UnixMilli(number()).UTC()
 	order.ExpiresAt = order.CreatedAt.Add(time.Duration(number()) * time.Second)
+	order.Offered = number() == 1
 	order.Currency = text()
 	price := number()
 	order.SKU = text()

@@ -10,7 +10,7 @@ import (
 	"seckill/app/sale"
 )
 
-const entryHead = "3\n1000\n60\nCNY\n250\n红 M\n2\n{\"a\":1}\n"
+const entryHead = "3\n1000\n60\n0\nCNY\n250\n红 M\n2\n{\"a\":1}\n"
 
 // A shopper's id may hold any bytes, and an entry cut short is an error.
 func FuzzEntry(f *testing.F) {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -23,6 +24,8 @@ func (g *Gate) SetTerms(ctx context.Context, s *sale.Sale) error {
 		"visible_at", s.VisibleAt.UnixMilli(), "starts_at", s.StartsAt.UnixMilli(), "ends_at", s.EndsAt.UnixMilli(),
 		"paused", s.Paused, "frozen", s.Deleted, "test", s.Test, "max_quantity", s.MaxQuantity,
 		"window", int64(s.PaymentWindow / time.Second), "currency", s.Currency, "only_sku", onlySKU,
+		"offer_window", int64(cmp.Or(s.OfferWindow, s.PaymentWindow) / time.Second),
+		"mode", string(s.Mode), "claim", s.RequiredClaim, "max_lapses", s.MaxLapses,
 	}
 	for _, item := range s.Items {
 		args = append(args, "price:"+item.SKU, item.Price, "stock:"+item.SKU, item.Stock)

@@ -81,13 +81,16 @@ func openBook(ctx context.Context, tx *sqlx.Conn, s *Stored, commands []sale.Com
 func saveBook(ctx context.Context, tx *sqlx.Conn, before *Stored, book *sale.Book) error {
 	for i, item := range book.Sale.Items {
 		if was := before.Items[i]; item != was {
-			if _, err := exec(ctx, tx, "UPDATE items SET used = used + ?, recorded = ?, closed = ? WHERE sale_id = ? AND sku = ?",
-				item.Used-was.Used, item.Recorded, item.Closed, before.ID, item.SKU); err != nil {
+			if _, err := exec(ctx, tx, "UPDATE items SET used = used + ?, recorded = ?, closed = ?, waiting = ? WHERE sale_id = ? AND sku = ?",
+				item.Used-was.Used, item.Recorded, item.Closed, item.Waiting, before.ID, item.SKU); err != nil {
 				return err
 			}
 		}
 	}
 	if err := saveOrders(ctx, tx, before, book.ChangedOrders()); err != nil {
+		return err
+	}
+	if err := saveLine(ctx, tx, before, book); err != nil {
 		return err
 	}
 	if err := savePayments(ctx, tx, book); err != nil {

@@ -33,7 +33,7 @@ func (l *Ledger) MarkLoading(ctx context.Context, id sale.ID, epoch int64) error
 // Settle marks a sale as over, unless it has changed since it was seen or still has work in the ledger.
 func (l *Ledger) Settle(ctx context.Context, seen *Stored) error {
 	return l.withSale(ctx, seen.ID, func(tx *sqlx.Conn, s *Stored) error {
-		if s.Version != seen.Version || s.Stale || s.Rebuilding() {
+		if s.Version != seen.Version || s.Stale || s.Rebuilding() || s.AwaitsDraw() {
 			return nil
 		}
 		_, err := exec(ctx, tx, `UPDATE sales SET settled = TRUE, version = version + 1 WHERE id = ?

@@ -77,7 +77,7 @@ func (l *Ledger) selectEvents(ctx context.Context, rest string, args ...any) ([]
 	rows, err := selectAll(ctx, l.db, itself[eventRow], `
 		SELECT e.id AS event_id, e.type, e.actor, e.payment_id, e.happened_at, e.delivery, e.deliver_tries, e.deliver_at,
 			e.version, e.status, e.expires_at, e.payments,
-			o.id, o.shopper_id, o.shopper_source, o.sku, o.quantity, o.amount, o.currency, o.metadata, o.created_at
+			o.id, o.shopper_id, o.shopper_source, o.sku, o.quantity, o.amount, o.currency, o.metadata, o.created_at, o.offered
 		FROM order_events e STRAIGHT_JOIN orders o ON o.sale_id = e.sale_id AND o.id = e.order_id `+rest, args...)
 	events := make([]Outgoing, len(rows))
 	for i := range rows {

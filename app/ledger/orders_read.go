@@ -12,10 +12,10 @@ import (
 )
 
 const orderColumns = `id, shopper_id, shopper_source, sku, quantity, amount, currency, metadata,
-	created_at, expires_at, epoch, status, version, generation, grace_seconds, written_off`
+	created_at, expires_at, offered, epoch, status, version, generation, grace_seconds, written_off`
 
 // holdColumns are all that the gate needs of an order.
-const holdColumns = "id, shopper_id, shopper_source, sku, quantity, status, generation, written_off"
+const holdColumns = "id, shopper_id, shopper_source, sku, quantity, offered, status, generation, written_off"
 
 type orderRow struct {
 	ID            sale.OrderID  `db:"id"`
@@ -28,6 +28,7 @@ type orderRow struct {
 	Metadata      sale.Metadata `db:"metadata"`
 	CreatedAt     time.Time     `db:"created_at"`
 	ExpiresAt     time.Time     `db:"expires_at"`
+	Offered       bool          `db:"offered"`
 	Epoch         int64         `db:"epoch"`
 	Status        sale.Status   `db:"status"`
 	Version       int64         `db:"version"`
@@ -40,7 +41,7 @@ func (r *orderRow) order() sale.Order {
 	return sale.Order{
 		ID: r.ID, Shopper: sale.Shopper{Source: r.ShopperSource, ID: r.ShopperID},
 		SKU: r.SKU, Quantity: r.Quantity, Amount: r.Amount, Currency: r.Currency, Metadata: r.Metadata,
-		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Epoch: r.Epoch,
+		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Offered: r.Offered, Epoch: r.Epoch,
 		Status: r.Status, Version: r.Version, Generation: r.Generation,
 		Grace: time.Duration(r.GraceSeconds) * time.Second, WrittenOff: r.WrittenOff,
 	}
@@ -114,20 +115,20 @@ func (l *Ledger) OrdersOfShopper(ctx context.Context, shopper sale.Shopper, page
 		shopper.ID, shopper.Source, page.before(), page.Limit)
 }
 
-// ScanUsing visits the orders that are live or written off, a page at a time, with only the fields of a hold.
-func (l *Ledger) ScanUsing(ctx context.Context, id sale.ID, visit func([]sale.Order) error) error {
+// ScanForGate visits the orders that are live, written off or lapsed, a page at a time, with only the fields of a hold.
+func (l *Ledger) ScanForGate(ctx context.Context, id sale.ID, visit func([]sale.Order) error) error {
 	for after := sale.OrderID(""); ; {
 		page, cancel := context.WithTimeout(ctx, pageTimeout)
 		orders, err := selectAll(page, l.db, (*orderRow).order, "SELECT "+holdColumns+
-			" FROM orders FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id > ? AND (live OR written_off) ORDER BY id LIMIT ?", id, after, MaxBatch)
+			" FROM orders FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id > ? AND (live OR written_off OR NOT offered AND (status = 'expired' OR generation > 1)) ORDER BY id LIMIT ?", id, after, MaxBatch)
 		cancel()
 		if err == nil && len(orders) > 0 {
+			after = orders[len(orders)-1].ID // first, since the page is the visitor's to change
 			err = visit(orders)
 		}
 		if err != nil || len(orders) < MaxBatch {
 			return err
 		}
-		after = orders[len(orders)-1].ID
 	}
 }
 

@@ -29,6 +29,9 @@ func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []*sale.Order) (
 		if err := markStaleIfMiscounted(ctx, tx, s, placed); err != nil {
 			return err
 		}
+		if err := seat(ctx, tx, book, placed); err != nil {
+			return err
+		}
 		if err := matchEarlyPayments(ctx, tx, book, placed); err != nil {
 			return err
 		}
@@ -79,12 +82,12 @@ func insertOrders(ctx context.Context, tx *sqlx.Conn, id sale.ID, orders []*sale
 		return nil
 	}
 	rows := newInsert(`orders (sale_id, id, shopper_id, shopper_source, sku, quantity, amount, currency, metadata,
-		created_at, expires_at, epoch, status)`, len(orders))
+		created_at, expires_at, offered, epoch, status)`, len(orders))
 	// In the order of the primary key, InnoDB appends to one page and leaves it full.
 	for _, o := range slices.SortedFunc(slices.Values(orders), func(a, b *sale.Order) int { return cmp.Compare(a.ID, b.ID) }) {
 		rows = rows.number(int64(id)).text(string(o.ID)).text(o.Shopper.ID).text(string(o.Shopper.Source)).
 			text(o.SKU).number(o.Quantity).number(o.Amount).text(o.Currency).text(string(o.Metadata)).
-			time(o.CreatedAt).time(o.ExpiresAt).number(o.Epoch).text(string(o.Status)).endRow()
+			time(o.CreatedAt).time(o.ExpiresAt).flag(o.Offered).number(o.Epoch).text(string(o.Status)).endRow()
 	}
 	return rows.exec(ctx, tx)
 }

@@ -25,7 +25,7 @@ func (l *Ledger) Owed(ctx context.Context, id sale.ID) (Owed, error) {
 		orderRow
 	}
 	rows, err := selectAll(ctx, l.db, itself[row], `
-		SELECT e.id AS event_id, e.generation, o.id, o.shopper_id, o.shopper_source, o.sku, o.quantity, o.written_off
+		SELECT e.id AS event_id, e.generation, e.status, o.offered, o.id, o.shopper_id, o.shopper_source, o.sku, o.quantity, o.written_off
 		FROM order_events e STRAIGHT_JOIN orders o ON o.sale_id = e.sale_id AND o.id = e.order_id
 		WHERE e.release_owed = TRUE AND e.sale_id = ? LIMIT ?`, id, MaxBatch)
 	var owed Owed

@@ -37,9 +37,11 @@ func (s *Stored) Rebuilding() bool { return s.Now.Before(s.RebuildingUntil) }
 func (s *Stored) Narrowing() bool { return s.Now.Before(s.NarrowingUntil) }
 
 const saleColumns = `s.id, s.title, s.currency, s.visible_at, s.starts_at, s.ends_at, s.max_quantity,
-	s.payment_window_seconds, s.paused, s.test, s.metadata, s.extended_until, s.version, s.settled, s.deleted,
+	s.payment_window_seconds, s.offer_window_seconds, s.mode, s.required_claim, s.max_lapses,
+	s.line_length, s.line_version, s.draw_seed, s.drawn, s.draw_length, s.draw_version,
+	s.paused, s.test, s.metadata, s.extended_until, s.version, s.settled, s.deleted,
 	s.gate_stale, s.gate_epoch, s.gate_loaded_epoch, s.rebuilding_until, s.narrowing_until, UTC_TIMESTAMP(3) AS now,
-	i.sku, i.position, i.price, i.stock, i.used, i.recorded, i.closed`
+	i.sku, i.position, i.price, i.stock, i.used, i.recorded, i.closed, i.waiting`
 
 // A saleRow is one item of a sale, joined so that both are read at one instant.
 type saleRow struct {
@@ -51,6 +53,16 @@ type saleRow struct {
 	EndsAt          time.Time     `db:"ends_at"`
 	MaxQuantity     int64         `db:"max_quantity"`
 	WindowSeconds   int64         `db:"payment_window_seconds"`
+	OfferSeconds    int64         `db:"offer_window_seconds"`
+	Mode            sale.Mode     `db:"mode"`
+	RequiredClaim   string        `db:"required_claim"`
+	MaxLapses       int64         `db:"max_lapses"`
+	LineLength      int64         `db:"line_length"`
+	LineVersion     int64         `db:"line_version"`
+	Seed            []byte        `db:"draw_seed"`
+	Drawn           bool          `db:"drawn"`
+	DrawLength      int64         `db:"draw_length"`
+	DrawVersion     int64         `db:"draw_version"`
 	Paused          bool          `db:"paused"`
 	Test            bool          `db:"test"`
 	Metadata        sale.Metadata `db:"metadata"`
@@ -74,6 +86,10 @@ func (r *saleRow) stored() Stored {
 			ID: r.ID, Title: r.Title, Currency: r.Currency,
 			VisibleAt: r.VisibleAt, StartsAt: r.StartsAt, EndsAt: r.EndsAt,
 			MaxQuantity: r.MaxQuantity, PaymentWindow: time.Duration(r.WindowSeconds) * time.Second,
+			OfferWindow: time.Duration(r.OfferSeconds) * time.Second, Mode: r.Mode, RequiredClaim: r.RequiredClaim, MaxLapses: r.MaxLapses,
+			Line: sale.Line{
+				Length: r.LineLength, Version: r.LineVersion, Seed: sale.Seed(r.Seed), Drawn: r.Drawn, DrawLength: r.DrawLength, DrawVersion: r.DrawVersion,
+			},
 			Paused: r.Paused, Test: r.Test, Metadata: r.Metadata,
 			ExtendedUntil: r.ExtendedUntil.Time, Version: r.Version, Settled: r.Settled, Deleted: r.Deleted,
 		},
@@ -135,4 +151,9 @@ func (l *Ledger) Sales(ctx context.Context, query SaleQuery) ([]Stored, error) {
 // GatedSales reads the sales that have, or should have, keys in Redis.
 func (l *Ledger) GatedSales(ctx context.Context) ([]Stored, error) {
 	return selectSales(ctx, l.db, "sales", "WHERE s.gate_kept = TRUE")
+}
+
+// LinedSales reads those of the gated sales that have, or have had, a line.
+func (l *Ledger) LinedSales(ctx context.Context) ([]Stored, error) {
+	return selectSales(ctx, l.db, "sales", "WHERE s.gate_kept = TRUE AND NOT s.deleted AND (s.line_length > 0 OR s.mode = 'draw')")
 }

@@ -29,8 +29,8 @@ func (l *Ledger) CreateSale(ctx context.Context, s *sale.Sale, request Idempoten
 			return err
 		}
 		result, err := tx.ExecContext(ctx,
-			"INSERT INTO sales SET test = ?, idempotency_key = NULLIF(?, _binary''), request_digest = ?, "+saleAssignments,
-			append([]any{s.Test, []byte(request.Key), request.Digest}, saleValues(s)...)...)
+			"INSERT INTO sales SET test = ?, mode = ?, draw_seed = ?, idempotency_key = NULLIF(?, _binary''), request_digest = ?, "+saleAssignments,
+			append([]any{s.Test, s.Mode, s.Line.Seed[:], []byte(request.Key), request.Digest}, saleValues(s)...)...)
 		if err != nil {
 			return err
 		}
@@ -105,11 +105,11 @@ func (l *Ledger) updateSale(ctx context.Context, rest string, args ...any) error
 }
 
 const saleAssignments = `title = ?, currency = ?, visible_at = ?, starts_at = ?, ends_at = ?,
-	max_quantity = ?, payment_window_seconds = ?, paused = ?, metadata = ?`
+	max_quantity = ?, payment_window_seconds = ?, offer_window_seconds = ?, required_claim = ?, max_lapses = ?, paused = ?, metadata = ?`
 
 func saleValues(s *sale.Sale) []any {
 	return []any{s.Title, s.Currency, s.VisibleAt, s.StartsAt, s.EndsAt,
-		s.MaxQuantity, int64(s.PaymentWindow / time.Second), s.Paused, s.Metadata}
+		s.MaxQuantity, int64(s.PaymentWindow / time.Second), int64(s.OfferWindow / time.Second), s.RequiredClaim, s.MaxLapses, s.Paused, s.Metadata}
 }
 
 func saveItems(ctx context.Context, tx *sqlx.Conn, id sale.ID, items []sale.Item) error {

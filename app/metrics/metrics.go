@@ -13,6 +13,9 @@ type Metrics struct {
 
 	Requests    *prometheus.HistogramVec
 	Attempts    *prometheus.CounterVec
+	Joins       *prometheus.CounterVec
+	Offers      prometheus.Counter
+	Streams     prometheus.Gauge
 	BatchSize   *prometheus.HistogramVec
 	Recorded    prometheus.Counter
 	OrderEvents *prometheus.CounterVec
@@ -51,6 +54,9 @@ func New() *Metrics {
 			Buckets: prometheus.ExponentialBuckets(1, 4, 6),
 		}, []string{"stage"}),
 		Attempts:    with.NewCounterVec(counter("attempts_total", "Purchase attempts."), []string{"outcome"}),
+		Joins:       with.NewCounterVec(counter("joins_total", "Requests to join a line."), []string{"outcome"}),
+		Offers:      with.NewCounter(counter("offers_total", "Orders made for the heads of lines.")),
+		Streams:     with.NewGauge(prometheus.GaugeOpts(counter("streams", "Event streams that are open."))),
 		Recorded:    with.NewCounter(counter("orders_recorded_total", "Orders stored in MySQL.")),
 		OrderEvents: with.NewCounterVec(counter("order_events_total", "Changes to recorded orders."), []string{"type"}),
 		Backstops:   with.NewCounterVec(counter("backstop_total", "Orders or changes that a backstop had to carry."), []string{"backstop"}),

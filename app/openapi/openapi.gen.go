@@ -40,9 +40,27 @@ type Audit struct {
 	Stock           int64    `json:"stock"`
 
 	// Unmatched The newest 100 payments that match no order. They belong to no sale, so every audit shows the same.
-	Unmatched  []Payment `json:"unmatched"`
-	Unpaid     int64     `json:"unpaid"`
-	WrittenOff int64     `json:"written_off"`
+	Unmatched []Payment `json:"unmatched"`
+	Unpaid    int64     `json:"unpaid"`
+
+	// Waiting Entries in the line, not units.
+	Waiting    int64 `json:"waiting"`
+	WrittenOff int64 `json:"written_off"`
+}
+
+// Block defines model for Block.
+type Block struct {
+	CreatedAt     time.Time     `json:"created_at"`
+	ID            string        `json:"id"`
+	Reason        string        `json:"reason"`
+	ShopperID     string        `json:"shopper_id"`
+	ShopperSource ShopperSource `json:"shopper_source"`
+}
+
+// BlockList defines model for BlockList.
+type BlockList struct {
+	Data    []Block `json:"data"`
+	HasMore bool    `json:"has_more"`
 }
 
 // Checkout defines model for Checkout.
@@ -71,6 +89,38 @@ type DeliveryTry struct {
 
 	// Problem Left out if the shop took the event.
 	Problem string `json:"problem,omitempty"`
+}
+
+// Draw defines model for Draw.
+type Draw struct {
+	// Commitment The SHA-256 of the seed, in hexadecimal.
+	Commitment string `json:"commitment"`
+
+	// Seed 32 bytes in hexadecimal, once the draw has been held.
+	Seed string `json:"seed,omitempty"`
+}
+
+// DrawEntry defines model for DrawEntry.
+type DrawEntry struct {
+	Quantity int64 `json:"quantity"`
+
+	// Rank From 1, over all items.
+	Rank   int              `json:"rank"`
+	SKU    string           `json:"sku"`
+	Status sale.EntryStatus `json:"status"`
+
+	// Ticket 16 bytes in hexadecimal.
+	Ticket string `json:"ticket"`
+}
+
+// DrawRecord defines model for DrawRecord.
+type DrawRecord struct {
+	Data    []DrawEntry `json:"data"`
+	Draw    Draw        `json:"draw"`
+	HasMore bool        `json:"has_more"`
+
+	// Size How many entries were drawn.
+	Size int `json:"size"`
 }
 
 // Event What the exchange and the shop's URL are sent.
@@ -136,6 +186,9 @@ type Item struct {
 	Price Amount `json:"price"`
 	SKU   string `json:"sku"`
 	Stock int64  `json:"stock"`
+
+	// Waiting How many shoppers are in line for it. They come before any newcomer.
+	Waiting int64 `json:"waiting"`
 }
 
 // ItemChange A new item needs all three fields.
@@ -164,6 +217,9 @@ type LoggedEvent struct {
 // Metadata The shop's own data, at most 2048 bytes as compact JSON. It is kept and returned as given.
 type Metadata = sale.Metadata
 
+// Mode Set at creation.
+type Mode = sale.Mode
+
 // Money In minor units. `received` is the sum of the others.
 type Money struct {
 	// Applied What pays for orders, less partial refunds.
@@ -173,6 +229,14 @@ type Money struct {
 	Pending  int64  `json:"pending"`
 	Received int64  `json:"received"`
 	Refunded int64  `json:"refunded"`
+}
+
+// NewBlock defines model for NewBlock.
+type NewBlock struct {
+	// Reason For operators, at most 500 bytes.
+	Reason        string         `json:"reason,omitempty"`
+	ShopperID     string         `json:"shopper_id"`
+	ShopperSource *ShopperSource `json:"shopper_source,omitempty"`
 }
 
 // NewOrder defines model for NewOrder.
@@ -203,17 +267,20 @@ type Order struct {
 	ID        string    `json:"id"`
 
 	// Metadata The shop's own data, at most 2048 bytes as compact JSON. It is kept and returned as given.
-	Metadata Metadata  `json:"metadata"`
+	Metadata Metadata `json:"metadata"`
+
+	// Offered True if the line made it for its shopper.
+	Offered  bool      `json:"offered,omitempty"`
 	Payments []Payment `json:"payments"`
 	Quantity int64     `json:"quantity"`
 	SaleID   string    `json:"sale_id"`
 
 	// Shipping What Stripe Checkout collected with the payment. Fields that it did not collect are left out.
-	Shipping      *Shipping   `json:"shipping,omitempty"`
-	ShopperID     string      `json:"shopper_id"`
-	ShopperSource sale.Source `json:"shopper_source"`
-	SKU           string      `json:"sku"`
-	Status        OrderStatus `json:"status"`
+	Shipping      *Shipping     `json:"shipping,omitempty"`
+	ShopperID     string        `json:"shopper_id"`
+	ShopperSource ShopperSource `json:"shopper_source"`
+	SKU           string        `json:"sku"`
+	Status        OrderStatus   `json:"status"`
 
 	// Version Rises with each change.
 	Version int64 `json:"version"`
@@ -305,6 +372,23 @@ type PaymentReport struct {
 // PaymentStatus defines model for PaymentStatus.
 type PaymentStatus = sale.PaymentStatus
 
+// Place defines model for Place.
+type Place struct {
+	OrderID string `json:"order_id,omitempty"`
+
+	// Position Among those waiting for the item. It can be missing for a moment.
+	Position int64  `json:"position,omitempty"`
+	Quantity int64  `json:"quantity,omitempty"`
+	SKU      string `json:"sku,omitempty"`
+
+	// Status `entered` waits for the draw, and `ended` waited until the sale was over. `barred` was no longer eligible
+	// when its turn came. `ordered` stays until the shopper joins again, whatever becomes of the order.
+	Status sale.EntryStatus `json:"status"`
+
+	// Ticket The entry's name in the record of the draw.
+	Ticket string `json:"ticket,omitempty"`
+}
+
 // Problem defines model for Problem.
 type Problem struct {
 	Code   sale.Code `json:"code"`
@@ -347,18 +431,25 @@ type Replayed struct {
 // Sale defines model for Sale.
 type Sale struct {
 	Currency string    `json:"currency"`
+	Draw     *Draw     `json:"draw,omitempty"`
 	EndsAt   time.Time `json:"ends_at"`
 
 	// ExtendedUntil Admin only. No order's deadline falls before it.
 	ExtendedUntil *time.Time `json:"extended_until,omitempty"`
 	ID            string     `json:"id"`
 	Items         []Item     `json:"items"`
+	MaxLapses     int64      `json:"max_lapses,omitempty"`
 	MaxQuantity   int64      `json:"max_quantity"`
 
 	// Metadata The shop's own data, at most 2048 bytes as compact JSON. It is kept and returned as given.
-	Metadata             *Metadata `json:"metadata,omitempty"`
-	Paused               bool      `json:"paused"`
-	PaymentWindowSeconds int64     `json:"payment_window_seconds"`
+	Metadata *Metadata `json:"metadata,omitempty"`
+
+	// Mode Set at creation.
+	Mode                 Mode   `json:"mode"`
+	OfferWindowSeconds   int64  `json:"offer_window_seconds,omitempty"`
+	Paused               bool   `json:"paused"`
+	PaymentWindowSeconds int64  `json:"payment_window_seconds"`
+	RequiredClaim        string `json:"required_claim,omitempty"`
 
 	// ServerTime For a countdown that does not trust the device's clock.
 	ServerTime time.Time  `json:"server_time"`
@@ -380,16 +471,28 @@ type SaleChange struct {
 	EndsAt   *time.Time   `json:"ends_at,omitempty"`
 	Items    []ItemChange `json:"items,omitempty"`
 
+	// MaxLapses A shopper is barred once so many of their own orders have expired in this sale. With 0, the default, nobody is.
+	MaxLapses *int64 `json:"max_lapses,omitempty"`
+
 	// MaxQuantity Units in one order. The default is 1.
 	MaxQuantity *int64 `json:"max_quantity,omitempty"`
 
 	// Metadata The shop's own data, at most 2048 bytes as compact JSON. It is kept and returned as given.
 	Metadata *Metadata `json:"metadata,omitempty"`
-	Paused   *bool     `json:"paused,omitempty"`
+
+	// Mode Set at creation.
+	Mode *Mode `json:"mode,omitempty"`
+
+	// OfferWindowSeconds A shorter time to pay for orders from the line. With 0, the default, it is the same.
+	OfferWindowSeconds *int64 `json:"offer_window_seconds,omitempty"`
+	Paused             *bool  `json:"paused,omitempty"`
 
 	// PaymentWindowSeconds The default is 1800.
-	PaymentWindowSeconds *int64     `json:"payment_window_seconds,omitempty"`
-	StartsAt             *time.Time `json:"starts_at,omitempty"`
+	PaymentWindowSeconds *int64 `json:"payment_window_seconds,omitempty"`
+
+	// RequiredClaim The name of a claim that must be true in a shopper's token, or empty.
+	RequiredClaim *string    `json:"required_claim,omitempty"`
+	StartsAt      *time.Time `json:"starts_at,omitempty"`
 
 	// Test A rehearsal, which real shoppers and the shop's systems never see. Set at creation.
 	Test *bool `json:"test,omitempty"`
@@ -409,6 +512,9 @@ type SaleList struct {
 
 // Shipping What Stripe Checkout collected with the payment. Fields that it did not collect are left out.
 type Shipping = sale.Shipping
+
+// ShopperSource defines model for ShopperSource.
+type ShopperSource = sale.Source
 
 // TimeText defines model for TimeText.
 type TimeText = string
@@ -439,6 +545,21 @@ type Orders = OrderList
 
 // Sales defines model for Sales.
 type Sales = SaleList
+
+// UnblockShopperParams defines parameters for UnblockShopper.
+type UnblockShopperParams struct {
+	// ShopperID Required.
+	ShopperID     *string        `form:"shopper_id,omitempty" json:"shopper_id,omitempty"`
+	ShopperSource *ShopperSource `form:"shopper_source,omitempty" json:"shopper_source,omitempty"`
+}
+
+// ListBlocksParams defines parameters for ListBlocks.
+type ListBlocksParams struct {
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// StartingAfter The id of the last entry on the page before.
+	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
+}
 
 // ListEventsParams defines parameters for ListEvents.
 type ListEventsParams struct {
@@ -516,8 +637,19 @@ type ListSalesParams struct {
 	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
 }
 
+// GetDrawParams defines parameters for GetDraw.
+type GetDrawParams struct {
+	Limit *int `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// StartingAfter The rank of the last entry on the page before.
+	StartingAfter *string `form:"starting_after,omitempty" json:"starting_after,omitempty"`
+}
+
 // ReportStripeEventJSONBody defines body for ReportStripeEvent for application/json ContentType.
 type ReportStripeEventJSONBody = map[string]any
+
+// BlockShopperJSONRequestBody defines body for BlockShopper for application/json ContentType.
+type BlockShopperJSONRequestBody = NewBlock
 
 // ReplayEventsJSONRequestBody defines body for ReplayEvents for application/json ContentType.
 type ReplayEventsJSONRequestBody = ReplayRequest
@@ -542,6 +674,9 @@ type ExtendDeadlinesJSONRequestBody = Extension
 
 // StartCheckoutJSONRequestBody defines body for StartCheckout for application/json ContentType.
 type StartCheckoutJSONRequestBody = CheckoutRequest
+
+// JoinLineJSONRequestBody defines body for JoinLine for application/json ContentType.
+type JoinLineJSONRequestBody = NewOrder
 
 // BuyJSONRequestBody defines body for Buy for application/json ContentType.
 type BuyJSONRequestBody = NewOrder
@@ -635,6 +770,34 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /readyz (the `Ready` operationId).
 	Ready(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// UnblockShopper Lift a block
+	//
+	// Corresponds with DELETE /v1/admin/blocks (the `UnblockShopper` operationId).
+	UnblockShopper(ctx context.Context, params *UnblockShopperParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListBlocks List the shoppers who are blocked
+	//
+	// Corresponds with GET /v1/admin/blocks (the `ListBlocks` operationId).
+	ListBlocks(ctx context.Context, params *ListBlocksParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// BlockShopperWithBody Block a shopper from every sale
+	//
+	// They get no offer from then on, and within half a second no process takes their orders. Orders that they hold stand.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/admin/blocks (the `BlockShopper` operationId).
+	BlockShopperWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// BlockShopper Block a shopper from every sale
+	//
+	// They get no offer from then on, and within half a second no process takes their orders. Orders that they hold stand.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/admin/blocks (the `BlockShopper` operationId).
+	BlockShopper(ctx context.Context, body BlockShopperJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListEvents List the events for the shop, with their delivery logs
 	//
@@ -894,10 +1057,50 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/sales/{id} (the `GetSale` operationId).
 	GetSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetDraw Read the public record of a draw
+	//
+	// The entries are in drawn order, and there are none before the draw. It needs no token.
+	//
+	// Corresponds with GET /v1/sales/{id}/draw (the `GetDraw` operationId).
+	GetDraw(ctx context.Context, id ID, params *GetDrawParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// LeaveLine Leave the line
+	//
+	// It is safe to repeat, and does not cancel an order that the line has made.
+	//
+	// Corresponds with DELETE /v1/sales/{id}/line (the `LeaveLine` operationId).
+	LeaveLine(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetPlace Read the shopper's place in line
+	//
+	// Corresponds with GET /v1/sales/{id}/line (the `GetPlace` operationId).
+	GetPlace(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// JoinLineWithBody Join the line
+	//
+	// A repeat returns the same place. In a race, units that nobody waits for are ordered at once, and the status is
+	// `ordered`. Refusals are those of an order, and 409 `already_in_line` for another item or quantity.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PUT /v1/sales/{id}/line (the `JoinLine` operationId).
+	JoinLineWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// JoinLine Join the line
+	//
+	// A repeat returns the same place. In a race, units that nobody waits for are ordered at once, and the status is
+	// `ordered`. Refusals are those of an order, and 409 `already_in_line` for another item or quantity.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PUT /v1/sales/{id}/line (the `JoinLine` operationId).
+	JoinLine(ctx context.Context, id ID, body JoinLineJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// BuyWithBody Order
 	//
 	// A shopper holds at most one live order in a sale. Refusals are 409 `already_ordered` (with `order_id`),
-	// `sold_out`, `insufficient_stock`, `not_started`, `ended` and `paused`, and 429 `rate_limited`.
+	// `sold_out`, `insufficient_stock`, `not_started`, `ended`, `paused` and, in a draw, `join_line`;
+	// 403 `not_eligible`; and 429 `rate_limited`.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -907,12 +1110,22 @@ type ClientInterface interface {
 	// Buy Order
 	//
 	// A shopper holds at most one live order in a sale. Refusals are 409 `already_ordered` (with `order_id`),
-	// `sold_out`, `insufficient_stock`, `not_started`, `ended` and `paused`, and 429 `rate_limited`.
+	// `sold_out`, `insufficient_stock`, `not_started`, `ended`, `paused` and, in a draw, `join_line`;
+	// 403 `not_eligible`; and 429 `rate_limited`.
 	//
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with POST /v1/sales/{id}/orders (the `Buy` operationId).
 	Buy(ctx context.Context, id ID, body BuyJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StreamSale Follow a sale, and the shopper's place and order in it
+	//
+	// Server-Sent Events named `sale`, `order` and `line`, whose data is a Sale, an Order and a Place. Each is sent at
+	// the start, and whenever it has changed. Without a shopper's token there is only `sale`. The stream ends when
+	// the token expires, after an hour, or when the process stops: connect again.
+	//
+	// Corresponds with GET /v1/sales/{id}/stream (the `StreamSale` operationId).
+	StreamSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ReportPaymentWithBody Report a payment or a refund
 	//
@@ -977,6 +1190,74 @@ func (c *Client) Health(ctx context.Context, reqEditors ...RequestEditorFn) (*ht
 // Corresponds with GET /readyz (the `Ready` operationId).
 func (c *Client) Ready(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewReadyRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// UnblockShopper Lift a block
+//
+// Corresponds with DELETE /v1/admin/blocks (the `UnblockShopper` operationId).
+func (c *Client) UnblockShopper(ctx context.Context, params *UnblockShopperParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUnblockShopperRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListBlocks List the shoppers who are blocked
+//
+// Corresponds with GET /v1/admin/blocks (the `ListBlocks` operationId).
+func (c *Client) ListBlocks(ctx context.Context, params *ListBlocksParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListBlocksRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// BlockShopperWithBody Block a shopper from every sale
+//
+// They get no offer from then on, and within half a second no process takes their orders. Orders that they hold stand.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/admin/blocks (the `BlockShopper` operationId).
+func (c *Client) BlockShopperWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewBlockShopperRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// BlockShopper Block a shopper from every sale
+//
+// They get no offer from then on, and within half a second no process takes their orders. Orders that they hold stand.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/admin/blocks (the `BlockShopper` operationId).
+func (c *Client) BlockShopper(ctx context.Context, body BlockShopperJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewBlockShopperRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1595,10 +1876,100 @@ func (c *Client) GetSale(ctx context.Context, id ID, reqEditors ...RequestEditor
 	return c.Client.Do(req)
 }
 
+// GetDraw Read the public record of a draw
+//
+// The entries are in drawn order, and there are none before the draw. It needs no token.
+//
+// Corresponds with GET /v1/sales/{id}/draw (the `GetDraw` operationId).
+func (c *Client) GetDraw(ctx context.Context, id ID, params *GetDrawParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetDrawRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// LeaveLine Leave the line
+//
+// It is safe to repeat, and does not cancel an order that the line has made.
+//
+// Corresponds with DELETE /v1/sales/{id}/line (the `LeaveLine` operationId).
+func (c *Client) LeaveLine(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewLeaveLineRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetPlace Read the shopper's place in line
+//
+// Corresponds with GET /v1/sales/{id}/line (the `GetPlace` operationId).
+func (c *Client) GetPlace(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetPlaceRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// JoinLineWithBody Join the line
+//
+// A repeat returns the same place. In a race, units that nobody waits for are ordered at once, and the status is
+// `ordered`. Refusals are those of an order, and 409 `already_in_line` for another item or quantity.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PUT /v1/sales/{id}/line (the `JoinLine` operationId).
+func (c *Client) JoinLineWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewJoinLineRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// JoinLine Join the line
+//
+// A repeat returns the same place. In a race, units that nobody waits for are ordered at once, and the status is
+// `ordered`. Refusals are those of an order, and 409 `already_in_line` for another item or quantity.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PUT /v1/sales/{id}/line (the `JoinLine` operationId).
+func (c *Client) JoinLine(ctx context.Context, id ID, body JoinLineJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewJoinLineRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // BuyWithBody Order
 //
 // A shopper holds at most one live order in a sale. Refusals are 409 `already_ordered` (with `order_id`),
-// `sold_out`, `insufficient_stock`, `not_started`, `ended` and `paused`, and 429 `rate_limited`.
+// `sold_out`, `insufficient_stock`, `not_started`, `ended`, `paused` and, in a draw, `join_line`;
+// 403 `not_eligible`; and 429 `rate_limited`.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1618,13 +1989,33 @@ func (c *Client) BuyWithBody(ctx context.Context, id ID, contentType string, bod
 // Buy Order
 //
 // A shopper holds at most one live order in a sale. Refusals are 409 `already_ordered` (with `order_id`),
-// `sold_out`, `insufficient_stock`, `not_started`, `ended` and `paused`, and 429 `rate_limited`.
+// `sold_out`, `insufficient_stock`, `not_started`, `ended`, `paused` and, in a draw, `join_line`;
+// 403 `not_eligible`; and 429 `rate_limited`.
 //
 // Takes a body of the `application/json` content type.
 //
 // Corresponds with POST /v1/sales/{id}/orders (the `Buy` operationId).
 func (c *Client) Buy(ctx context.Context, id ID, body BuyJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewBuyRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StreamSale Follow a sale, and the shopper's place and order in it
+//
+// Server-Sent Events named `sale`, `order` and `line`, whose data is a Sale, an Order and a Place. Each is sent at
+// the start, and whenever it has changed. Without a shopper's token there is only `sale`. The stream ends when
+// the token expires, after an hour, or when the process stops: connect again.
+//
+// Corresponds with GET /v1/sales/{id}/stream (the `StreamSale` operationId).
+func (c *Client) StreamSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStreamSaleRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -1767,6 +2158,178 @@ func NewReadyRequest(server string) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewUnblockShopperRequest constructs an http.Request for the UnblockShopper method
+func NewUnblockShopperRequest(server string, params *UnblockShopperParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/blocks"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.ShopperID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "shopper_id", *params.ShopperID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.ShopperSource != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "shopper_source", *params.ShopperSource, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewListBlocksRequest constructs an http.Request for the ListBlocks method
+func NewListBlocksRequest(server string, params *ListBlocksParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/blocks"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.StartingAfter != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "starting_after", *params.StartingAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewBlockShopperRequest calls the generic BlockShopper builder with application/json body
+func NewBlockShopperRequest(server string, body BlockShopperJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewBlockShopperRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewBlockShopperRequestWithBody constructs an http.Request for the BlockShopper method, with any body, and a specified content type
+func NewBlockShopperRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/blocks"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -3129,6 +3692,194 @@ func NewGetSaleRequest(server string, id ID) (*http.Request, error) {
 	return req, nil
 }
 
+// NewGetDrawRequest constructs an http.Request for the GetDraw method
+func NewGetDrawRequest(server string, id ID, params *GetDrawParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/sales/" + pathParam0 + "/draw"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.StartingAfter != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "starting_after", *params.StartingAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewLeaveLineRequest constructs an http.Request for the LeaveLine method
+func NewLeaveLineRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/sales/" + pathParam0 + "/line"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetPlaceRequest constructs an http.Request for the GetPlace method
+func NewGetPlaceRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/sales/" + pathParam0 + "/line"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewJoinLineRequest calls the generic JoinLine builder with application/json body
+func NewJoinLineRequest(server string, id ID, body JoinLineJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewJoinLineRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewJoinLineRequestWithBody constructs an http.Request for the JoinLine method, with any body, and a specified content type
+func NewJoinLineRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/sales/" + pathParam0 + "/line"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPut, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewBuyRequest calls the generic Buy builder with application/json body
 func NewBuyRequest(server string, id ID, body BuyJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -3172,6 +3923,40 @@ func NewBuyRequestWithBody(server string, id ID, contentType string, body io.Rea
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewStreamSaleRequest constructs an http.Request for the StreamSale method
+func NewStreamSaleRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/sales/" + pathParam0 + "/stream"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -3313,6 +4098,38 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /readyz (the `Ready` operationId).
 	ReadyWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ReadyResult, error)
+
+	// UnblockShopperWithResponse Lift a block
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/admin/blocks (the `UnblockShopper` operationId).
+	UnblockShopperWithResponse(ctx context.Context, params *UnblockShopperParams, reqEditors ...RequestEditorFn) (*UnblockShopperResult, error)
+
+	// ListBlocksWithResponse List the shoppers who are blocked
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/admin/blocks (the `ListBlocks` operationId).
+	ListBlocksWithResponse(ctx context.Context, params *ListBlocksParams, reqEditors ...RequestEditorFn) (*ListBlocksResult, error)
+
+	// BlockShopperWithBodyWithResponse Block a shopper from every sale
+	//
+	// They get no offer from then on, and within half a second no process takes their orders. Orders that they hold stand.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/blocks (the `BlockShopper` operationId).
+	BlockShopperWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*BlockShopperResult, error)
+
+	// BlockShopperWithResponse Block a shopper from every sale
+	//
+	// They get no offer from then on, and within half a second no process takes their orders. Orders that they hold stand.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/blocks (the `BlockShopper` operationId).
+	BlockShopperWithResponse(ctx context.Context, body BlockShopperJSONRequestBody, reqEditors ...RequestEditorFn) (*BlockShopperResult, error)
 
 	// ListEventsWithResponse List the events for the shop, with their delivery logs
 	//
@@ -3610,10 +4427,56 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/sales/{id} (the `GetSale` operationId).
 	GetSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetSaleResult, error)
 
+	// GetDrawWithResponse Read the public record of a draw
+	//
+	// The entries are in drawn order, and there are none before the draw. It needs no token.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/sales/{id}/draw (the `GetDraw` operationId).
+	GetDrawWithResponse(ctx context.Context, id ID, params *GetDrawParams, reqEditors ...RequestEditorFn) (*GetDrawResult, error)
+
+	// LeaveLineWithResponse Leave the line
+	//
+	// It is safe to repeat, and does not cancel an order that the line has made.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/sales/{id}/line (the `LeaveLine` operationId).
+	LeaveLineWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*LeaveLineResult, error)
+
+	// GetPlaceWithResponse Read the shopper's place in line
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/sales/{id}/line (the `GetPlace` operationId).
+	GetPlaceWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetPlaceResult, error)
+
+	// JoinLineWithBodyWithResponse Join the line
+	//
+	// A repeat returns the same place. In a race, units that nobody waits for are ordered at once, and the status is
+	// `ordered`. Refusals are those of an order, and 409 `already_in_line` for another item or quantity.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /v1/sales/{id}/line (the `JoinLine` operationId).
+	JoinLineWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*JoinLineResult, error)
+
+	// JoinLineWithResponse Join the line
+	//
+	// A repeat returns the same place. In a race, units that nobody waits for are ordered at once, and the status is
+	// `ordered`. Refusals are those of an order, and 409 `already_in_line` for another item or quantity.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /v1/sales/{id}/line (the `JoinLine` operationId).
+	JoinLineWithResponse(ctx context.Context, id ID, body JoinLineJSONRequestBody, reqEditors ...RequestEditorFn) (*JoinLineResult, error)
+
 	// BuyWithBodyWithResponse Order
 	//
 	// A shopper holds at most one live order in a sale. Refusals are 409 `already_ordered` (with `order_id`),
-	// `sold_out`, `insufficient_stock`, `not_started`, `ended` and `paused`, and 429 `rate_limited`.
+	// `sold_out`, `insufficient_stock`, `not_started`, `ended`, `paused` and, in a draw, `join_line`;
+	// 403 `not_eligible`; and 429 `rate_limited`.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3623,12 +4486,24 @@ type ClientWithResponsesInterface interface {
 	// BuyWithResponse Order
 	//
 	// A shopper holds at most one live order in a sale. Refusals are 409 `already_ordered` (with `order_id`),
-	// `sold_out`, `insufficient_stock`, `not_started`, `ended` and `paused`, and 429 `rate_limited`.
+	// `sold_out`, `insufficient_stock`, `not_started`, `ended`, `paused` and, in a draw, `join_line`;
+	// 403 `not_eligible`; and 429 `rate_limited`.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /v1/sales/{id}/orders (the `Buy` operationId).
 	BuyWithResponse(ctx context.Context, id ID, body BuyJSONRequestBody, reqEditors ...RequestEditorFn) (*BuyResult, error)
+
+	// StreamSaleWithResponse Follow a sale, and the shopper's place and order in it
+	//
+	// Server-Sent Events named `sale`, `order` and `line`, whose data is a Sale, an Order and a Place. Each is sent at
+	// the start, and whenever it has changed. Without a shopper's token there is only `sale`. The stream ends when
+	// the token expires, after an hour, or when the process stops: connect again.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/sales/{id}/stream (the `StreamSale` operationId).
+	StreamSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*StreamSaleResult, error)
 
 	// ReportPaymentWithBodyWithResponse Report a payment or a refund
 	//
@@ -3763,6 +4638,171 @@ func (r ReadyResult) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ReadyResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// UnblockShopperResultDefaultHeaders the declared response headers of an HTTP default response for UnblockShopper
+type UnblockShopperResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type UnblockShopperResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Done
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *UnblockShopperResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r UnblockShopperResult) GetJSON200() *Done {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r UnblockShopperResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r UnblockShopperResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r UnblockShopperResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r UnblockShopperResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r UnblockShopperResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ListBlocksResultDefaultHeaders the declared response headers of an HTTP default response for ListBlocks
+type ListBlocksResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type ListBlocksResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BlockList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ListBlocksResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListBlocksResult) GetJSON200() *BlockList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListBlocksResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListBlocksResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListBlocksResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListBlocksResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListBlocksResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// BlockShopperResultDefaultHeaders the declared response headers of an HTTP default response for BlockShopper
+type BlockShopperResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type BlockShopperResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Done
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *BlockShopperResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r BlockShopperResult) GetJSON200() *Done {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r BlockShopperResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r BlockShopperResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r BlockShopperResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r BlockShopperResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r BlockShopperResult) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -5247,6 +6287,226 @@ func (r GetSaleResult) ContentType() string {
 	return ""
 }
 
+// GetDrawResultDefaultHeaders the declared response headers of an HTTP default response for GetDraw
+type GetDrawResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetDrawResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *DrawRecord
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetDrawResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetDrawResult) GetJSON200() *DrawRecord {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetDrawResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetDrawResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetDrawResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetDrawResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetDrawResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// LeaveLineResultDefaultHeaders the declared response headers of an HTTP default response for LeaveLine
+type LeaveLineResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type LeaveLineResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Place
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *LeaveLineResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r LeaveLineResult) GetJSON200() *Place {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r LeaveLineResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r LeaveLineResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r LeaveLineResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r LeaveLineResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r LeaveLineResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetPlaceResultDefaultHeaders the declared response headers of an HTTP default response for GetPlace
+type GetPlaceResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetPlaceResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Place
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetPlaceResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetPlaceResult) GetJSON200() *Place {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetPlaceResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetPlaceResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetPlaceResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetPlaceResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetPlaceResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// JoinLineResultDefaultHeaders the declared response headers of an HTTP default response for JoinLine
+type JoinLineResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type JoinLineResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Place
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *JoinLineResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r JoinLineResult) GetJSON200() *Place {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r JoinLineResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r JoinLineResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r JoinLineResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r JoinLineResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r JoinLineResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // BuyResultDefaultHeaders the declared response headers of an HTTP default response for Buy
 type BuyResultDefaultHeaders struct {
 	RetryAfter *int
@@ -5303,6 +6563,54 @@ func (r BuyResult) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r BuyResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// StreamSaleResultDefaultHeaders the declared response headers of an HTTP default response for StreamSale
+type StreamSaleResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type StreamSaleResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *StreamSaleResultDefaultHeaders
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r StreamSaleResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r StreamSaleResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r StreamSaleResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r StreamSaleResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r StreamSaleResult) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -5443,6 +6751,62 @@ func (c *ClientWithResponses) ReadyWithResponse(ctx context.Context, reqEditors 
 		return nil, err
 	}
 	return ParseReadyResult(rsp)
+}
+
+// UnblockShopperWithResponse Lift a block
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/admin/blocks (the `UnblockShopper` operationId).
+func (c *ClientWithResponses) UnblockShopperWithResponse(ctx context.Context, params *UnblockShopperParams, reqEditors ...RequestEditorFn) (*UnblockShopperResult, error) {
+	rsp, err := c.UnblockShopper(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUnblockShopperResult(rsp)
+}
+
+// ListBlocksWithResponse List the shoppers who are blocked
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/admin/blocks (the `ListBlocks` operationId).
+func (c *ClientWithResponses) ListBlocksWithResponse(ctx context.Context, params *ListBlocksParams, reqEditors ...RequestEditorFn) (*ListBlocksResult, error) {
+	rsp, err := c.ListBlocks(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListBlocksResult(rsp)
+}
+
+// BlockShopperWithBodyWithResponse Block a shopper from every sale
+//
+// They get no offer from then on, and within half a second no process takes their orders. Orders that they hold stand.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/blocks (the `BlockShopper` operationId).
+func (c *ClientWithResponses) BlockShopperWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*BlockShopperResult, error) {
+	rsp, err := c.BlockShopperWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseBlockShopperResult(rsp)
+}
+
+// BlockShopperWithResponse Block a shopper from every sale
+//
+// They get no offer from then on, and within half a second no process takes their orders. Orders that they hold stand.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/blocks (the `BlockShopper` operationId).
+func (c *ClientWithResponses) BlockShopperWithResponse(ctx context.Context, body BlockShopperJSONRequestBody, reqEditors ...RequestEditorFn) (*BlockShopperResult, error) {
+	rsp, err := c.BlockShopper(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseBlockShopperResult(rsp)
 }
 
 // ListEventsWithResponse List the events for the shop, with their delivery logs
@@ -5951,10 +7315,86 @@ func (c *ClientWithResponses) GetSaleWithResponse(ctx context.Context, id ID, re
 	return ParseGetSaleResult(rsp)
 }
 
+// GetDrawWithResponse Read the public record of a draw
+//
+// The entries are in drawn order, and there are none before the draw. It needs no token.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/sales/{id}/draw (the `GetDraw` operationId).
+func (c *ClientWithResponses) GetDrawWithResponse(ctx context.Context, id ID, params *GetDrawParams, reqEditors ...RequestEditorFn) (*GetDrawResult, error) {
+	rsp, err := c.GetDraw(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetDrawResult(rsp)
+}
+
+// LeaveLineWithResponse Leave the line
+//
+// It is safe to repeat, and does not cancel an order that the line has made.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/sales/{id}/line (the `LeaveLine` operationId).
+func (c *ClientWithResponses) LeaveLineWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*LeaveLineResult, error) {
+	rsp, err := c.LeaveLine(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseLeaveLineResult(rsp)
+}
+
+// GetPlaceWithResponse Read the shopper's place in line
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/sales/{id}/line (the `GetPlace` operationId).
+func (c *ClientWithResponses) GetPlaceWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetPlaceResult, error) {
+	rsp, err := c.GetPlace(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetPlaceResult(rsp)
+}
+
+// JoinLineWithBodyWithResponse Join the line
+//
+// A repeat returns the same place. In a race, units that nobody waits for are ordered at once, and the status is
+// `ordered`. Refusals are those of an order, and 409 `already_in_line` for another item or quantity.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /v1/sales/{id}/line (the `JoinLine` operationId).
+func (c *ClientWithResponses) JoinLineWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*JoinLineResult, error) {
+	rsp, err := c.JoinLineWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseJoinLineResult(rsp)
+}
+
+// JoinLineWithResponse Join the line
+//
+// A repeat returns the same place. In a race, units that nobody waits for are ordered at once, and the status is
+// `ordered`. Refusals are those of an order, and 409 `already_in_line` for another item or quantity.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /v1/sales/{id}/line (the `JoinLine` operationId).
+func (c *ClientWithResponses) JoinLineWithResponse(ctx context.Context, id ID, body JoinLineJSONRequestBody, reqEditors ...RequestEditorFn) (*JoinLineResult, error) {
+	rsp, err := c.JoinLine(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseJoinLineResult(rsp)
+}
+
 // BuyWithBodyWithResponse Order
 //
 // A shopper holds at most one live order in a sale. Refusals are 409 `already_ordered` (with `order_id`),
-// `sold_out`, `insufficient_stock`, `not_started`, `ended` and `paused`, and 429 `rate_limited`.
+// `sold_out`, `insufficient_stock`, `not_started`, `ended`, `paused` and, in a draw, `join_line`;
+// 403 `not_eligible`; and 429 `rate_limited`.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5970,7 +7410,8 @@ func (c *ClientWithResponses) BuyWithBodyWithResponse(ctx context.Context, id ID
 // BuyWithResponse Order
 //
 // A shopper holds at most one live order in a sale. Refusals are 409 `already_ordered` (with `order_id`),
-// `sold_out`, `insufficient_stock`, `not_started`, `ended` and `paused`, and 429 `rate_limited`.
+// `sold_out`, `insufficient_stock`, `not_started`, `ended`, `paused` and, in a draw, `join_line`;
+// 403 `not_eligible`; and 429 `rate_limited`.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -5981,6 +7422,23 @@ func (c *ClientWithResponses) BuyWithResponse(ctx context.Context, id ID, body B
 		return nil, err
 	}
 	return ParseBuyResult(rsp)
+}
+
+// StreamSaleWithResponse Follow a sale, and the shopper's place and order in it
+//
+// Server-Sent Events named `sale`, `order` and `line`, whose data is a Sale, an Order and a Place. Each is sent at
+// the start, and whenever it has changed. Without a shopper's token there is only `sale`. The stream ends when
+// the token expires, after an hour, or when the process stops: connect again.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/sales/{id}/stream (the `StreamSale` operationId).
+func (c *ClientWithResponses) StreamSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*StreamSaleResult, error) {
+	rsp, err := c.StreamSale(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStreamSaleResult(rsp)
 }
 
 // ReportPaymentWithBodyWithResponse Report a payment or a refund
@@ -6108,6 +7566,144 @@ func ParseReadyResult(rsp *http.Response) (*ReadyResult, error) {
 	switch {
 	case true:
 		var headers ReadyResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseUnblockShopperResult parses an HTTP response from a UnblockShopperWithResponse call
+func ParseUnblockShopperResult(rsp *http.Response) (*UnblockShopperResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &UnblockShopperResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Done
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers UnblockShopperResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseListBlocksResult parses an HTTP response from a ListBlocksWithResponse call
+func ParseListBlocksResult(rsp *http.Response) (*ListBlocksResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListBlocksResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BlockList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ListBlocksResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseBlockShopperResult parses an HTTP response from a BlockShopperWithResponse call
+func ParseBlockShopperResult(rsp *http.Response) (*BlockShopperResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &BlockShopperResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Done
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers BlockShopperResultDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -7359,6 +8955,190 @@ func ParseGetSaleResult(rsp *http.Response) (*GetSaleResult, error) {
 	return response, nil
 }
 
+// ParseGetDrawResult parses an HTTP response from a GetDrawWithResponse call
+func ParseGetDrawResult(rsp *http.Response) (*GetDrawResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetDrawResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest DrawRecord
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetDrawResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseLeaveLineResult parses an HTTP response from a LeaveLineWithResponse call
+func ParseLeaveLineResult(rsp *http.Response) (*LeaveLineResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &LeaveLineResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Place
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers LeaveLineResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetPlaceResult parses an HTTP response from a GetPlaceWithResponse call
+func ParseGetPlaceResult(rsp *http.Response) (*GetPlaceResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetPlaceResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Place
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetPlaceResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseJoinLineResult parses an HTTP response from a JoinLineWithResponse call
+func ParseJoinLineResult(rsp *http.Response) (*JoinLineResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &JoinLineResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Place
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers JoinLineResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseBuyResult parses an HTTP response from a BuyWithResponse call
 func ParseBuyResult(rsp *http.Response) (*BuyResult, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -7399,6 +9179,45 @@ func ParseBuyResult(rsp *http.Response) (*BuyResult, error) {
 	switch {
 	case true:
 		var headers BuyResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseStreamSaleResult parses an HTTP response from a StreamSaleWithResponse call
+func ParseStreamSaleResult(rsp *http.Response) (*StreamSaleResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &StreamSaleResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers StreamSaleResultDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -7512,6 +9331,15 @@ type ServerInterface interface {
 	// Ready Can it take orders or store payments?
 	// (GET /readyz)
 	Ready(ctx echo.Context) error
+	// UnblockShopper Lift a block
+	// (DELETE /v1/admin/blocks)
+	UnblockShopper(ctx echo.Context, params UnblockShopperParams) error
+	// ListBlocks List the shoppers who are blocked
+	// (GET /v1/admin/blocks)
+	ListBlocks(ctx echo.Context, params ListBlocksParams) error
+	// BlockShopper Block a shopper from every sale
+	// (POST /v1/admin/blocks)
+	BlockShopper(ctx echo.Context) error
 	// ListEvents List the events for the shop, with their delivery logs
 	// (GET /v1/admin/events)
 	ListEvents(ctx echo.Context, params ListEventsParams) error
@@ -7593,9 +9421,24 @@ type ServerInterface interface {
 	// GetSale Read a visible sale
 	// (GET /v1/sales/{id})
 	GetSale(ctx echo.Context, id ID) error
+	// GetDraw Read the public record of a draw
+	// (GET /v1/sales/{id}/draw)
+	GetDraw(ctx echo.Context, id ID, params GetDrawParams) error
+	// LeaveLine Leave the line
+	// (DELETE /v1/sales/{id}/line)
+	LeaveLine(ctx echo.Context, id ID) error
+	// GetPlace Read the shopper's place in line
+	// (GET /v1/sales/{id}/line)
+	GetPlace(ctx echo.Context, id ID) error
+	// JoinLine Join the line
+	// (PUT /v1/sales/{id}/line)
+	JoinLine(ctx echo.Context, id ID) error
 	// Buy Order
 	// (POST /v1/sales/{id}/orders)
 	Buy(ctx echo.Context, id ID) error
+	// StreamSale Follow a sale, and the shopper's place and order in it
+	// (GET /v1/sales/{id}/stream)
+	StreamSale(ctx echo.Context, id ID) error
 	// ReportPayment Report a payment or a refund
 	// (POST /v1/webhooks/payment)
 	ReportPayment(ctx echo.Context) error
@@ -7624,6 +9467,65 @@ func (w *ServerInterfaceWrapper) Ready(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.Ready(ctx)
+	return err
+}
+
+// UnblockShopper converts echo context to params.
+func (w *ServerInterfaceWrapper) UnblockShopper(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params UnblockShopperParams
+	// ------------- Optional query parameter "shopper_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shopper_id", ctx.QueryParams(), &params.ShopperID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter shopper_id: %s", err))
+	}
+
+	// ------------- Optional query parameter "shopper_source" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shopper_source", ctx.QueryParams(), &params.ShopperSource, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter shopper_source: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.UnblockShopper(ctx, params)
+	return err
+}
+
+// ListBlocks converts echo context to params.
+func (w *ServerInterfaceWrapper) ListBlocks(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListBlocksParams
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// ------------- Optional query parameter "starting_after" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "starting_after", ctx.QueryParams(), &params.StartingAfter, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter starting_after: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListBlocks(ctx, params)
+	return err
+}
+
+// BlockShopper converts echo context to params.
+func (w *ServerInterfaceWrapper) BlockShopper(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.BlockShopper(ctx)
 	return err
 }
 
@@ -8186,6 +10088,86 @@ func (w *ServerInterfaceWrapper) GetSale(ctx echo.Context) error {
 	return err
 }
 
+// GetDraw converts echo context to params.
+func (w *ServerInterfaceWrapper) GetDraw(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetDrawParams
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// ------------- Optional query parameter "starting_after" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "starting_after", ctx.QueryParams(), &params.StartingAfter, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter starting_after: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetDraw(ctx, id, params)
+	return err
+}
+
+// LeaveLine converts echo context to params.
+func (w *ServerInterfaceWrapper) LeaveLine(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.LeaveLine(ctx, id)
+	return err
+}
+
+// GetPlace converts echo context to params.
+func (w *ServerInterfaceWrapper) GetPlace(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetPlace(ctx, id)
+	return err
+}
+
+// JoinLine converts echo context to params.
+func (w *ServerInterfaceWrapper) JoinLine(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.JoinLine(ctx, id)
+	return err
+}
+
 // Buy converts echo context to params.
 func (w *ServerInterfaceWrapper) Buy(ctx echo.Context) error {
 	var err error
@@ -8199,6 +10181,22 @@ func (w *ServerInterfaceWrapper) Buy(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.Buy(ctx, id)
+	return err
+}
+
+// StreamSale converts echo context to params.
+func (w *ServerInterfaceWrapper) StreamSale(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.StreamSale(ctx, id)
 	return err
 }
 
@@ -8272,6 +10270,11 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/sales", wrapper.ListSales, options.OperationMiddlewares["listSales"]...)
 	router.GET(options.BaseURL+"/v1/sales/:id", wrapper.GetSale, options.OperationMiddlewares["getSale"]...)
 	router.POST(options.BaseURL+"/v1/sales/:id/orders", wrapper.Buy, options.OperationMiddlewares["buy"]...)
+	router.DELETE(options.BaseURL+"/v1/sales/:id/line", wrapper.LeaveLine, options.OperationMiddlewares["leaveLine"]...)
+	router.GET(options.BaseURL+"/v1/sales/:id/line", wrapper.GetPlace, options.OperationMiddlewares["getPlace"]...)
+	router.PUT(options.BaseURL+"/v1/sales/:id/line", wrapper.JoinLine, options.OperationMiddlewares["joinLine"]...)
+	router.GET(options.BaseURL+"/v1/sales/:id/draw", wrapper.GetDraw, options.OperationMiddlewares["getDraw"]...)
+	router.GET(options.BaseURL+"/v1/sales/:id/stream", wrapper.StreamSale, options.OperationMiddlewares["streamSale"]...)
 	router.GET(options.BaseURL+"/v1/orders", wrapper.ListOrders, options.OperationMiddlewares["listOrders"]...)
 	router.GET(options.BaseURL+"/v1/orders/:id", wrapper.GetOrder, options.OperationMiddlewares["getOrder"]...)
 	router.GET(options.BaseURL+"/v1/orders/:id/history", wrapper.GetHistory, options.OperationMiddlewares["getHistory"]...)
@@ -8297,6 +10300,9 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/admin/payments", wrapper.ListPayments, options.OperationMiddlewares["listPayments"]...)
 	router.GET(options.BaseURL+"/v1/admin/events", wrapper.ListEvents, options.OperationMiddlewares["listEvents"]...)
 	router.POST(options.BaseURL+"/v1/admin/events/replay", wrapper.ReplayEvents, options.OperationMiddlewares["replayEvents"]...)
+	router.DELETE(options.BaseURL+"/v1/admin/blocks", wrapper.UnblockShopper, options.OperationMiddlewares["unblockShopper"]...)
+	router.GET(options.BaseURL+"/v1/admin/blocks", wrapper.ListBlocks, options.OperationMiddlewares["listBlocks"]...)
+	router.POST(options.BaseURL+"/v1/admin/blocks", wrapper.BlockShopper, options.OperationMiddlewares["blockShopper"]...)
 	router.GET(options.BaseURL+"/v1/admin/parked", wrapper.ListParked, options.OperationMiddlewares["listParked"]...)
 	router.POST(options.BaseURL+"/v1/admin/parked/replay", wrapper.ReplayParked, options.OperationMiddlewares["replayParked"]...)
 

@@ -4,6 +4,7 @@ package openapi
 
 import (
 	_ "embed"
+	"encoding/hex"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -32,7 +33,7 @@ func OrderOf(o *sale.Order) Order {
 	return Order{
 		ID: string(o.ID), SaleID: o.ID.Sale().String(), ShopperID: o.Shopper.ID, ShopperSource: o.Shopper.Source,
 		SKU: o.SKU, Quantity: o.Quantity, Amount: o.Amount, Currency: o.Currency, Status: o.Status, Version: o.Version,
-		CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Metadata: o.Metadata, Payments: payments, Shipping: o.Shipping(),
+		CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Metadata: o.Metadata, Payments: payments, Shipping: o.Shipping(), Offered: o.Offered,
 	}
 }
 
@@ -74,14 +75,37 @@ func HistoryEntryOf(e *sale.Event) HistoryEntry {
 func PublicSaleOf(s *sale.Sale) Sale {
 	items := make([]Item, len(s.Items))
 	for i, item := range s.Items {
-		items[i] = Item{SKU: item.SKU, Price: item.Price, Stock: item.Stock, Available: item.Available()}
+		items[i] = Item{SKU: item.SKU, Price: item.Price, Stock: item.Stock, Available: item.Available(), Waiting: item.Waiting}
 	}
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	return Sale{
 		ID: s.ID.String(), Title: s.Title, Currency: s.Currency, State: s.State(now), ServerTime: now,
 		VisibleAt: s.VisibleAt, StartsAt: s.StartsAt, EndsAt: s.EndsAt, Paused: s.Paused, Items: items,
 		MaxQuantity: s.MaxQuantity, PaymentWindowSeconds: int64(s.PaymentWindow / time.Second),
+		Mode: s.Mode, Draw: DrawOf(s), OfferWindowSeconds: int64(s.OfferWindow / time.Second), RequiredClaim: s.RequiredClaim, MaxLapses: s.MaxLapses,
 	}
+}
+
+// DrawOf is nil for a race. It shows the seed to nobody before the draw, not even to an operator.
+func DrawOf(s *sale.Sale) *Draw {
+	if s.Mode != sale.Draw {
+		return nil
+	}
+	commitment := s.Line.Seed.Commitment()
+	draw := &Draw{Commitment: hex.EncodeToString(commitment[:])}
+	if s.Line.Drawn {
+		draw.Seed = hex.EncodeToString(s.Line.Seed[:])
+	}
+	return draw
+}
+
+// PlaceOf is a place in line as its shopper sees it.
+func PlaceOf(p *sale.Place) Place {
+	place := Place{Status: p.Status, Position: p.Position, OrderID: string(p.OrderID), SKU: p.SKU, Quantity: p.Quantity}
+	if p.Ticket != (sale.Ticket{}) {
+		place.Ticket = p.Ticket.String()
+	}
+	return place
 }
 
 // AdminSaleOf is a sale as operators see it.
@@ -103,6 +127,7 @@ func (c *SaleChange) Change() sale.Change {
 	return sale.Change{
 		Title: c.Title, Currency: c.Currency, VisibleAt: c.VisibleAt, StartsAt: c.StartsAt, EndsAt: c.EndsAt,
 		MaxQuantity: c.MaxQuantity, PaymentWindowSeconds: c.PaymentWindowSeconds,
+		Mode: c.Mode, OfferWindowSeconds: c.OfferWindowSeconds, RequiredClaim: c.RequiredClaim, MaxLapses: c.MaxLapses,
 		Paused: c.Paused, Test: c.Test, Metadata: c.Metadata, Items: items,
 	}
 }

@@ -58,7 +58,8 @@ paths:
       summary: Order
       description: |
         A shopper holds at most one live order in a sale. Refusals are 409 `already_ordered` (with `order_id`),
-        `sold_out`, `insufficient_stock`, `not_started`, `ended` and `paused`, and 429 `rate_limited`.
+        `sold_out`, `insufficient_stock`, `not_started`, `ended`, `paused` and, in a draw, `join_line`;
+        403 `not_eligible`; and 429 `rate_limited`.
       security: &shopper [{shopper: []}]
       requestBody:
         content:
@@ -73,6 +74,74 @@ paths:
         "200":
           description: The shopper's live order for that item and quantity, even after the sale sold out or ended.
           content: *order
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/sales/{id}/line:
+    parameters: *id
+    put:
+      tags: [shopper]
+      operationId: joinLine
+      summary: Join the line
+      description: |
+        A repeat returns the same place. In a race, units that nobody waits for are ordered at once, and the status is
+        `ordered`. Refusals are those of an order, and 409 `already_in_line` for another item or quantity.
+      security: *shopper
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewOrder"}
+      responses: &place
+        "200":
+          description: Where the shopper stands.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Place"}
+        default: {$ref: "#/components/responses/Failure"}
+    get:
+      tags: [shopper]
+      operationId: getPlace
+      summary: Read the shopper's place in line
+      security: *shopper
+      responses: *place
+    delete:
+      tags: [shopper]
+      operationId: leaveLine
+      summary: Leave the line
+      description: It is safe to repeat, and does not cancel an order that the line has made.
+      security: *shopper
+      responses: *place
+  /v1/sales/{id}/draw:
+    parameters: *id
+    get:
+      tags: [shopper]
+      operationId: getDraw
+      summary: Read the public record of a draw
+      description: The entries are in drawn order, and there are none before the draw. It needs no token.
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 100}}
+        - {name: starting_after, in: query, description: The rank of the last entry on the page before., schema: {type: string}}
+      responses:
+        "200":
+          description: A page of the record.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DrawRecord"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/sales/{id}/stream:
+    parameters: *id
+    get:
+      tags: [shopper]
+      operationId: streamSale
+      summary: Follow a sale, and the shopper's place and order in it
+      description: |
+        Server-Sent Events named `sale`, `order` and `line`, whose data is a Sale, an Order and a Place. Each is sent at
+        the start, and whenever it has changed. Without a shopper's token there is only `sale`. The stream ends when
+        the token expires, after an hour, or when the process stops: connect again.
+      responses:
+        "200":
+          description: The stream.
+          content:
+            text/event-stream:
+              schema: {type: string}
         default: {$ref: "#/components/responses/Failure"}
   /v1/orders:
     get:
@@ -423,6 +492,43 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Replayed"}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/admin/blocks:
+    get:
+      tags: [admin]
+      operationId: listBlocks
+      summary: List the shoppers who are blocked
+      security: *admin
+      parameters: *paging
+      responses:
+        "200":
+          description: A page of blocks.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/BlockList"}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      tags: [admin]
+      operationId: blockShopper
+      summary: Block a shopper from every sale
+      description: They get no offer from then on, and within half a second no process takes their orders. Orders that they hold stand.
+      security: *admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NewBlock"}
+      responses: &done
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      tags: [admin]
+      operationId: unblockShopper
+      summary: Lift a block
+      security: *admin
+      parameters:
+        - {name: shopper_id, in: query, description: Required., schema: {type: string}}
+        - {name: shopper_source, in: query, schema: {$ref: "#/components/schemas/ShopperSource"}}
+      responses: *done
   /v1/admin/parked:
     get:
       tags: [admin]
@@ -522,7 +628,7 @@ components:
           enum: [invalid_request, unauthorized, not_found, method_not_allowed, too_large, rate_limited, unavailable,
             internal, already_ordered, sold_out, insufficient_stock, not_started, ended, paused, not_cancellable,
             not_payable, not_refundable, no_provider, provider_refused, payment_in_use, stock_in_use, has_orders,
-            idempotency_key_reused]
+            idempotency_key_reused, join_line, already_in_line, line_full, not_eligible]
         detail: {type: string}
         field: {type: string, description: "The bad input, with `invalid_request`.", x-go-type-skip-optional-pointer: true}
         order_id: {type: string, description: "The order in the way, with `already_ordered`.", x-go-type-skip-optional-pointer: true}
@@ -535,6 +641,8 @@ components:
     TimeText:
       {type: string, format: date-time, x-go-type: string}
 
+    Mode:
+      {type: string, enum: [race, draw], default: race, description: Set at creation., x-go-type: sale.Mode}
     SaleChange:
       type: object
       additionalProperties: false
@@ -546,6 +654,10 @@ components:
         ends_at: {type: string, format: date-time}
         max_quantity: {type: integer, format: int64, minimum: 1, maximum: 1000000, description: Units in one order. The default is 1.}
         payment_window_seconds: {type: integer, format: int64, minimum: 1, maximum: 86400, description: The default is 1800.}
+        mode: {$ref: "#/components/schemas/Mode"}
+        offer_window_seconds: {type: integer, format: int64, minimum: 0, description: "A shorter time to pay for orders from the line. With 0, the default, it is the same."}
+        required_claim: {type: string, description: "The name of a claim that must be true in a shopper's token, or empty."}
+        max_lapses: {type: integer, format: int64, minimum: 0, maximum: 1000, description: "A shopper is barred once so many of their own orders have expired in this sale. With 0, the default, nobody is."}
         paused: {type: boolean}
         test: {type: boolean, description: "A rehearsal, which real shoppers and the shop's systems never see. Set at creation."}
         metadata: {$ref: "#/components/schemas/Metadata"}
@@ -571,7 +683,7 @@ components:
     Sale:
       type: object
       additionalProperties: false
-      required: [id, title, currency, state, visible_at, starts_at, ends_at, server_time, max_quantity, payment_window_seconds, paused, items]
+      required: [id, title, currency, mode, state, visible_at, starts_at, ends_at, server_time, max_quantity, payment_window_seconds, paused, items]
       properties:
         id: {type: string}
         title: {type: string}
@@ -584,6 +696,11 @@ components:
         max_quantity: {type: integer, format: int64}
         payment_window_seconds: {type: integer, format: int64}
         paused: {type: boolean}
+        mode: {$ref: "#/components/schemas/Mode"}
+        draw: {$ref: "#/components/schemas/Draw"}
+        offer_window_seconds: {type: integer, format: int64, x-go-type-skip-optional-pointer: true}
+        required_claim: {type: string, x-go-type-skip-optional-pointer: true}
+        max_lapses: {type: integer, format: int64, x-go-type-skip-optional-pointer: true}
         test: {type: boolean, description: Admin only.}
         extended_until: {type: string, format: date-time, description: Admin only. No order's deadline falls before it.}
         metadata: {$ref: "#/components/schemas/Metadata"}
@@ -591,12 +708,13 @@ components:
     Item:
       type: object
       additionalProperties: false
-      required: [sku, price, stock, available]
+      required: [sku, price, stock, available, waiting]
       properties:
         sku: {type: string}
         price: {$ref: "#/components/schemas/Amount"}
         stock: {type: integer, format: int64}
         available: {type: integer, format: int64, description: May be up to a second old.}
+        waiting: {type: integer, format: int64, description: How many shoppers are in line for it. They come before any newcomer.}
     SaleList:
       type: object
       additionalProperties: false
@@ -632,7 +750,7 @@ components:
       type: object
       description: The counts are units. They add up to the stock whenever nothing is in flight, and work in flight is not a problem.
       additionalProperties: false
-      required: [ok, stock, available, queued, unpaid, paid, written_off, money, other_currencies, unmatched, problems]
+      required: [ok, stock, available, queued, unpaid, paid, written_off, waiting, money, other_currencies, unmatched, problems]
       properties:
         ok: {type: boolean}
         stock: {type: integer, format: int64}
@@ -641,6 +759,7 @@ components:
         unpaid: {type: integer, format: int64}
         paid: {type: integer, format: int64}
         written_off: {type: integer, format: int64}
+        waiting: {type: integer, format: int64, description: "Entries in the line, not units."}
         money: {$ref: "#/components/schemas/Money"}
         other_currencies: {type: array, description: Payments in the wrong currency., items: {$ref: "#/components/schemas/Money"}}
         unmatched:
@@ -656,6 +775,8 @@ components:
         sku: {type: string, description: May be left out of a one-item sale., x-go-type-skip-optional-pointer: true}
         quantity: {type: integer, format: int64, minimum: 1, maximum: 1000000, default: 1}
         metadata: {$ref: "#/components/schemas/Metadata"}
+    ShopperSource:
+      {type: string, enum: [jwt, test], x-go-type: sale.Source}
     OrderStatus:
       {type: string, enum: [queued, unpaid, paid, cancelled, expired, rejected, refunded], x-go-type: sale.Status}
     Order:
@@ -666,7 +787,7 @@ components:
         id: {type: string, pattern: "^ord_[0-9A-Z]{26}$"}
         sale_id: {type: string}
         shopper_id: {type: string}
-        shopper_source: {type: string, enum: [jwt, test], x-go-type: sale.Source}
+        shopper_source: {$ref: "#/components/schemas/ShopperSource"}
         sku: {type: string}
         quantity: {type: integer, format: int64}
         amount: {$ref: "#/components/schemas/Amount"}
@@ -677,6 +798,7 @@ components:
         expires_at: {type: string, format: date-time}
         metadata: {$ref: "#/components/schemas/Metadata"}
         payments: {type: array, items: {$ref: "#/components/schemas/Payment"}}
+        offered: {type: boolean, description: True if the line made it for its shopper., x-go-type-skip-optional-pointer: true}
         shipping: {$ref: "#/components/schemas/Shipping"}
     Shipping:
       type: object
@@ -705,13 +827,13 @@ components:
         type:
           type: string
           x-go-type: sale.EventType
-          enum: [order.created, order.extended, order.paid, order.cancelled, order.expired, order.rejected, order.refunded,
+          enum: [order.created, order.offered, order.extended, order.paid, order.cancelled, order.expired, order.rejected, order.refunded,
             payment.pending, payment.refund_due, payment.partly_refunded, payment.refunded, payment.refund_failed]
         at: {type: string, format: date-time}
         by:
           type: string
           description: "`shop` and `stripe` are the providers. `ledger` is the service's own decision."
-          enum: [shopper, admin, shop, stripe, deadline, ledger]
+          enum: [shopper, admin, shop, stripe, deadline, line, ledger]
           x-go-type: sale.Actor
         payment_id: {type: string, x-go-type-skip-optional-pointer: true}
         status: {$ref: "#/components/schemas/OrderStatus"}
@@ -730,6 +852,75 @@ components:
       required: [data, has_more]
       properties:
         data: {type: array, items: {$ref: "#/components/schemas/Order"}}
+        has_more: {type: boolean}
+
+    Place:
+      type: object
+      additionalProperties: false
+      required: [status]
+      properties:
+        status:
+          type: string
+          description: |
+            `entered` waits for the draw, and `ended` waited until the sale was over. `barred` was no longer eligible
+            when its turn came. `ordered` stays until the shopper joins again, whatever becomes of the order.
+          enum: [none, entered, waiting, ordered, left, barred, ended]
+          x-go-type: sale.EntryStatus
+        position: {type: integer, format: int64, minimum: 1, description: "Among those waiting for the item. It can be missing for a moment.", x-go-type-skip-optional-pointer: true}
+        order_id: {type: string, x-go-type-skip-optional-pointer: true}
+        sku: {type: string, x-go-type-skip-optional-pointer: true}
+        quantity: {type: integer, format: int64, x-go-type-skip-optional-pointer: true}
+        ticket: {type: string, description: The entry's name in the record of the draw., x-go-type-skip-optional-pointer: true}
+    Draw:
+      type: object
+      additionalProperties: false
+      required: [commitment]
+      properties:
+        commitment: {type: string, description: "The SHA-256 of the seed, in hexadecimal."}
+        seed: {type: string, description: "32 bytes in hexadecimal, once the draw has been held.", x-go-type-skip-optional-pointer: true}
+    DrawEntry:
+      type: object
+      additionalProperties: false
+      required: [rank, ticket, sku, quantity, status]
+      properties:
+        rank: {type: integer, description: "From 1, over all items."}
+        ticket: {type: string, description: 16 bytes in hexadecimal.}
+        sku: {type: string}
+        quantity: {type: integer, format: int64}
+        status: {type: string, enum: [waiting, ordered, left, barred], x-go-type: sale.EntryStatus}
+    DrawRecord:
+      type: object
+      additionalProperties: false
+      required: [draw, size, data, has_more]
+      properties:
+        draw: {$ref: "#/components/schemas/Draw"}
+        size: {type: integer, description: How many entries were drawn.}
+        data: {type: array, items: {$ref: "#/components/schemas/DrawEntry"}}
+        has_more: {type: boolean}
+    NewBlock:
+      type: object
+      additionalProperties: false
+      required: [shopper_id]
+      properties:
+        shopper_id: {type: string}
+        shopper_source: {$ref: "#/components/schemas/ShopperSource"}
+        reason: {type: string, description: "For operators, at most 500 bytes.", x-go-type-skip-optional-pointer: true}
+    Block:
+      type: object
+      additionalProperties: false
+      required: [id, shopper_id, shopper_source, reason, created_at]
+      properties:
+        id: {type: string}
+        shopper_id: {type: string}
+        shopper_source: {$ref: "#/components/schemas/ShopperSource"}
+        reason: {type: string}
+        created_at: {type: string, format: date-time}
+    BlockList:
+      type: object
+      additionalProperties: false
+      required: [data, has_more]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/Block"}}
         has_more: {type: boolean}
 
     Provider:
@@ -810,7 +1001,7 @@ components:
         id: {type: string, description: The same in every delivery.}
         type:
           type: string
-          enum: [order.paid, order.cancelled, order.expired, order.rejected, order.refunded, payment.refund_due]
+          enum: [order.offered, order.paid, order.cancelled, order.expired, order.rejected, order.refunded, payment.refund_due]
           x-go-type: sale.EventType
         timestamp: {type: string, format: date-time, description: When it happened.}
         payment_id: {type: string, description: Which of the order's payments it concerns., x-go-type-skip-optional-pointer: true}

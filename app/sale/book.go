@@ -18,6 +18,7 @@ type Book struct {
 	orders   map[OrderID]*Order
 	payments map[PaymentKey]Payment
 	holders  map[Shopper]bool
+	entries  entries
 
 	changedOrders   map[OrderID]bool
 	addedPayments   []PaymentKey

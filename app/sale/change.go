@@ -2,6 +2,7 @@ package sale
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ const (
 	// MaxAmount is the largest integer that JavaScript reads exactly.
 	MaxAmount = 1<<53 - 1
 
+	maxLapses            = 1000
 	maxStock             = 1_000_000_000
 	maxTitleBytes        = 600
 	maxWindowSeconds     = 86400
@@ -33,6 +35,10 @@ type Change struct {
 	EndsAt               *time.Time
 	MaxQuantity          *int64
 	PaymentWindowSeconds *int64
+	OfferWindowSeconds   *int64
+	Mode                 *Mode
+	RequiredClaim        *string
+	MaxLapses            *int64
 	Paused               *bool
 	Test                 *bool
 	Metadata             *Metadata
@@ -54,8 +60,15 @@ func New(c Change, now time.Time) (Sale, error) {
 	); err != nil {
 		return Sale{}, err
 	}
-	blank := Sale{VisibleAt: now, MaxQuantity: 1, PaymentWindow: defaultPaymentWindow}
+	blank := Sale{VisibleAt: now, MaxQuantity: 1, PaymentWindow: defaultPaymentWindow, Mode: Race}
 	set(&blank.Test, c.Test)
+	switch set(&blank.Mode, c.Mode); blank.Mode {
+	case Race:
+	case Draw:
+		_, _ = rand.Read(blank.Line.Seed[:]) // never fails
+	default:
+		return Sale{}, Invalid("mode", "must be race or draw")
+	}
 	return blank.Apply(c)
 }
 
@@ -68,6 +81,8 @@ func (s *Sale) Apply(c Change) (Sale, error) {
 	set(&next.StartsAt, c.StartsAt)
 	set(&next.EndsAt, c.EndsAt)
 	set(&next.MaxQuantity, c.MaxQuantity)
+	set(&next.RequiredClaim, c.RequiredClaim)
+	set(&next.MaxLapses, c.MaxLapses)
 	set(&next.Paused, c.Paused)
 	set(&next.Metadata, c.Metadata)
 	for _, t := range []*time.Time{&next.VisibleAt, &next.StartsAt, &next.EndsAt} {
@@ -78,6 +93,15 @@ func (s *Sale) Apply(c Change) (Sale, error) {
 			return Sale{}, err
 		}
 		next.PaymentWindow = time.Duration(*c.PaymentWindowSeconds) * time.Second
+	}
+	if c.OfferWindowSeconds != nil {
+		if err := checkRange("offer_window_seconds", *c.OfferWindowSeconds, 0, maxWindowSeconds); err != nil {
+			return Sale{}, err
+		}
+		next.OfferWindow = time.Duration(*c.OfferWindowSeconds) * time.Second
+	}
+	if c.Mode != nil && *c.Mode != s.Mode {
+		return Sale{}, Invalid("mode", "cannot change once the sale exists")
 	}
 	if c.Test != nil && *c.Test != s.Test {
 		return Sale{}, Invalid("test", "cannot change once the sale exists")
@@ -129,7 +153,7 @@ func (s *Sale) validate() error {
 	if err := cmp.Or(
 		checkLabel("title", s.Title, maxTitleBytes),
 		checkTime("visible_at", s.VisibleAt), checkTime("starts_at", s.StartsAt), checkTime("ends_at", s.EndsAt),
-		checkRange("max_quantity", s.MaxQuantity, 1, MaxQuantity),
+		checkRange("max_quantity", s.MaxQuantity, 1, MaxQuantity), checkRange("max_lapses", s.MaxLapses, 0, maxLapses),
 	); err != nil {
 		return err
 	}
@@ -138,6 +162,12 @@ func (s *Sale) validate() error {
 	}
 	if !s.EndsAt.After(s.StartsAt) {
 		return Invalid("ends_at", "must be after starts_at")
+	}
+	if s.OfferWindow > s.PaymentWindow {
+		return Invalid("offer_window_seconds", "must not be more than payment_window_seconds")
+	}
+	if s.RequiredClaim != "" {
+		return checkLabel("required_claim", s.RequiredClaim, MaxClaimBytes)
 	}
 	return nil
 }

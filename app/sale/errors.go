@@ -25,6 +25,10 @@ const (
 	CodeNotStarted        Code = "not_started"
 	CodeEnded             Code = "ended"
 	CodePaused            Code = "paused"
+	CodeJoinLine          Code = "join_line"
+	CodeAlreadyInLine     Code = "already_in_line"
+	CodeLineFull          Code = "line_full"
+	CodeNotEligible       Code = "not_eligible"
 	CodeNotCancellable    Code = "not_cancellable"
 	CodeNotPayable        Code = "not_payable"
 	CodeNotRefundable     Code = "not_refundable"
@@ -57,6 +61,12 @@ var (
 	ErrNotStarted        = Refuse(CodeNotStarted, "the sale has not started")
 	ErrEnded             = Refuse(CodeEnded, "the sale has ended")
 	ErrPaused            = Refuse(CodePaused, "the sale is paused")
+	ErrJoinLine          = Refuse(CodeJoinLine, "this sale is a draw: join its line")
+	ErrAlreadyInLine     = Refuse(CodeAlreadyInLine, "you are in line for a different item or quantity; leave the line first")
+	ErrLineFull          = Refuse(CodeLineFull, "the line takes no more entries")
+	ErrBlocked           = Refuse(CodeNotEligible, "the shop does not let you order")
+	ErrLacksClaim        = Refuse(CodeNotEligible, "your token lacks the sale's required_claim")
+	ErrTooManyLapses     = Refuse(CodeNotEligible, "you have let too many orders in this sale expire")
 	ErrHasOrders         = Refuse(CodeHasOrders, "the sale has orders, so its prices, currency and payment window are fixed and it cannot be deleted")
 	ErrSKURequired       = Invalid("sku", "is required, because the sale has several items")
 	ErrUnknownSKU        = Invalid("sku", "is not an item of this sale")

@@ -15,6 +15,7 @@ const (
 	ByShopper  Actor = "shopper"
 	ByAdmin    Actor = "admin"
 	ByDeadline Actor = "deadline"
+	ByLine     Actor = "line"
 	ByLedger   Actor = "ledger"
 )
 
@@ -23,6 +24,7 @@ type EventType string
 
 // The events that the shop is told of.
 const (
+	OrderOffered   EventType = "order.offered"
 	OrderPaid      EventType = "order.paid"
 	OrderCancelled EventType = "order.cancelled"
 	OrderExpired   EventType = "order.expired"
@@ -43,7 +45,7 @@ const (
 
 // Public reports whether the shop is told of events of this type.
 func (t EventType) Public() bool {
-	return slices.Contains([]EventType{OrderPaid, OrderCancelled, OrderExpired, OrderRejected, OrderRefunded, RefundIsDue}, t)
+	return slices.Contains([]EventType{OrderOffered, OrderPaid, OrderCancelled, OrderExpired, OrderRejected, OrderRefunded, RefundIsDue}, t)
 }
 
 // An Event is one thing that happened to an order.
@@ -80,6 +82,9 @@ func ParseEventID(text string) (order OrderID, number int64, ok bool) {
 // History puts an order's creation, which has no stored event, before its events.
 func History(order *Order, events []Event) []Event {
 	created := Event{Type: OrderCreated, Actor: ByShopper, At: order.CreatedAt, Order: Order{Status: Unpaid, Version: 1}}
+	if order.Offered {
+		created.Actor = ByLine
+	}
 	if order.Status == Queued || order.Status == Rejected {
 		created.Order = Order{Status: Queued}
 	}

@@ -31,6 +31,11 @@ type Shopper struct {
 	ID     string
 }
 
+// Validate checks that a shopper can be stored.
+func (s Shopper) Validate() error {
+	return cmp.Or(checkLength("shopper_source", string(s.Source), maxSourceBytes), checkLength("shopper_id", s.ID, MaxShopperIDBytes))
+}
+
 // A Status is where an order stands.
 type Status string
 
@@ -59,6 +64,8 @@ type Order struct {
 	Metadata  Metadata
 	CreatedAt time.Time
 	ExpiresAt time.Time
+	// Offered marks an order that the line made for its shopper.
+	Offered bool
 	// Epoch says which loading of the gate admitted the order.
 	Epoch int64
 
@@ -73,6 +80,10 @@ type Order struct {
 	WrittenOff bool
 	Payments   []Payment
 }
+
+// Lapsed reports whether the order counts towards its sale's MaxLapses. An offer does not, since it may come
+// while its shopper sleeps. One that was revived still does.
+func (o *Order) Lapsed() bool { return !o.Offered && (o.Status == Expired || o.Generation > 1) }
 
 // Shipping is what the provider collected with the payment that paid the order, if anything.
 func (o *Order) Shipping() *Shipping {
@@ -90,8 +101,7 @@ func (o *Order) Validate(sale ID) error {
 		return Invalid("id", "is not the id of an order in this sale")
 	}
 	return cmp.Or(
-		checkLength("shopper_source", string(o.Shopper.Source), maxSourceBytes),
-		checkLength("shopper_id", o.Shopper.ID, MaxShopperIDBytes),
+		o.Shopper.Validate(),
 		checkLabel("sku", o.SKU, MaxSKUBytes),
 		checkRange("quantity", o.Quantity, 1, MaxQuantity),
 		checkRange("amount", o.Amount, 0, MaxAmount),
@@ -108,6 +118,9 @@ type Attempt struct {
 	SKU      string
 	Quantity int64
 	Metadata Metadata
+	Claims   Claims
+	// Blocked says that an operator has blocked the shopper.
+	Blocked bool
 }
 
 // Validate checks what can be checked without knowing the sale.

@@ -15,7 +15,14 @@ type Sale struct {
 	EndsAt        time.Time
 	MaxQuantity   int64
 	PaymentWindow time.Duration
-	Paused        bool
+	// OfferWindow is the time to pay for an order from the line, or zero for the same as any other.
+	OfferWindow time.Duration
+	Mode        Mode
+	// RequiredClaim must be true in a shopper's token, unless it is empty.
+	RequiredClaim string
+	// MaxLapses bars a shopper once so many of their own orders have expired, unless it is zero.
+	MaxLapses int64
+	Paused    bool
 	// Test marks a rehearsal, which only test shoppers see.
 	Test     bool
 	Metadata Metadata
@@ -23,6 +30,7 @@ type Sale struct {
 
 	// Version rises with each change to the fields above.
 	Version int64
+	Line    Line
 	// ExtendedUntil is a time before which no order's deadline falls.
 	ExtendedUntil time.Time
 	// Settled means that the sale is over, nothing is in flight, and the ledger alone answers for it.
@@ -39,6 +47,8 @@ type Item struct {
 	Used int64
 	// Recorded counts all the orders ever stored or revived, and Closed those that have stopped being live.
 	Recorded, Closed int64
+	// Waiting counts the entries in line for it.
+	Waiting int64
 }
 
 // Available is the number of units that can be ordered.

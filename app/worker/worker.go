@@ -39,7 +39,7 @@ func Run(ctx context.Context, config Config) {
 	w := &worker{config}
 	var loops sync.WaitGroup
 	for _, loop := range []func(context.Context){
-		w.recorder, w.expirer, w.replayer, w.sweeper, w.restocker, w.keeper, w.reviver,
+		w.recorder, w.expirer, w.replayer, w.sweeper, w.restocker, w.keeper, w.reviver, w.offerer,
 		w.announcer, w.deliverer, w.refunder, w.closer,
 	} {
 		loops.Go(func() { loop(ctx) })

@@ -23,7 +23,10 @@ type options struct {
 	Crowd        int      `default:"300000" help:"Shoppers in a run with scarce stock."`
 	Units        int      `default:"1000" help:"Scarce stock."`
 	Payments     int      `default:"50000" help:"Orders in a run of payment callbacks."`
-	Parts        []string `default:"orders,callbacks" enum:"orders,callbacks" help:"What to measure."`
+	Entrants     int      `default:"1000000" help:"Entries in the draw."`
+	Winners      int      `default:"10000" help:"Units in the draw."`
+	Streams      int      `default:"10000" help:"Open event streams."`
+	Parts        []string `default:"orders,callbacks,line,draw,streams" enum:"orders,callbacks,line,draw,streams" help:"What to measure."`
 	Connections  int      `default:"256"`
 	Runs         int      `default:"3" help:"Runs of each kind, of which the median counts."`
 	Million      int      `default:"1000000" help:"Shoppers in the run that measures memory; 0 leaves it out."`
@@ -67,8 +70,9 @@ func run(ctx context.Context, opts options) error {
 	if err := b.describeServers(ctx); err != nil {
 		return err
 	}
-	b.makeTokens()
-	parts := map[string]func(context.Context) error{"orders": b.orders, "callbacks": b.callbacks}
+	parts := map[string]func(context.Context) error{
+		"orders": b.orders, "callbacks": b.callbacks, "line": b.line, "draw": b.draw, "streams": b.streams,
+	}
 	for _, part := range b.Parts {
 		if err := parts[part](ctx); err != nil {
 			return err
@@ -97,13 +101,12 @@ func (b *bench) orders(ctx context.Context) error {
 	return b.overload(ctx, median(ample.product, func(r result) float64 { return r.accepted }))
 }
 
-// makeTokens gives the shoppers random ids, as a shop's would be, so that no index is filled in order.
-func (b *bench) makeTokens() {
-	signer, expires := auth.ShopperSigner(b.jwtSecret), time.Now().Add(24*time.Hour)
-	b.tokens = make([]string, max(b.Orders, b.Crowd, b.Million, b.Payments))
-	for i := range b.tokens {
-		b.tokens[i] = signer.Token(rand.Text()[:16], expires)
+// token gives the shoppers random ids, as a shop's would be, so that no index is filled in order.
+func (b *bench) token(shopper int) string {
+	for len(b.tokens) <= shopper {
+		b.tokens = append(b.tokens, auth.ShopperSigner(b.jwtSecret).Token(rand.Text()[:16], time.Now().Add(24*time.Hour)))
 	}
+	return b.tokens[shopper]
 }
 
 type comparison struct{ baseline, product []result }

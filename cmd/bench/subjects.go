@@ -1,14 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"time"
 
 	"seckill/app/openapi"
+	"seckill/app/sale"
 )
 
 // A subject is a service under test.
@@ -16,8 +19,8 @@ type subject interface {
 	name() string
 	// command returns the program's arguments and environment.
 	command(t *trial) (args, env []string)
-	// open starts a sale, and returns the path at which to order.
-	open(ctx context.Context, t *trial) (path string, err error)
+	// open starts a sale, and returns the request with which the crowd comes.
+	open(ctx context.Context, t *trial) (method, path string, err error)
 	// soldQuery cheaply reads how many units MySQL has committed as sold.
 	soldQuery(t *trial) string
 	// audit checks the service's own view, once the rows are counted.
@@ -32,7 +35,9 @@ func (baseline) command(t *trial) (args, env []string) {
 	return []string{t.listen, t.RedisURL, t.AMQPURL, t.MySQLDSN, t.jwtSecret, strconv.Itoa(t.stock)}, []string{}
 }
 
-func (baseline) open(context.Context, *trial) (string, error) { return "/buy", nil }
+func (baseline) open(context.Context, *trial) (method, path string, err error) {
+	return http.MethodPost, "/buy", nil
+}
 
 func (baseline) soldQuery(t *trial) string {
 	return fmt.Sprintf("SELECT %d - stock FROM sales", t.stock)
@@ -44,6 +49,8 @@ func (baseline) audit(context.Context, *trial) error { return nil }
 // product is `seckill serve` with every default that env does not change.
 type product struct {
 	env []string
+	// joins is set for a crowd that comes to the line of a sale in that mode. A draw starts in an hour.
+	joins sale.Mode
 
 	adminKey, saleID string
 	client           *openapi.Client
@@ -57,17 +64,23 @@ func (p *product) command(t *trial) (args, env []string) {
 		"SECKILL_LISTEN="+t.listen, "SECKILL_OPS_LISTEN="+t.opsListen, "SECKILL_ADMIN_KEY="+p.adminKey, "SECKILL_JWT_SECRET="+t.jwtSecret)
 }
 
-func (p *product) open(ctx context.Context, t *trial) (path string, err error) {
+func (p *product) open(ctx context.Context, t *trial) (method, path string, err error) {
 	if p.client, err = openapi.NewAdminClient("http://"+t.listen, p.adminKey); err != nil {
-		return "", err
+		return "", "", err
 	}
-	now := time.Now()
+	starts := time.Now()
+	if p.joins == sale.Draw {
+		starts = starts.Add(time.Hour)
+	}
 	created, err := openapi.Answer[openapi.Sale](p.client.CreateSale(ctx, &openapi.CreateSaleParams{}, openapi.NewSale{
-		Title: new("Benchmark"), Currency: new("CNY"), StartsAt: &now, EndsAt: new(now.Add(time.Hour)),
+		Title: new("Benchmark"), Currency: new("CNY"), Mode: new(cmp.Or(p.joins, sale.Race)), StartsAt: &starts, EndsAt: new(starts.Add(time.Hour)),
 		Items: []openapi.ItemChange{{SKU: "42", Price: new(int64(79900)), Stock: new(int64(t.stock))}},
 	}))
 	p.saleID = created.ID
-	return "/v1/sales/" + created.ID + "/orders", err
+	if p.joins != "" {
+		return http.MethodPut, "/v1/sales/" + created.ID + "/line", err
+	}
+	return http.MethodPost, "/v1/sales/" + created.ID + "/orders", err
 }
 
 func (*product) soldQuery(*trial) string { return "SELECT used FROM items" }

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/http"
 	"path/filepath"
 	"runtime"
 	"time"
@@ -60,7 +59,7 @@ func (b *bench) withTrial(ctx context.Context, s subject, shoppers, stock int, u
 }
 
 func (b *bench) prepare(ctx context.Context, s subject, t *trial, shoppers int) error {
-	path, err := s.open(ctx, t)
+	method, path, err := s.open(ctx, t)
 	if err != nil {
 		return err
 	}
@@ -69,7 +68,7 @@ func (b *bench) prepare(ctx context.Context, s subject, t *trial, shoppers int) 
 	}
 	t.requests = make([][]byte, shoppers)
 	for i := range t.requests {
-		t.requests[i] = t.target.Request(http.MethodPost, path, b.tokens[i], orderBody)
+		t.requests[i] = t.target.Request(method, path, b.token(i), orderBody)
 	}
 	t.db, err = sql.Open("mysql", t.MySQLDSN)
 	return err

@@ -45,6 +45,9 @@ func describeWholeAudit(out *table, a openapi.Audit) {
 func describeAudit(out *table, a openapi.Audit, problems []string) {
 	out.row("units\tstock %d: available %d, queued %d, unpaid %d, paid %d, written off %d",
 		a.Stock, a.Available, a.Queued, a.Unpaid, a.Paid, a.WrittenOff)
+	if a.Waiting > 0 {
+		out.row("waiting\t%d in line", a.Waiting)
+	}
 	for _, m := range append([]openapi.Money{a.Money}, a.OtherCurrencies...) {
 		pending := ""
 		if m.Pending > 0 {

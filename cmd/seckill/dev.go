@@ -23,6 +23,7 @@ type devCommand struct {
 	Listen          string       `env:"SECKILL_LISTEN" help:"Address of the API. The default is 127.0.0.1:8080, or a free port."`
 	OpsListen       string       `env:"SECKILL_OPS_LISTEN" help:"Address of metrics, profiles and health. The default is 127.0.0.1:9464, or a free port."`
 	app.Connections `embed:""`
+	app.Edge        `embed:""`
 	app.Limits      `embed:""`
 }
 
@@ -93,7 +94,7 @@ func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *devstac
 		return err
 	}
 	config := app.Config{
-		Role: app.RoleAll, Connections: c.Connections, Limits: c.Limits,
+		Role: app.RoleAll, Connections: c.Connections, Edge: c.Edge, Limits: c.Limits,
 		Listen:    cmp.Or(c.Listen, ifFree("127.0.0.1:8080"), free[0]),
 		OpsListen: cmp.Or(c.OpsListen, ifFree("127.0.0.1:9464"), free[1]),
 		RedisURL:  tenant.RedisURL, AMQPURL: tenant.AMQPURL, MySQLDSN: tenant.MySQLDSN,

@@ -21,6 +21,8 @@ type commands struct {
 	Order    orderCommands   `cmd:"" help:"Show, cancel and refund orders."`
 	Payments paymentCommands `cmd:"" help:"List payments."`
 	Events   eventCommands   `cmd:"" help:"List and replay the events for the shop."`
+	Shopper  shopperCommands `cmd:"" help:"Block and unblock shoppers."`
+	Draw     drawCommands    `cmd:"" help:"Check a draw."`
 	Audit    auditCommand    `cmd:"" help:"Account for a sale's units and money. Exits with 1 if there are problems."`
 	Parked   parkedCommands  `cmd:"" help:"List and replay the messages that the workers could not use."`
 	Rehearse rehearseCommand `cmd:"" help:"Play a crowd against a running service, in a test sale."`

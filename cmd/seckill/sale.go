@@ -117,20 +117,33 @@ func describeSales(out *table, sales []openapi.Sale) {
 func describeSale(out *table, s openapi.Sale) {
 	out.row("%s\t%s", s.ID, titleOf(&s))
 	out.row("state\t%s", s.State)
+	out.row("mode\t%s", s.Mode)
+	if s.Draw != nil {
+		out.row("commitment\t%s", s.Draw.Commitment)
+	}
 	out.row("visible\t%s", localTime(s.VisibleAt))
 	out.row("starts\t%s", localTime(s.StartsAt))
 	out.row("ends\t%s", localTime(s.EndsAt))
 	out.row("max quantity\t%d", s.MaxQuantity)
 	out.row("payment window\t%s", time.Duration(s.PaymentWindowSeconds)*time.Second)
+	if s.OfferWindowSeconds > 0 {
+		out.row("offer window\t%s", time.Duration(s.OfferWindowSeconds)*time.Second)
+	}
+	if s.RequiredClaim != "" {
+		out.row("required claim\t%s", s.RequiredClaim)
+	}
+	if s.MaxLapses > 0 {
+		out.row("max lapses\t%d", s.MaxLapses)
+	}
 	if s.ExtendedUntil != nil {
 		out.row("deadlines extended to\t%s", localTime(*s.ExtendedUntil))
 	}
 	if *s.Metadata != "" {
 		out.row("metadata\t%s", *s.Metadata)
 	}
-	out.row("\nSKU\tPRICE (%s, minor units)\tSTOCK\tAVAILABLE", s.Currency)
+	out.row("\nSKU\tPRICE (%s, minor units)\tSTOCK\tAVAILABLE\tIN LINE", s.Currency)
 	for _, item := range s.Items {
-		out.row("%s\t%d\t%d\t%d", item.SKU, item.Price, item.Stock, item.Available)
+		out.row("%s\t%d\t%d\t%d\t%d", item.SKU, item.Price, item.Stock, item.Available, item.Waiting)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"seckill/app/openapi"
+	"seckill/app/sale"
 )
 
 // saleFlags are the fields of a sale. One that is not given is left alone.
@@ -21,6 +22,10 @@ type saleFlags struct {
 	EndsAt        *moment        `placeholder:"TIME" help:"When it ends."`
 	MaxQuantity   *int64         `placeholder:"N" help:"Most units in one order."`
 	PaymentWindow *time.Duration `placeholder:"30m" help:"Time to pay, from 1s to 24h."`
+	Mode          *sale.Mode     `placeholder:"race" help:"race or draw. It is set at creation."`
+	OfferWindow   *time.Duration `placeholder:"5m" help:"A shorter time to pay for orders from the line; 0s for the same."`
+	RequiredClaim *string        `placeholder:"NAME" help:"A claim that must be true in a shopper's token."`
+	MaxLapses     *int64         `placeholder:"N" help:"Bar a shopper once so many of their own orders have expired; 0 for never."`
 	Paused        *bool          `negatable:"" help:"Stop or resume taking orders."`
 	Metadata      *string        `placeholder:"JSON" help:"A JSON object of your own."`
 }
@@ -28,16 +33,17 @@ type saleFlags struct {
 func (f *saleFlags) change() (change openapi.SaleChange, err error) {
 	change = openapi.SaleChange{
 		Title: f.Title, Currency: f.Currency, MaxQuantity: f.MaxQuantity, Paused: f.Paused,
+		Mode: f.Mode, RequiredClaim: f.RequiredClaim, MaxLapses: f.MaxLapses,
 		VisibleAt: (*time.Time)(f.VisibleAt), StartsAt: (*time.Time)(f.StartsAt), EndsAt: (*time.Time)(f.EndsAt),
 	}
 	for _, item := range f.Items {
 		change.Items = append(change.Items, openapi.ItemChange(item))
 	}
-	if f.PaymentWindow != nil {
-		if *f.PaymentWindow%time.Second != 0 {
-			return change, errors.New("--payment-window must be a whole number of seconds")
-		}
-		change.PaymentWindowSeconds = new(int64(*f.PaymentWindow / time.Second))
+	if change.PaymentWindowSeconds, err = seconds("--payment-window", f.PaymentWindow); err != nil {
+		return change, err
+	}
+	if change.OfferWindowSeconds, err = seconds("--offer-window", f.OfferWindow); err != nil {
+		return change, err
 	}
 	if f.Metadata != nil {
 		if err := json.Unmarshal([]byte(*f.Metadata), &change.Metadata); err != nil {
@@ -45,6 +51,16 @@ func (f *saleFlags) change() (change openapi.SaleChange, err error) {
 		}
 	}
 	return change, nil
+}
+
+func seconds(flag string, duration *time.Duration) (*int64, error) {
+	if duration == nil {
+		return nil, nil
+	}
+	if *duration%time.Second != 0 {
+		return nil, errors.New(flag + " must be a whole number of seconds")
+	}
+	return new(int64(*duration / time.Second)), nil
 }
 
 // An itemFlag is an item on the command line.

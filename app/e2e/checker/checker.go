@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 	"github.com/redis/go-redis/v9"
@@ -46,9 +47,11 @@ func (c Checker) Watch(ctx context.Context, saleNumber int) error {
 
 type orderRow struct {
 	Order
-	WrittenOff bool  `db:"written_off"`
-	Overdue    bool  `db:"overdue"`
-	Generation int64 `db:"generation"`
+	WrittenOff bool      `db:"written_off"`
+	Overdue    bool      `db:"overdue"`
+	Generation int64     `db:"generation"`
+	Offered    bool      `db:"offered"`
+	CreatedAt  time.Time `db:"created_at"`
 }
 
 type itemRow struct {
@@ -69,7 +72,7 @@ func (c Checker) Check(ctx context.Context) (Verdict, error) {
 	if err := errors.Join(
 		c.MySQL.GetContext(ctx, &installation, "SELECT id FROM installation"),
 		c.MySQL.SelectContext(ctx, &orderRows, `SELECT o.id, CONCAT('sale_', o.sale_id) AS sale_id, shopper_id, sku, quantity, amount, status, version,
-			written_off, generation, status = 'unpaid' AND expires_at < UTC_TIMESTAMP(3) AS overdue FROM orders o`),
+			written_off, generation, offered, created_at, status = 'unpaid' AND expires_at < UTC_TIMESTAMP(3) AS overdue FROM orders o`),
 		c.MySQL.SelectContext(ctx, &events, "SELECT order_id, type, version, type = 'order.expired' AND happened_at < expires_at AS early FROM order_events ORDER BY id"),
 		c.MySQL.SelectContext(ctx, &items, "SELECT CONCAT('sale_', sale_id) AS sale_id, sku, stock, used FROM items"),
 		c.MySQL.SelectContext(ctx, &payments, "SELECT id, order_id, amount, refunded, status FROM payments"),
@@ -89,7 +92,7 @@ func (c Checker) Check(ctx context.Context) (Verdict, error) {
 	c.checkPayments(&v, orders, payments)
 	checkHistories(&v, orders, events)
 	c.checkEvents(&v, orders, events)
-	err := c.checkUnits(ctx, &v, installation, orders, items)
+	err := errors.Join(c.checkUnits(ctx, &v, installation, orders, items), c.checkLines(ctx, &v, orders, items))
 	return v, err
 }
 

@@ -66,7 +66,7 @@ func checkHistories(v *Verdict, orders map[string]*orderRow, events []eventRow) 
 			continue // it was recorded between the two readings
 		}
 		status, moves := strings.CutPrefix(e.Type, "order.")
-		moves = moves && status != "extended"
+		moves = moves && status != "extended" && status != "offered"
 		if moves && !steps[order.Status][status] || e.Early || e.Version != order.Version && e.Version != order.Version+1 {
 			v.breach(RepeatsAreSafe, "an order that was %s at version %d had the event %+v", order.Status, order.Version, e)
 		}
@@ -93,7 +93,7 @@ func (c Checker) checkEvents(v *Verdict, orders map[string]*orderRow, events []e
 			_ = json.Unmarshal([]byte(body), &e) // Heard has checked it
 			heard[change{e.Order.ID, e.Type, e.Order.Version}]++
 			status, moves := strings.CutPrefix(e.Type, "order.")
-			if row := orders[e.Order.ID]; row == nil || row.Amount != e.Order.Amount || row.Shopper != e.Order.Shopper || moves && status != e.Order.Status {
+			if row := orders[e.Order.ID]; row == nil || row.Amount != e.Order.Amount || row.Shopper != e.Order.Shopper || moves && strings.Replace(status, "offered", "unpaid", 1) != e.Order.Status {
 				v.breach(ShopIsTold, "the event %+v is about the order %+v", e, row)
 			}
 		}

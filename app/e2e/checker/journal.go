@@ -47,6 +47,7 @@ type Journal struct {
 	// payments holds all that were sent, and whether each was acknowledged.
 	payments map[Payment]bool
 	paidBack map[string]bool
+	stays    map[Joiner]*stay
 	// events holds the body of each, by where it arrived and its id.
 	events  map[Route]map[string]string
 	stock   map[Item]int64
@@ -63,7 +64,7 @@ type closing struct {
 func NewJournal() *Journal {
 	return &Journal{
 		orders: map[string]Order{}, closed: map[string]closing{}, accepted: map[string]bool{},
-		payments: map[Payment]bool{}, paidBack: map[string]bool{}, stock: map[Item]int64{},
+		payments: map[Payment]bool{}, paidBack: map[string]bool{}, stays: map[Joiner]*stay{}, stock: map[Item]int64{},
 		events: map[Route]map[string]string{ByURL: {}, ByExchange: {}},
 	}
 }
@@ -127,15 +128,18 @@ const (
 	MoneyAccounted Promise = "no money unaccounted"
 	RepeatsAreSafe Promise = "repeats are safe"
 	ShopIsTold     Promise = "the shop is told"
+	LineIsFair     Promise = "the line is fair"
 )
 
 // A Verdict is what the checker found.
 type Verdict struct {
 	// These count what was checked.
-	Orders, Payments, Refunds, Revivals, Events int
+	Orders, Payments, Refunds, Revivals, Events, Joins, Offers int
 	// Untold counts the events that never arrived, and Unstored the payments that have no row.
 	Untold, Unstored int
-	// Lost and Rejected count orders that were answered 2xx. Oversold and Stranded count units.
+	// PassedOver counts the times that someone in line lost their turn.
+	PassedOver int
+	// Lost and Rejected count orders and joins that were answered 2xx. Oversold and Stranded count units.
 	Lost, Rejected     int
 	Oversold, Stranded int64
 	// Broken has the first few breaches of each promise.

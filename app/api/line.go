@@ -1,0 +1,83 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"seckill/app/checkout"
+	"seckill/app/openapi"
+	"seckill/app/sale"
+)
+
+const maxDrawPage = 10_000
+
+func (s *server) JoinLine(c echo.Context, id string) error {
+	saleID, attempt, err := s.attempt(c, id)
+	var place sale.Place
+	if err == nil {
+		place, err = s.Checkout.Join(answering(), saleID, attempt)
+	}
+	if err != nil {
+		s.Metrics.Joins.WithLabelValues(string(sale.CodeOf(err))).Inc()
+		return err
+	}
+	s.Metrics.Joins.WithLabelValues(string(place.Status)).Inc()
+	return answer(c, http.StatusOK, openapi.PlaceOf(&place))
+}
+
+func (s *server) GetPlace(c echo.Context, id string) error {
+	shopper, err := s.shopper(c)
+	if err != nil {
+		return err
+	}
+	return answerPlace(c, id, shopper, s.Checkout.Place)
+}
+
+func (s *server) LeaveLine(c echo.Context, id string) error {
+	shopper, err := s.shopper(c)
+	if err != nil {
+		return err
+	}
+	if !s.shoppers.allow(shopper, time.Now()) {
+		return errShopperTooFast
+	}
+	return answerPlace(c, id, shopper, s.Checkout.Leave)
+}
+
+func answerPlace(c echo.Context, id string, shopper sale.Shopper, use func(context.Context, sale.ID, sale.Shopper) (sale.Place, error)) error {
+	return answerAbout(c, id, func(ctx context.Context, id sale.ID) (*sale.Place, error) {
+		place, err := use(ctx, id, shopper)
+		return &place, err
+	}, openapi.PlaceOf)
+}
+
+func (s *server) GetDraw(c echo.Context, id string, params openapi.GetDrawParams) error {
+	visitor, err := s.visitor(c)
+	if err != nil {
+		return err
+	}
+	limit, err := pageSizeUpTo(params.Limit, maxDrawPage)
+	if err != nil {
+		return err
+	}
+	after, err := strconv.Atoi(cmp.Or(valueOf(params.StartingAfter), "0"))
+	if err != nil || after < 0 || after > sale.MaxEntries {
+		return sale.Invalid("starting_after", "is not a rank")
+	}
+	return answerAbout(c, id, func(ctx context.Context, id sale.ID) (*checkout.DrawPage, error) {
+		return s.Checkout.Draw(ctx, id, visitor.Source, after, limit)
+	}, func(page *checkout.DrawPage) openapi.DrawRecord {
+		record := openapi.DrawRecord{
+			Draw: *openapi.DrawOf(page.Sale), Size: page.Size, HasMore: after+len(page.Entries) < page.Size, Data: make([]openapi.DrawEntry, len(page.Entries)),
+		}
+		for i, e := range page.Entries {
+			record.Data[i] = openapi.DrawEntry{Rank: after + i + 1, Ticket: e.Ticket.String(), SKU: e.SKU, Quantity: e.Quantity, Status: e.Status}
+		}
+		return record
+	})
+}

@@ -1,0 +1,83 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"seckill/app/ledger"
+	"seckill/app/sale"
+)
+
+// Join puts a shopper in a sale's line, or returns the place that they have. It first tries to buy, which
+// checks all that an order would, and in a race gives the shopper any unit that nobody waits for.
+func (s *Service) Join(ctx context.Context, id sale.ID, attempt sale.Attempt) (sale.Place, error) {
+	order, _, err := s.Buy(ctx, id, attempt)
+	if err == nil {
+		return s.placeWithOrder(ctx, order), nil
+	}
+	switch sale.CodeOf(err) {
+	case sale.CodeSoldOut, sale.CodeInsufficientStock, sale.CodeJoinLine:
+	case sale.CodePaused, sale.CodeEnded, sale.CodeNotStarted:
+		if place, placeErr := s.Place(ctx, id, attempt.Shopper); placeErr != nil || waits(place) {
+			return place, placeErr
+		}
+		return sale.Place{}, err
+	default:
+		return sale.Place{}, err
+	}
+
+	joined, err := s.joins.Do(ctx, id, attempt)
+	if err = cmp.Or(err, joined.Refusal); err != nil {
+		return sale.Place{}, err
+	}
+	return s.locate(ctx, joined.Sale, standing{entry: joined.Entry}), nil
+}
+
+func waits(place sale.Place) bool {
+	return place.Status == sale.EntryWaiting || place.Status == sale.EntryEntered || place.Status == sale.EntryEnded
+}
+
+// placeWithOrder records the order if it can, so that the next reading of the place agrees with this one.
+func (s *Service) placeWithOrder(ctx context.Context, order *sale.Order) sale.Place {
+	if s.ensureRecorded(ctx, order.ID) == nil {
+		if place, err := s.Place(ctx, order.ID.Sale(), order.Shopper); err == nil && place.OrderID == order.ID {
+			return place
+		}
+	}
+	return sale.Place{Status: sale.EntryOrdered, SKU: order.SKU, Quantity: order.Quantity, OrderID: order.ID}
+}
+
+// join answers only once the gate keeps units for the entries, so no newcomer can pass a shopper who has been told their place.
+func (s *Service) join(ctx context.Context, id sale.ID, attempts []sale.Attempt) ([]ledger.Joined, error) {
+	joined, err := s.ledger.Join(ctx, id, attempts)
+	if err != nil {
+		return nil, err
+	}
+	wanted := map[string]int64{}
+	for _, j := range joined {
+		if e := j.Entry; e != nil {
+			wanted[e.SKU] = min(e.Quantity, cmp.Or(wanted[e.SKU], e.Quantity))
+		}
+	}
+	return joined, s.gate.KeepForLine(ctx, id, wanted)
+}
+
+// Leave takes a shopper out of a sale's line, if they are in it.
+func (s *Service) Leave(ctx context.Context, id sale.ID, shopper sale.Shopper) (sale.Place, error) {
+	if place, err := s.Place(ctx, id, shopper); err != nil || !waits(place) && place.Status != sale.EntryOrdered {
+		return place, err
+	}
+	if _, err := s.leaves.Do(ctx, id, shopper); err != nil {
+		return sale.Place{}, err
+	}
+	return s.Place(ctx, id, shopper)
+}
+
+func (s *Service) leave(ctx context.Context, id sale.ID, shoppers []sale.Shopper) ([]struct{}, error) {
+	after, err := s.ledger.Leave(ctx, id, shoppers)
+	if err == nil && slices.ContainsFunc(after.Items, func(item sale.Item) bool { return item.Waiting == 0 }) {
+		_ = s.letNewcomersIn(ctx, id) // the offerer does it otherwise
+	}
+	return make([]struct{}, len(shoppers)), err
+}

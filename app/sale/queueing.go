@@ -1,0 +1,116 @@
+package sale
+
+import "cmp"
+
+// This file keeps a sale's line.
+
+// entries is the part of a Book that holds them.
+type entries struct {
+	waiting                    map[Shopper]*Entry
+	added, closed, recertified []*Entry
+}
+
+// Knows tells the book of entries that wait.
+func (b *Book) Knows(waiting []Entry) {
+	b.entries.waiting = make(map[Shopper]*Entry, len(waiting))
+	for _, entry := range waiting {
+		b.entries.waiting[entry.Shopper] = &entry
+	}
+}
+
+// ChangedEntries returns the new entries, those that have closed, and those whose claims have changed.
+func (b *Book) ChangedEntries() (added, closed, recertified []*Entry) {
+	return b.entries.added, b.entries.closed, b.entries.recertified
+}
+
+// HoldDrawIfDue fixes who is in the draw, and with that its result. It comes before any other change to the line.
+func (b *Book) HoldDrawIfDue() {
+	if line := &b.Sale.Line; b.Sale.DrawIsDue(b.Now) {
+		line.Drawn, line.DrawLength, line.DrawVersion = true, line.Length, line.Version
+	}
+}
+
+// Join gives a shopper whom the gate has turned away an entry, or returns the one that they have.
+func (b *Book) Join(attempt Attempt) (*Entry, error) {
+	if entry := b.entries.waiting[attempt.Shopper]; entry != nil {
+		if entry.Claims != attempt.Claims {
+			entry.Claims, b.entries.recertified = attempt.Claims, append(b.entries.recertified, entry)
+		}
+		return entry, entry.Repeats(&attempt)
+	}
+	attempt.SKU = cmp.Or(attempt.SKU, b.Sale.Items[0].SKU)
+	item := b.Sale.Item(attempt.SKU)
+	switch {
+	case item == nil:
+		return nil, ErrUnknownSKU
+	case b.Sale.Line.Length >= MaxEntries:
+		return nil, ErrLineFull
+	}
+	b.Sale.Line.Length++
+	item.Waiting++
+	entry := &Entry{Attempt: attempt, Number: b.Sale.Line.Length, Ticket: newTicket(), Status: EntryWaiting, Version: b.nextLineVersion()}
+	b.entries.waiting[attempt.Shopper], b.entries.added = entry, append(b.entries.added, entry)
+	return entry, nil
+}
+
+// Leave closes a shopper's entry, if one waits.
+func (b *Book) Leave(shopper Shopper) {
+	if entry := b.entries.waiting[shopper]; entry != nil {
+		b.closeEntry(entry, EntryLeft, "")
+	}
+}
+
+// A Record is what a shopper has done that bears on an offer.
+type Record struct {
+	Blocked bool
+	// Lapses counts their own orders in the sale that have expired.
+	Lapses int64
+	// Holds is their live order in the sale.
+	Holds OrderID
+}
+
+// Vet reports whether a shopper's entry may have an offer, and closes it if not.
+func (b *Book) Vet(shopper Shopper, record Record) bool {
+	switch entry, s := b.entries.waiting[shopper], &b.Sale; {
+	case record.Holds != "":
+		b.closeEntry(entry, EntryOrdered, record.Holds)
+	case record.Blocked, s.MaxLapses > 0 && record.Lapses >= s.MaxLapses, entry.Quantity > s.MaxQuantity,
+		s.RequiredClaim != "" && !entry.Claims.Has(s.RequiredClaim):
+		b.closeEntry(entry, EntryBarred, "")
+	default:
+		return true
+	}
+	return false
+}
+
+// Seat closes the entries of shoppers whose orders have just been placed. An offer to someone
+// who has left the line meanwhile is cancelled, and its units go to the next.
+func (b *Book) Seat(placed []*Order) {
+	for _, order := range placed {
+		switch entry := b.entries.waiting[order.Shopper]; {
+		case order.Status != Unpaid:
+		case order.Offered && (entry == nil || entry.SKU != order.SKU || entry.Quantity != order.Quantity):
+			b.move(order, Cancelled, Event{Type: OrderCancelled, Actor: ByLedger})
+		case entry != nil:
+			b.closeEntry(entry, EntryOrdered, order.ID)
+			if order.Offered {
+				b.Events = append(b.Events, Event{Type: OrderOffered, Actor: ByLine, At: b.Now, Order: *order})
+			}
+		}
+	}
+}
+
+func (b *Book) closeEntry(entry *Entry, status EntryStatus, orderID OrderID) {
+	entry.Status, entry.OrderID, entry.Version = status, orderID, b.nextLineVersion()
+	b.Sale.Item(entry.SKU).Waiting--
+	delete(b.entries.waiting, entry.Shopper)
+	b.entries.closed = append(b.entries.closed, entry)
+}
+
+// nextLineVersion is the same for all that one book does.
+func (b *Book) nextLineVersion() int64 {
+	if len(b.entries.added)+len(b.entries.closed) == 0 {
+		b.Sale.Line.Version++
+	}
+	return b.Sale.Line.Version
+}
