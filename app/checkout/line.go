@@ -50,10 +50,11 @@ func (s *Service) placeWithOrder(ctx context.Context, order *sale.Order) sale.Pl
 
 // join answers only once the gate keeps units for the entries, so no newcomer can pass a shopper who has been told their place.
 func (s *Service) join(ctx context.Context, id sale.ID, attempts []sale.Attempt) ([]ledger.Joined, error) {
-	joined, err := s.ledger.Join(ctx, id, attempts)
+	joined, added, err := s.ledger.Join(ctx, id, attempts)
 	if err != nil {
 		return nil, err
 	}
+	s.lines.learn(id, added)
 	wanted := map[string]int64{}
 	for _, j := range joined {
 		if e := j.Entry; e != nil {

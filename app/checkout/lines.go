@@ -3,6 +3,7 @@ package checkout
 import (
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,7 +26,9 @@ type lines struct {
 
 type lineCopy struct {
 	*line.Line
-	version atomic.Int64
+	// following is held while changes are applied, so that they go in order.
+	following sync.Mutex
+	version   atomic.Int64
 }
 
 func newLines(from *ledger.Ledger, config batch.Config) *lines {
@@ -54,6 +57,8 @@ func (l *lines) catchUp(ctx context.Context, id sale.ID, asked []*sale.Sale) ([]
 		known = &lineCopy{Line: line.New(newest.Line.Seed, entrants)}
 		known.version.Store(newest.Line.DrawVersion)
 	}
+	known.following.Lock()
+	defer known.following.Unlock()
 	if version := known.version.Load(); version < newest.Line.Version {
 		if err := l.ledger.FollowLine(ctx, id, version, known.Apply); err != nil {
 			return nil, err
@@ -64,30 +69,19 @@ func (l *lines) catchUp(ctx context.Context, id sale.ID, asked []*sale.Sale) ([]
 	return slices.Repeat([]*line.Line{known.Line}, len(asked)), nil
 }
 
-// A DrawPage is a part of a draw's public record.
-type DrawPage struct {
-	Sale *sale.Sale
-	// Entries are in drawn order, and there are Size in all. Before the draw there are none.
-	Entries []line.Entry
-	Size    int
-}
-
-// Draw reads the entries of a sale's draw that follow a rank.
-func (s *Service) Draw(ctx context.Context, id sale.ID, source sale.Source, afterRank, limit int) (*DrawPage, error) {
-	found, err := s.VisibleSale(ctx, id, source)
-	switch {
-	case err != nil:
-		return nil, err
-	case found.Mode != sale.Draw:
-		return nil, sale.Refuse(sale.CodeNotFound, "this sale is not a draw")
-	case found.AwaitsDraw():
-		return &DrawPage{Sale: found}, nil
+// learn spares a copy the reading of entries that this process has just added, if they are its very next change.
+func (l *lines) learn(id sale.ID, added []*sale.Entry) {
+	known, ok := l.copies.GetIfPresent(id)
+	if !ok || len(added) == 0 || !known.following.TryLock() {
+		return
 	}
-	l, err := s.lines.current(ctx, found)
-	if err != nil {
-		return nil, err
+	defer known.following.Unlock()
+	if version := added[0].Version; known.version.Load() == version-1 {
+		changes := make([]line.Entry, len(added))
+		for i, e := range added {
+			changes[i] = line.Entry{Number: e.Number, SKU: e.SKU, Quantity: e.Quantity, Status: e.Status}
+		}
+		known.Apply(changes)
+		known.version.Store(version)
 	}
-	page := &DrawPage{Sale: found}
-	page.Entries, page.Size = l.Drawn(afterRank, limit)
-	return page, nil
 }

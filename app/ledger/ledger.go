@@ -8,6 +8,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -28,6 +29,8 @@ const (
 type Ledger struct {
 	db     *sqlx.DB
 	config *mysql.Config
+	// joinsRepeat says whether the last batch of joins had a shopper who was in line already.
+	joinsRepeat atomic.Bool
 }
 
 // New prepares a pool, and does not connect yet.

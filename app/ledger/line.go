@@ -39,22 +39,30 @@ type Joined struct {
 	Refusal error
 }
 
-// Join gives each attempt an entry, or finds the one that its shopper has.
-func (l *Ledger) Join(ctx context.Context, id sale.ID, attempts []sale.Attempt) ([]Joined, error) {
+// Join gives each attempt an entry, or finds the one that its shopper has. It first assumes that nobody has one,
+// which the unique key checks for free, unless somebody in the batch before did.
+func (l *Ledger) Join(ctx context.Context, id sale.ID, attempts []sale.Attempt) (joined []Joined, added []*sale.Entry, err error) {
 	shoppers, joined := make([]sale.Shopper, len(attempts)), make([]Joined, len(attempts))
 	for i := range attempts {
 		shoppers[i] = attempts[i].Shopper
 	}
-	_, err := l.changeLine(ctx, id, func(tx *sqlx.Conn, book *sale.Book) error {
-		waiting, err := waitingEntriesOf(ctx, tx, id, shoppers)
+	look := l.joinsRepeat.Load()
+	_, err = l.changeLine(ctx, id, func(tx *sqlx.Conn, book *sale.Book) (err error) {
+		var waiting []sale.Entry
+		if look || book.Sale.Line.Length+int64(len(attempts)) > sale.MaxEntries {
+			waiting, err = waitingEntriesOf(ctx, tx, id, shoppers)
+			l.joinsRepeat.Store(len(waiting) > 0)
+		}
+		look = true // if the transaction is tried again
 		book.Knows(waiting)
 		for i := range attempts {
 			joined[i].Sale = &book.Sale
 			joined[i].Entry, joined[i].Refusal = book.Join(attempts[i])
 		}
+		added, _, _ = book.ChangedEntries()
 		return err
 	})
-	return joined, err
+	return joined, added, err
 }
 
 // Leave closes the entries that these shoppers have waiting.
