@@ -41,6 +41,7 @@ func newTransport(handler http.Handler, log *slog.Logger) *fasthttp.Server {
 		WriteTimeout:       30 * time.Second,
 		IdleTimeout:        2 * time.Minute,
 		CloseOnShutdown:    true,
+		KeepHijackedConns:  true,
 
 		DisablePreParseMultipartForm: true,
 		NoDefaultServerHeader:        true,
@@ -112,9 +113,12 @@ func (x *exchange) takeOver(body func(net.Conn)) {
 	head, socket := bytes.Clone(x.wire.Response.Header.Header()), x.wire.Conn()
 	x.wire.HijackSetNoResponse(true)
 	x.wire.Hijack(func(net.Conn) {
-		_ = socket.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
-		_, _ = socket.Write(head) // if this fails, so does the body's first write
-		body(socket)
+		go func() { // returning gives fasthttp its buffers back, which are half of what a stream would cost
+			defer socket.Close()
+			_ = socket.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
+			_, _ = socket.Write(head) // if this fails, so does the body's first write
+			body(socket)
+		}()
 	})
 }
 
