@@ -56,13 +56,13 @@ type server struct {
 	total     *rate.Limiter
 	// outages keeps a crowd's failures from flooding the log.
 	outages rate.Sometimes
-	// stopping ends the streams.
-	stopping <-chan struct{}
+	// onStop has a function called when the process begins to drain.
+	onStop func(func()) (cancel func() bool)
 }
 
 // Serve answers on the listener until ctx ends, and then lets the requests in flight finish.
 func Serve(ctx context.Context, listener net.Listener, config Config) error {
-	transport := newTransport(newHandler(config, ctx.Done()), config.Log)
+	transport := newTransport(newHandler(ctx, config), config.Log)
 	failed := make(chan error, 1)
 	go func() { failed <- transport.Serve(listener) }()
 	select {
@@ -77,12 +77,12 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	return nil
 }
 
-func newHandler(config Config, stopping <-chan struct{}) http.Handler {
+func newHandler(ctx context.Context, config Config) http.Handler {
 	s := &server{
 		Config:   config,
 		shoppers: newBuckets[sale.Shopper](config.ShopperRate, burst(config.ShopperRate)),
 		total:    rate.NewLimiter(rate.Limit(config.TotalRate), burst(config.TotalRate)),
-		stopping: stopping,
+		onStop:   func(f func()) func() bool { return context.AfterFunc(ctx, f) },
 		outages:  rate.Sometimes{Interval: time.Second},
 	}
 	if config.AddressRate > 0 {

@@ -2,9 +2,11 @@ package api
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -35,8 +37,7 @@ func (s *server) StreamSale(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	watcher, err := s.Checkout.Watch(answering(), saleID, visitor.Shopper)
-	if err != nil {
+	if _, err := s.Checkout.VisibleSale(answering(), saleID, visitor.Source); err != nil {
 		return err
 	}
 
@@ -45,48 +46,40 @@ func (s *server) StreamSale(c echo.Context, id string) error {
 	header.Set(echo.HeaderCacheControl, "no-store")
 	header.Set("X-Accel-Buffering", "no") // or nginx would hold the events back
 	c.Response().WriteHeader(http.StatusOK)
-	life := maxStreamLife
-	if visitor.ID != "" {
-		life = min(life, visitor.Expires.Sub(now))
+	until := now.Add(maxStreamLife)
+	if visitor.ID != "" && visitor.Expires.Before(until) {
+		until = visitor.Expires
 	}
-	timeUp := time.AfterFunc(life, watcher.End)
-	exchangeOf(c).takeOver(func(conn net.Conn) {
-		defer timeUp.Stop()
-		s.Metrics.Streams.Inc()
-		defer s.Metrics.Streams.Dec()
-		s.stream(conn, watcher, visitor.ID != "")
-	})
+	exchangeOf(c).takeOver(func(conn net.Conn) { s.stream(conn, saleID, visitor.Shopper, until) })
 	return nil
 }
 
 // stream writes the first view and each change to it, until the client goes, the time is up or the process stops.
-func (s *server) stream(conn net.Conn, watcher *checkout.Watcher, personal bool) {
+// It waits in a read, which notices a client that hangs up, and which a change cuts short. So one goroutine does.
+func (s *server) stream(conn net.Conn, id sale.ID, shopper sale.Shopper, until time.Time) {
+	s.Metrics.Streams.Inc()
+	defer s.Metrics.Streams.Dec()
+	watcher := s.Checkout.Watch(id, shopper, func() { _ = conn.SetReadDeadline(time.Unix(1, 0)) })
 	defer watcher.End()
-	go func() {
-		_, _ = conn.Read(make([]byte, 1)) // a client has nothing more to say, so this returns when either side hangs up
-		watcher.End()
-	}()
-	quiet := time.NewTimer(heartbeat)
-	defer quiet.Stop()
+	defer time.AfterFunc(time.Until(until), watcher.End).Stop()
+	defer s.onStop(watcher.End)()
 
 	var sent checkout.View
-	for view := watcher.View(); view != nil; view = watcher.View() {
-		_ = conn.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
-		if writeChanges(conn, &sent, view, personal) != nil {
+	for unwanted := make([]byte, 1); ; {
+		now := time.Now()
+		_ = conn.SetReadDeadline(now.Add(heartbeat)) // before the view is taken, so that no change is missed
+		_ = conn.SetWriteDeadline(now.Add(streamWriteTimeout))
+		view, watching := watcher.View()
+		if !watching || view != nil && writeChanges(conn, &sent, view, shopper.ID != "") != nil {
 			return
 		}
-		sent = *view
-		quiet.Reset(heartbeat)
-		select {
-		case <-watcher.Changed():
-		case <-quiet.C:
-		case <-s.stopping:
+		if _, err := conn.Read(unwanted); !errors.Is(err, os.ErrDeadlineExceeded) {
 			return
 		}
 	}
 }
 
-// writeChanges writes a comment if there are none.
+// writeChanges brings sent up to the view. It writes a comment if there are no changes.
 func writeChanges(w io.Writer, sent, view *checkout.View, personal bool) error {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
@@ -103,6 +96,7 @@ func writeChanges(w io.Writer, sent, view *checkout.View, personal bool) error {
 	if buffer.Len() == 0 {
 		buffer.WriteString(":\n\n")
 	}
+	*sent = *view
 	_, err := w.Write(buffer.Bytes())
 	return err
 }

@@ -1,7 +1,6 @@
 package checkout
 
 import (
-	"context"
 	"sync"
 	"sync/atomic"
 
@@ -21,7 +20,7 @@ type View struct {
 // A Watcher follows one sale for one shopper. It keeps only the newest view, so a slow reader costs nothing.
 type Watcher struct {
 	shopper sale.Shopper
-	changed chan struct{}
+	notify  func()
 	view    atomic.Pointer[View]
 	ended   atomic.Bool
 
@@ -30,28 +29,13 @@ type Watcher struct {
 	stale bool
 }
 
-// Changed receives when there is a new view, or the watcher has ended.
-func (w *Watcher) Changed() <-chan struct{} { return w.changed }
-
-// View returns the newest view, or nil once the watcher has ended.
-func (w *Watcher) View() *View {
-	if w.ended.Load() {
-		return nil
-	}
-	return w.view.Load()
-}
+// View returns the newest view, which is nil until the first has been read, and whether the watching goes on.
+func (w *Watcher) View() (view *View, watching bool) { return w.view.Load(), !w.ended.Load() }
 
 // End stops the watching.
 func (w *Watcher) End() {
 	w.ended.Store(true)
-	w.signal()
-}
-
-func (w *Watcher) signal() {
-	select {
-	case w.changed <- struct{}{}:
-	default:
-	}
+	w.notify()
 }
 
 // audiences holds one for each sale that is watched in this process.
@@ -60,12 +44,10 @@ type audiences struct {
 	bySale map[sale.ID]*audience
 }
 
-// Watch returns once the watcher has a view that was read after the call. A shopper with no id watches only the sale.
-func (s *Service) Watch(ctx context.Context, id sale.ID, shopper sale.Shopper) (*Watcher, error) {
-	if _, err := s.VisibleSale(ctx, id, shopper.Source); err != nil {
-		return nil, err
-	}
-	w := &Watcher{shopper: shopper, changed: make(chan struct{}, 1), stale: shopper.ID != ""}
+// Watch calls notify, which must not block, at each new view and at the end. The first view is read after this call.
+// A shopper with no id watches only the sale.
+func (s *Service) Watch(id sale.ID, shopper sale.Shopper, notify func()) *Watcher {
+	w := &Watcher{shopper: shopper, notify: notify, stale: shopper.ID != ""}
 	s.audiences.mu.Lock()
 	a := s.audiences.bySale[id]
 	if a == nil {
@@ -79,17 +61,7 @@ func (s *Service) Watch(ctx context.Context, id sale.ID, shopper sale.Shopper) (
 	case a.wake <- struct{}{}:
 	default:
 	}
-
-	select {
-	case <-w.changed:
-		if w.View() == nil {
-			return nil, sale.ErrNoSuchSale
-		}
-		return w, nil
-	case <-ctx.Done():
-		w.End()
-		return nil, ctx.Err()
-	}
+	return w
 }
 
 // show keeps the last position while there is no other to tell.
@@ -105,6 +77,6 @@ func (w *Watcher) show(view View, l *line.Line) {
 	}
 	if last == nil || *last != view {
 		w.view.Store(new(view))
-		w.signal()
+		w.notify()
 	}
 }
