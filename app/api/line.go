@@ -61,6 +61,9 @@ func (s *server) GetDraw(c echo.Context, id string, params openapi.GetDrawParams
 	if err != nil {
 		return err
 	}
+	if !s.addressMay(c, time.Now()) {
+		return errAddressTooFast
+	}
 	limit, err := pageSizeUpTo(params.Limit, maxDrawPage)
 	if err != nil {
 		return err

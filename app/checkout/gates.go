@@ -41,11 +41,6 @@ func (s *Service) Gates(ctx context.Context) ([]GateView, error) {
 	return s.gatesOf(ctx, s.ledger.GatedSales)
 }
 
-// LinedGates looks at those that have a line.
-func (s *Service) LinedGates(ctx context.Context) ([]GateView, error) {
-	return s.gatesOf(ctx, s.ledger.LinedSales)
-}
-
 func (s *Service) gatesOf(ctx context.Context, read func(context.Context) ([]ledger.Stored, error)) ([]GateView, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()

@@ -31,6 +31,9 @@ func (s *Service) Join(ctx context.Context, id sale.ID, attempt sale.Attempt) (s
 	if err = cmp.Or(err, joined.Refusal); err != nil {
 		return sale.Place{}, err
 	}
+	if joined.Holds != "" {
+		return s.Place(ctx, id, attempt.Shopper)
+	}
 	return s.locate(ctx, joined.Sale, standing{entry: joined.Entry}), nil
 }
 
@@ -69,16 +72,16 @@ func (s *Service) Leave(ctx context.Context, id sale.ID, shopper sale.Shopper) (
 	if place, err := s.Place(ctx, id, shopper); err != nil || !waits(place) && place.Status != sale.EntryOrdered {
 		return place, err
 	}
-	if _, err := s.leaves.Do(ctx, id, shopper); err != nil {
-		return sale.Place{}, err
+	if refusal, err := s.leaves.Do(ctx, id, shopper); err != nil || refusal != nil {
+		return sale.Place{}, cmp.Or(err, refusal)
 	}
 	return s.Place(ctx, id, shopper)
 }
 
-func (s *Service) leave(ctx context.Context, id sale.ID, shoppers []sale.Shopper) ([]struct{}, error) {
-	after, err := s.ledger.Leave(ctx, id, shoppers)
+func (s *Service) leave(ctx context.Context, id sale.ID, shoppers []sale.Shopper) ([]error, error) {
+	after, refusals, err := s.ledger.Leave(ctx, id, shoppers)
 	if err == nil && slices.ContainsFunc(after.Items, func(item sale.Item) bool { return item.Waiting == 0 }) {
 		_ = s.letNewcomersIn(ctx, id) // the offerer does it otherwise
 	}
-	return make([]struct{}, len(shoppers)), err
+	return refusals, err
 }

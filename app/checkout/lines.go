@@ -46,6 +46,12 @@ func (l *lines) current(ctx context.Context, of *sale.Sale) (*line.Line, error) 
 	return l.catchUps.Do(ctx, of.ID, of)
 }
 
+// keep puts off the dropping of a sale's copy, and reports whether there is one that is up to date.
+func (l *lines) keep(of *sale.Sale) bool {
+	known, ok := l.copies.GetIfPresent(of.ID)
+	return ok && known.version.Load() >= of.Line.Version
+}
+
 func (l *lines) catchUp(ctx context.Context, id sale.ID, asked []*sale.Sale) ([]*line.Line, error) {
 	newest := slices.MaxFunc(asked, func(a, b *sale.Sale) int { return int(a.Line.Version - b.Line.Version) })
 	known, ok := l.copies.GetIfPresent(id)

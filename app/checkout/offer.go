@@ -11,8 +11,21 @@ import (
 	"seckill/app/sale"
 )
 
-// LineNeedsServing reports whether a draw is due, someone in line may be served, or the gate's idea of the line is old.
-func (v *GateView) LineNeedsServing() bool {
+// LinesToServe returns the sales that have work for ServeLine. That includes one whose line this process has yet to read,
+// and it keeps the copies of the others, so that no offer has to wait for a long line to be read.
+func (s *Service) LinesToServe(ctx context.Context) (ids []sale.ID, err error) {
+	views, err := s.gatesOf(ctx, s.ledger.LinedSales)
+	for _, view := range views {
+		mayOffer := view.Stored.Waiting() > 0 && !view.Stored.AwaitsDraw() && view.Status.Open && view.Status.Now.Before(view.Stored.EndsAt)
+		if mayOffer && !s.lines.keep(&view.Stored.Sale) || view.lineNeedsServing() {
+			ids = append(ids, view.Stored.ID)
+		}
+	}
+	return ids, err
+}
+
+// lineNeedsServing reports whether a draw is due, someone in line may be served, or the gate's idea of the line is old.
+func (v *GateView) lineNeedsServing() bool {
 	s := &v.Stored
 	if s.DrawIsDue(s.Now) {
 		return true
@@ -32,24 +45,27 @@ func (v *GateView) offering() bool {
 // ServeLine holds a sale's draw if that is due, and gives what is available to the heads of its line.
 // Any number of processes may be at it: the gate lets a shopper have one hold.
 func (s *Service) ServeLine(ctx context.Context, id sale.ID) error {
-	for lookFar := false; ; {
+	for {
 		view, l, err := s.viewWithLine(ctx, id)
 		if err != nil || l == nil {
 			return err
 		}
-		var round offerRound
+		moved := false
 		if view.offering() {
-			round, err = s.offerToHeads(ctx, view, l, lookFar)
+			moved, err = s.offerToHeads(ctx, view, l)
 		}
-		if err == nil && !round.moved {
-			err = s.setLine(ctx, view, l)
+		if err == nil && !moved {
+			wanted := map[string]int64{}
+			for _, item := range view.Stored.Items {
+				wanted[item.SKU] = l.LeastWanted(item.SKU)
+			}
+			err = s.gate.SetLine(ctx, id, view.Stored.Line.Version, &view.Status, wanted)
 		}
 		if errors.Is(err, gate.ErrClosed) {
 			return nil
-		} else if err != nil || !round.moved {
+		} else if err != nil || !moved {
 			return err
 		}
-		lookFar = round.weeded
 	}
 }
 
@@ -81,37 +97,31 @@ func (s *Service) viewWithLine(ctx context.Context, id sale.ID) (*GateView, *lin
 	return view, l, err
 }
 
-// An offerRound says whether the line moved, and whether entries that could not have an offer were taken out of it.
-type offerRound struct{ moved, weeded bool }
+// spareHeads are looked at besides those that the units could serve, in case some of these are barred.
+const spareHeads = 100
 
-// offerToHeads makes one batch of offers for each item. After weeding it makes none, since the units must be
-// shared out anew; with lookFar it weeds a whole batch ahead, so that a long run of the barred is soon gone.
-func (s *Service) offerToHeads(ctx context.Context, view *GateView, l *line.Line, lookFar bool) (round offerRound, err error) {
+// offerToHeads makes one batch of offers for each item, and reports whether any entry closed.
+func (s *Service) offerToHeads(ctx context.Context, view *GateView, l *line.Line) (moved bool, err error) {
 	id := view.Stored.ID
 	for _, item := range view.Stored.Items {
-		heads := l.Heads(item.SKU, view.Status.Item(item.SKU).Available(), ledger.MaxBatch)
+		units := view.Status.Item(item.SKU).Available()
+		heads := l.Heads(item.SKU, units, int(min(units+spareHeads, ledger.MaxBatch)))
 		if len(heads) == 0 {
 			continue
 		}
-		vetted := heads
-		if lookFar {
-			vetted = append(slices.Clone(heads), slices.DeleteFunc(l.Heads(item.SKU, sale.MaxAmount, ledger.MaxBatch), func(number int64) bool {
-				return slices.Contains(heads, number)
-			})...)
-		}
 		step, cancel := context.WithTimeout(ctx, stepTimeout)
-		fit, err := s.ledger.Vet(step, id, vetted)
-		moved := len(fit) < len(vetted)
-		if round.weeded = round.weeded || moved; err == nil && !moved {
-			moved, err = s.offer(step, id, fit[:len(heads)])
+		offers, weeded, err := s.ledger.ShareOut(step, id, units, heads)
+		served := false
+		if err == nil && len(offers) > 0 {
+			served, err = s.offer(step, id, offers)
 		}
 		cancel()
 		if err != nil {
-			return round, err
+			return false, err
 		}
-		round.moved = round.moved || moved
+		moved = moved || weeded || served
 	}
-	return round, nil
+	return moved, nil
 }
 
 // offer admits and dispatches as a purchase does. It also records the orders itself, because that closes
@@ -147,27 +157,17 @@ func (s *Service) offer(ctx context.Context, id sale.ID, attempts []sale.Attempt
 	return !slices.ContainsFunc(recorded, func(o *sale.Order) bool { return o.Status == sale.Rejected }), err
 }
 
-// setLine tells the gate the least that is wanted of each item. Without a line, it tells only of those that nobody wants.
-func (s *Service) setLine(ctx context.Context, view *GateView, l *line.Line) error {
-	wanted := map[string]int64{}
-	for _, item := range view.Stored.Items {
-		if l != nil {
-			wanted[item.SKU] = l.LeastWanted(item.SKU)
-		} else if item.Waiting == 0 {
-			wanted[item.SKU] = 0
-		}
-	}
-	version := view.Stored.Line.Version
-	if l == nil {
-		version = 0
-	}
-	return s.gate.SetLine(ctx, view.Stored.ID, version, &view.Status, wanted)
-}
-
+// letNewcomersIn tells the gate of the items that nobody waits for, which takes no copy of the line.
 func (s *Service) letNewcomersIn(ctx context.Context, id sale.ID) error {
 	view, err := s.viewGateFirst(ctx, id)
 	if err != nil {
 		return err
 	}
-	return s.setLine(ctx, view, nil)
+	unwanted := map[string]int64{}
+	for _, item := range view.Stored.Items {
+		if item.Waiting == 0 {
+			unwanted[item.SKU] = 0
+		}
+	}
+	return s.gate.SetLine(ctx, id, 0, &view.Status, unwanted) // with no version, so that the offerer sees to the rest
 }

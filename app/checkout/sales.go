@@ -34,10 +34,11 @@ func (s *Service) CreateSale(ctx context.Context, change sale.Change, request le
 	if err := errors.Join(s.awaitGate(preparing, id), s.prepareDelays(preparing, &created)); err != nil {
 		s.log.Warn("a new sale is not ready yet", "sale", id, "error", err)
 	}
-	if current, err := s.Sale(ctx, id); err == nil {
-		return current, nil // after a repeat, it may have changed
+	current, err := s.Sale(ctx, id)
+	if err != nil && request.Key == "" {
+		return &created, nil // it is no repeat, so this is what was stored, seed and all
 	}
-	return &created, nil
+	return current, err
 }
 
 // UpdateSale changes a sale, live or not. When it returns, the gate has the change.

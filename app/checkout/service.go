@@ -61,7 +61,7 @@ type Service struct {
 	commands   *batch.Group[sale.ID, sale.Command, ledger.Outcome]
 	revivals   *batch.Group[sale.ID, sale.OrderID, *sale.Order]
 	joins      *batch.Group[sale.ID, sale.Attempt, ledger.Joined]
-	leaves     *batch.Group[sale.ID, sale.Shopper, struct{}]
+	leaves     *batch.Group[sale.ID, sale.Shopper, error]
 	sightings  *batch.Group[sale.ID, sale.Shopper, sighting]
 
 	lines     *lines

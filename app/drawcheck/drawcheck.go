@@ -8,13 +8,19 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"seckill/app/line"
 	"seckill/app/openapi"
 	"seckill/app/sale"
 )
 
-const pageSize = 10_000
+const (
+	pageSize = 10_000
+	// A suspect is read again for two seconds, since it may be about to be served, or a process may be a little behind.
+	rereadings    = 8
+	rereadingsGap = 250 * time.Millisecond
+)
 
 // ErrNotDrawn means that there is nothing to check yet.
 var ErrNotDrawn = errors.New("the draw has not been held yet")
@@ -33,8 +39,11 @@ func From(ctx context.Context, client *openapi.Client, saleID string, editors ..
 // A Result is a record, and what is wrong with it.
 type Result struct {
 	openapi.Draw
-	Entries  []openapi.DrawEntry
-	Problems []string
+	Entries []openapi.DrawEntry
+	// Served counts the entries that have had an order. Barred and Left count those ahead of one who has, for which
+	// there is only the shop's word.
+	Served, Barred, Left int
+	Problems             []string
 }
 
 // Verify checks that the seed is the one committed to, that the entries are in the order that it gives them,
@@ -89,37 +98,37 @@ func (r *Result) checkOrder() {
 	}
 }
 
-// checkTurns reads a suspect again, since it may have been served after its page was read.
 func (r *Result) checkTurns(read Reader) error {
 	mostServedBehind := map[string]int64{}
-	for i, entry := range slices.Backward(r.Entries) {
-		if entry.Status == sale.EntryWaiting && entry.Quantity <= mostServedBehind[entry.SKU] {
-			from := max(0, i+1-pageSize)
-			again, err := read(from, i+1-from)
-			if err != nil {
-				return err
-			}
-			for j, now := range again.Data[:min(len(again.Data), i+1-from)] {
-				r.Entries[from+j].Status = now.Status
-			}
-			if r.Entries[i].Status == sale.EntryWaiting {
+	for i := range slices.Backward(r.Entries) {
+		entry := &r.Entries[i]
+		for tries := 0; entry.Status == sale.EntryWaiting && entry.Quantity <= mostServedBehind[entry.SKU]; tries++ {
+			if tries > rereadings {
 				r.complain("ticket %q at rank %d still waits, though someone behind it was served", entry.Ticket, entry.Rank)
 				return nil
 			}
+			time.Sleep(time.Duration(min(tries, 1)) * rereadingsGap)
+			if err := r.rereadUpTo(read, i+1); err != nil {
+				return err
+			}
 		}
-		if entry.Status == sale.EntryOrdered {
-			mostServedBehind[entry.SKU] = max(mostServedBehind[entry.SKU], entry.Quantity)
+		switch behind := mostServedBehind[entry.SKU]; {
+		case entry.Status == sale.EntryOrdered:
+			r.Served, mostServedBehind[entry.SKU] = r.Served+1, max(behind, entry.Quantity)
+		case entry.Status == sale.EntryBarred && behind > 0:
+			r.Barred++
+		case entry.Status != sale.EntryWaiting && behind > 0:
+			r.Left++
 		}
 	}
 	return nil
 }
 
-// Served counts the entries that have had an order.
-func (r *Result) Served() (count int) {
-	for _, entry := range r.Entries {
-		if entry.Status == sale.EntryOrdered {
-			count++
-		}
+func (r *Result) rereadUpTo(read Reader, rank int) error {
+	from := max(0, rank-pageSize)
+	again, err := read(from, rank-from)
+	for i, now := range again.Data[:min(len(again.Data), rank-from)] {
+		r.Entries[from+i].Status = now.Status
 	}
-	return count
+	return err
 }

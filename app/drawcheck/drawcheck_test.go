@@ -74,5 +74,13 @@ func TestALineThatMovesWhileItIsReadIsNoProblem(t *testing.T) {
 	}))
 	require.NoError(t, err)
 	assert.Empty(t, result.Problems)
-	assert.Equal(t, 10, result.Served())
+	assert.Equal(t, 10, result.Served)
+}
+
+func TestThoseWhomTheShopPassedOverAreCounted(t *testing.T) {
+	record := honestRecord()
+	record.Data[0].Status, record.Data[1].Status, record.Data[2].Status, record.Data[9].Status = "barred", "barred", "left", "barred"
+	result, err := drawcheck.Verify(inPages(&record, func() {}))
+	require.NoError(t, err)
+	assert.Equal(t, []int{2, 2, 1}, []int{result.Served, result.Barred, result.Left})
 }

@@ -84,7 +84,7 @@ func TestDrawFromCommitmentToVerification(t *testing.T) {
 	s.api = nil
 	s.start(app.RoleAPI)
 	public = []string{"SECKILL_URL=" + s.api.url}
-	assert.Regexp(t, `(?s)30, of which 6 have had an order.*rank 7, for 1 of 42: ordered.*nobody was passed over`,
+	assert.Regexp(t, `(?s)30, of which 6 have had an order.*0 barred by the shop, and 1 said.*rank 7, for 1 of 42: ordered.*nobody who still waits was passed over`,
 		succeed(t, public, "draw", "verify", id, "--commitment", strings.ToUpper(promised.Commitment), "--ticket", record.Data[6].Ticket))
 	stdout, _, code := seckill(t, public, "draw", "verify", id, "--json", "--commitment", record.Draw.Seed, "--ticket", withdrawn)
 	var verdict struct{ Problems []string }
@@ -104,9 +104,9 @@ func TestDrawIsHeldOnTimeAndOnlyOnce(t *testing.T) {
 	assert.False(t, s.awaitOffer("ann", id).CreatedAt.Before(starts))
 	eventually(t, "a draw of nobody shows its seed", func() bool { return s.drawRecord(empty, "").Draw.Seed != "" })
 
-	s.patch(id, fields{"starts_at": inFuture(time.Minute)}).ok()
-	assert.Equal(t, waitingAt(1), s.join("bob", id))
+	assert.Equal(t, "starts_at", s.patch(id, fields{"starts_at": inFuture(time.Minute)}).refused(400, sale.CodeInvalid).Field)
 	s.patch(id, fields{"starts_at": starts}).ok()
+	s.join("bob", id)
 	s.awaitOffer("bob", id)
 
 	assert.Equal(t, "mode", s.patch(id, fields{"mode": "race"}).refused(400, sale.CodeInvalid).Field)

@@ -273,3 +273,35 @@ func TestJoinThatTheGateMissedStillCounts(t *testing.T) {
 	s.start(app.RoleWorker)
 	s.awaitOffer("ann", id)
 }
+
+func TestRepeatThatMeetsItsOwnOfferGetsNoSecondPlace(t *testing.T) {
+	s, w := wiredShop(t)
+	id := s.newSale(0)
+	s.join("ann", id)
+	s.start(app.RoleWorker)
+	var order openapi.Order
+	eventually(t, "the repeat outlasts its delay", func() bool { // the API gives Redis only a second
+		release, repeated := make(chan struct{}), make(chan reply)
+		before := w.redisWire.struck.Load()
+		w.redisWire.apply(&rule{on: "jwt:ann", times: 1, holdReply: release})
+		go func() { repeated <- s.line(http.MethodPut, "ann", id) }()
+		eventually(t, "the gate has been asked", func() bool { return w.redisWire.struck.Load() > before })
+		s.setStock(id, 1).ok()
+		order = s.awaitOffer("ann", id)
+		close(release)
+		r := <-repeated
+		return r.status == 200 && assert.Equal(t, order.ID, r.place().OrderID)
+	})
+	assert.Equal(t, 1, s.count("SELECT COUNT(*) FROM entries"))
+}
+
+func TestLeavingAndJoiningAgainCannotFillTheLine(t *testing.T) {
+	s := openShop(t)
+	id := s.newSale(0)
+	for range sale.MaxLeavings {
+		s.join("script", id)
+		s.line(http.MethodDelete, "script", id).ok()
+	}
+	assert.Equal(t, waitingAt(1), s.join("script", id))
+	s.line(http.MethodDelete, "script", id).conflict(sale.CodeLeftTooOften)
+}

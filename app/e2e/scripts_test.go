@@ -109,6 +109,7 @@ func TestEligibilityIsCheckedAgainAtTheOffer(t *testing.T) {
 	joinAs("guest", 1, "verified")
 	joinAs("upgraded", 2)
 	joinAs("next", 1, "member")
+	joinAs("not yet asked", 1)
 	joinAs("upgraded", 2, "member")
 	s.run("shopper", "block", "blocked")
 	s.patch(id, fields{"required_claim": "member", "max_lapses": 1, "items": []fields{item("42", 3)}}).ok()
@@ -118,6 +119,7 @@ func TestEligibilityIsCheckedAgainAtTheOffer(t *testing.T) {
 		assert.Equal(t, sale.EntryBarred, s.place(shopper, id).Status, shopper)
 	}
 	assert.Equal(t, waitingAt(1), s.place("next", id))
+	assert.Equal(t, waitingAt(2), s.place("not yet asked", id), "nobody is barred before their turn")
 	s.settles(id, units{unpaid: 3})
 }
 

@@ -56,6 +56,17 @@ func waitingEntriesOf(ctx context.Context, tx *sqlx.Conn, id sale.ID, shoppers [
 	return selectEntries(ctx, tx, "FORCE INDEX (one_place) WHERE "+whose+" AND sale_id = ? AND waiting = TRUE", append(args, id)...)
 }
 
+func countEntriesOf(ctx context.Context, tx *sqlx.Conn, id sale.ID, shoppers []sale.Shopper) (map[sale.Shopper]int64, error) {
+	whose, args := ofShoppers(shoppers)
+	rows, err := selectAll(ctx, tx, itself[entryRow], "SELECT shopper_id, shopper_source, COUNT(*) AS number FROM entries FORCE INDEX (one_place) WHERE "+
+		whose+" AND sale_id = ? GROUP BY shopper_id, shopper_source", append(args, id)...)
+	counts := map[sale.Shopper]int64{}
+	for _, row := range rows {
+		counts[sale.Shopper{Source: row.ShopperSource, ID: row.ShopperID}] = row.Number
+	}
+	return counts, err
+}
+
 // LastEntries returns each shopper's latest entry in a sale, if they have one.
 func (l *Ledger) LastEntries(ctx context.Context, id sale.ID, shoppers []sale.Shopper) (map[sale.Shopper]*sale.Entry, error) {
 	whose, args := ofShoppers(shoppers)

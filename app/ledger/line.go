@@ -31,75 +31,50 @@ func (l *Ledger) HoldDraw(ctx context.Context, id sale.ID) (*sale.Sale, error) {
 	return l.changeLine(ctx, id, func(*sqlx.Conn, *sale.Book) error { return nil })
 }
 
-// Joined is what came of one attempt to join a line.
-type Joined struct {
-	// Sale is as the whole batch left it.
-	Sale    *sale.Sale
-	Entry   *sale.Entry
-	Refusal error
-}
-
-// Join gives each attempt an entry, or finds the one that its shopper has. It first assumes that nobody has one,
-// which the unique key checks for free, unless somebody in the batch before did.
-func (l *Ledger) Join(ctx context.Context, id sale.ID, attempts []sale.Attempt) (joined []Joined, added []*sale.Entry, err error) {
-	shoppers, joined := make([]sale.Shopper, len(attempts)), make([]Joined, len(attempts))
-	for i := range attempts {
-		shoppers[i] = attempts[i].Shopper
-	}
-	look := l.joinsRepeat.Load()
-	_, err = l.changeLine(ctx, id, func(tx *sqlx.Conn, book *sale.Book) (err error) {
-		var waiting []sale.Entry
-		if look || book.Sale.Line.Length+int64(len(attempts)) > sale.MaxEntries {
-			waiting, err = waitingEntriesOf(ctx, tx, id, shoppers)
-			l.joinsRepeat.Store(len(waiting) > 0)
-		}
-		look = true // if the transaction is tried again
-		book.Knows(waiting)
-		for i := range attempts {
-			joined[i].Sale = &book.Sale
-			joined[i].Entry, joined[i].Refusal = book.Join(attempts[i])
-		}
-		added, _, _ = book.ChangedEntries()
-		return err
-	})
-	return joined, added, err
-}
-
-// Leave closes the entries that these shoppers have waiting.
-func (l *Ledger) Leave(ctx context.Context, id sale.ID, shoppers []sale.Shopper) (*sale.Sale, error) {
-	return l.changeLine(ctx, id, func(tx *sqlx.Conn, book *sale.Book) error {
+// Leave closes the entries that these shoppers have waiting, and returns a refusal or nil for each.
+func (l *Ledger) Leave(ctx context.Context, id sale.ID, shoppers []sale.Shopper) (after *sale.Sale, refusals []error, err error) {
+	refusals = make([]error, len(shoppers))
+	after, err = l.changeLine(ctx, id, func(tx *sqlx.Conn, book *sale.Book) error {
 		waiting, err := waitingEntriesOf(ctx, tx, id, shoppers)
+		if err != nil {
+			return err
+		}
+		counts, err := countEntriesOf(ctx, tx, id, shoppers)
 		book.Knows(waiting)
-		for _, shopper := range shoppers {
-			book.Leave(shopper)
+		for i, shopper := range shoppers {
+			refusals[i] = book.Leave(shopper, counts[shopper])
 		}
 		return err
 	})
+	return after, refusals, err
 }
 
-// Vet returns, in the order given, the attempts of those entries that may have an offer. It closes the others.
-func (l *Ledger) Vet(ctx context.Context, id sale.ID, numbers []int64) (fit []sale.Attempt, err error) {
+// ShareOut says which of the entries, given in their order, get some of the units. It reports whether it closed any.
+func (l *Ledger) ShareOut(ctx context.Context, id sale.ID, units int64, numbers []int64) (offers []sale.Attempt, weeded bool, err error) {
 	_, err = l.changeLine(ctx, id, func(tx *sqlx.Conn, book *sale.Book) error {
 		entries, err := entriesByNumber(ctx, tx, id, numbers)
 		if err != nil {
 			return err
 		}
 		entries = slices.DeleteFunc(entries, func(e sale.Entry) bool { return e.Status != sale.EntryWaiting })
-		shoppers, byNumber := make([]sale.Shopper, len(entries)), map[int64]*sale.Entry{}
-		for i := range entries {
-			shoppers[i], byNumber[entries[i].Number] = entries[i].Shopper, &entries[i]
+		byNumber := map[int64]sale.Shopper{}
+		for _, entry := range entries {
+			byNumber[entry.Number] = entry.Shopper
 		}
-		records, err := recordsOf(ctx, tx, id, shoppers)
-		book.Knows(entries)
-		fit = nil
+		var heads []sale.Shopper
 		for _, number := range numbers {
-			if entry := byNumber[number]; entry != nil && book.Vet(entry.Shopper, records[entry.Shopper]) {
-				fit = append(fit, entry.Attempt)
+			if shopper, waits := byNumber[number]; waits {
+				heads = append(heads, shopper)
 			}
 		}
+		records, err := recordsOf(ctx, tx, id, heads)
+		book.Knows(entries)
+		offers = book.ShareOut(units, heads, records)
+		_, closed, _ := book.ChangedEntries()
+		weeded = len(closed) > 0
 		return err
 	})
-	return fit, err
+	return offers, weeded, err
 }
 
 func recordsOf(ctx context.Context, tx *sqlx.Conn, id sale.ID, shoppers []sale.Shopper) (map[sale.Shopper]sale.Record, error) {

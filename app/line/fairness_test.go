@@ -39,7 +39,7 @@ func TestScriptsWinADrawNoMoreOftenThanAnyoneElse(t *testing.T) {
 		}
 		for range 100 { // the scripts are first, and ask a hundred times
 			join(repeats)
-			book.Leave(sale.Shopper{ID: fmt.Sprint(rejoins)})
+			require.NoError(t, book.Leave(sale.Shopper{ID: fmt.Sprint(rejoins)}, 1))
 			join(rejoins)
 		}
 		for _, i := range dice.Perm(shoppers - 3) {
@@ -57,7 +57,7 @@ func TestScriptsWinADrawNoMoreOftenThanAnyoneElse(t *testing.T) {
 			}
 		}
 		require.Len(t, entrants, shoppers)
-		for _, number := range line.New(s.Line.Seed, entrants).Heads("42", units, shoppers) {
+		for _, number := range line.New(s.Line.Seed, entrants).Heads("42", 1, units) {
 			wins[who[number]]++
 		}
 	}

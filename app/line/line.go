@@ -164,20 +164,18 @@ func (q *queue) leastWanted() (least int32) {
 	return least
 }
 
-// Heads shares out units of an item from the front, and returns the numbers of up to limit entries that get some.
-// It passes over those who want more than is left.
+// Heads returns the numbers of the first entries that wait for no more than so many units of an item.
 func (l *Line) Heads(sku string, units int64, limit int) (numbers []int64) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	at, known := l.bySKU[sku]
-	if !known {
+	if !known || int64(l.queues[at].leastWanted()) > units {
 		return nil
 	}
 	q := l.queues[at]
-	least := int64(q.leastWanted())
-	for i := q.head; i < len(q.wants) && units >= least && len(numbers) < limit; i++ {
+	for i := q.head; i < len(q.wants) && len(numbers) < limit; i++ {
 		if quantity := int64(q.wants[i]); quantity > 0 && quantity <= units {
-			numbers, units = append(numbers, int64(q.numbers[i])), units-quantity
+			numbers = append(numbers, int64(q.numbers[i]))
 		}
 	}
 	return numbers

@@ -71,10 +71,9 @@ func TestLineFollowsAList(t *testing.T) {
 		}
 		l.Apply([]line.Entry{list[i], list[dice.IntN(len(list))]}) // the second is old news
 
-		asked, units := list[dice.IntN(len(list))], dice.Int64N(8)
+		asked, units := list[dice.IntN(len(list))], dice.Int64N(4)
 		var heads []int64
 		var ahead, position, least int64
-		left := units
 		for _, e := range list {
 			if e.Status != sale.EntryWaiting || e.SKU != asked.SKU {
 				continue
@@ -85,8 +84,8 @@ func TestLineFollowsAList(t *testing.T) {
 			if least == 0 || e.Quantity < least {
 				least = e.Quantity
 			}
-			if e.Quantity <= left && len(heads) < 4 {
-				heads, left = append(heads, e.Number), left-e.Quantity
+			if e.Quantity <= units && len(heads) < 4 {
+				heads = append(heads, e.Number)
 			}
 		}
 		require.Equal(t, position, l.Position(asked.Number))

@@ -1066,7 +1066,7 @@ type ClientInterface interface {
 
 	// LeaveLine Leave the line
 	//
-	// It is safe to repeat, and does not cancel an order that the line has made.
+	// It is safe to repeat, and does not cancel an order that the line has made. After 100 entries in a sale, the next cannot be left (409 `left_too_often`).
 	//
 	// Corresponds with DELETE /v1/sales/{id}/line (the `LeaveLine` operationId).
 	LeaveLine(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1895,7 +1895,7 @@ func (c *Client) GetDraw(ctx context.Context, id ID, params *GetDrawParams, reqE
 
 // LeaveLine Leave the line
 //
-// It is safe to repeat, and does not cancel an order that the line has made.
+// It is safe to repeat, and does not cancel an order that the line has made. After 100 entries in a sale, the next cannot be left (409 `left_too_often`).
 //
 // Corresponds with DELETE /v1/sales/{id}/line (the `LeaveLine` operationId).
 func (c *Client) LeaveLine(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -4438,7 +4438,7 @@ type ClientWithResponsesInterface interface {
 
 	// LeaveLineWithResponse Leave the line
 	//
-	// It is safe to repeat, and does not cancel an order that the line has made.
+	// It is safe to repeat, and does not cancel an order that the line has made. After 100 entries in a sale, the next cannot be left (409 `left_too_often`).
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -7332,7 +7332,7 @@ func (c *ClientWithResponses) GetDrawWithResponse(ctx context.Context, id ID, pa
 
 // LeaveLineWithResponse Leave the line
 //
-// It is safe to repeat, and does not cancel an order that the line has made.
+// It is safe to repeat, and does not cancel an order that the line has made. After 100 entries in a sale, the next cannot be left (409 `left_too_often`).
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -106,7 +106,7 @@ paths:
       tags: [shopper]
       operationId: leaveLine
       summary: Leave the line
-      description: It is safe to repeat, and does not cancel an order that the line has made.
+      description: It is safe to repeat, and does not cancel an order that the line has made. After 100 entries in a sale, the next cannot be left (409 `left_too_often`).
       security: *shopper
       responses: *place
   /v1/sales/{id}/draw:
@@ -628,7 +628,7 @@ components:
           enum: [invalid_request, unauthorized, not_found, method_not_allowed, too_large, rate_limited, unavailable,
             internal, already_ordered, sold_out, insufficient_stock, not_started, ended, paused, not_cancellable,
             not_payable, not_refundable, no_provider, provider_refused, payment_in_use, stock_in_use, has_orders,
-            idempotency_key_reused, join_line, already_in_line, line_full, not_eligible]
+            idempotency_key_reused, join_line, already_in_line, line_full, left_too_often, not_eligible]
         detail: {type: string}
         field: {type: string, description: "The bad input, with `invalid_request`.", x-go-type-skip-optional-pointer: true}
         order_id: {type: string, description: "The order in the way, with `already_ordered`.", x-go-type-skip-optional-pointer: true}

@@ -100,6 +100,9 @@ func (s *Sale) Apply(c Change) (Sale, error) {
 		}
 		next.OfferWindow = time.Duration(*c.OfferWindowSeconds) * time.Second
 	}
+	if s.Line.Drawn && !next.StartsAt.Equal(s.StartsAt) {
+		return Sale{}, Invalid("starts_at", "cannot change once the draw has been held")
+	}
 	if c.Mode != nil && *c.Mode != s.Mode {
 		return Sale{}, Invalid("mode", "cannot change once the sale exists")
 	}

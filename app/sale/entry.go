@@ -20,8 +20,12 @@ const (
 	Draw Mode = "draw"
 )
 
-// MaxEntries bounds a sale's line, which each process keeps in memory. Entries that have closed count too.
-const MaxEntries = 10_000_000
+const (
+	// MaxEntries bounds a sale's line, which each process keeps in memory. Entries that have closed count too.
+	MaxEntries = 10_000_000
+	// MaxLeavings keeps a few scripts from filling it by leaving and joining again.
+	MaxLeavings = 100
+)
 
 // A Seed decides a draw. It is secret until then.
 type Seed [32]byte

@@ -28,6 +28,7 @@ const (
 	CodeJoinLine          Code = "join_line"
 	CodeAlreadyInLine     Code = "already_in_line"
 	CodeLineFull          Code = "line_full"
+	CodeLeftTooOften      Code = "left_too_often"
 	CodeNotEligible       Code = "not_eligible"
 	CodeNotCancellable    Code = "not_cancellable"
 	CodeNotPayable        Code = "not_payable"
@@ -64,6 +65,7 @@ var (
 	ErrJoinLine          = Refuse(CodeJoinLine, "this sale is a draw: join its line")
 	ErrAlreadyInLine     = Refuse(CodeAlreadyInLine, "you are in line for a different item or quantity; leave the line first")
 	ErrLineFull          = Refuse(CodeLineFull, "the line takes no more entries")
+	ErrLeftTooOften      = Refuse(CodeLeftTooOften, "you have joined this line too often to leave it again; you can cancel an offer")
 	ErrBlocked           = Refuse(CodeNotEligible, "the shop does not let you order")
 	ErrLacksClaim        = Refuse(CodeNotEligible, "your token lacks the sale's required_claim")
 	ErrTooManyLapses     = Refuse(CodeNotEligible, "you have let too many orders in this sale expire")

@@ -53,11 +53,16 @@ func (b *Book) Join(attempt Attempt) (*Entry, error) {
 	return entry, nil
 }
 
-// Leave closes a shopper's entry, if one waits.
-func (b *Book) Leave(shopper Shopper) {
-	if entry := b.entries.waiting[shopper]; entry != nil {
+// Leave closes a shopper's entry, if one waits. It is told how many they have had in the sale.
+func (b *Book) Leave(shopper Shopper, entries int64) error {
+	switch entry := b.entries.waiting[shopper]; {
+	case entry == nil:
+	case entries > MaxLeavings:
+		return ErrLeftTooOften
+	default:
 		b.closeEntry(entry, EntryLeft, "")
 	}
+	return nil
 }
 
 // A Record is what a shopper has done that bears on an offer.
@@ -69,9 +74,19 @@ type Record struct {
 	Holds OrderID
 }
 
-// Vet reports whether a shopper's entry may have an offer, and closes it if not.
-func (b *Book) Vet(shopper Shopper, record Record) bool {
-	switch entry, s := b.entries.waiting[shopper], &b.Sale; {
+// ShareOut goes through waiting entries in order, and returns the attempts of those who get some of the units.
+// It passes over whoever wants more than is left, and closes the entry of whoever may not have an offer.
+func (b *Book) ShareOut(units int64, heads []Shopper, records map[Shopper]Record) (offers []Attempt) {
+	for _, shopper := range heads {
+		if entry := b.entries.waiting[shopper]; entry.Quantity <= units && b.vet(entry, records[shopper]) {
+			offers, units = append(offers, entry.Attempt), units-entry.Quantity
+		}
+	}
+	return offers
+}
+
+func (b *Book) vet(entry *Entry, record Record) bool {
+	switch s := &b.Sale; {
 	case record.Holds != "":
 		b.closeEntry(entry, EntryOrdered, record.Holds)
 	case record.Blocked, s.MaxLapses > 0 && record.Lapses >= s.MaxLapses, entry.Quantity > s.MaxQuantity,

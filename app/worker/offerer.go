@@ -30,13 +30,10 @@ func (w *worker) offerer(ctx context.Context) {
 		return nil
 	}
 	w.every(ctx, "offerer", 200*time.Millisecond, func(ctx context.Context) error {
-		lined, err := w.Checkout.LinedGates(ctx)
-		for _, view := range lined {
-			if !view.LineNeedsServing() {
-				continue
-			}
-			if _, already := busy.LoadOrStore(view.Stored.ID, true); !already {
-				serving.Go(func() error { return serve(view.Stored.ID) })
+		ids, err := w.Checkout.LinesToServe(ctx)
+		for _, id := range ids {
+			if _, already := busy.LoadOrStore(id, true); !already {
+				serving.Go(func() error { return serve(id) })
 			}
 		}
 		return err

@@ -24,7 +24,7 @@ func (b *bench) line(ctx context.Context) error {
 		}
 		ordering = append(ordering, r)
 		for _, mode := range []sale.Mode{sale.Race, sale.Draw} {
-			if err := b.withTrial(ctx, &product{joins: mode}, b.Orders, 0, func(t *trial) error {
+			if err := b.withTrial(ctx, &product{joins: mode}, b.Orders, b.Units, func(t *trial) error {
 				b.profile(t)
 				r, err := b.join(ctx, t, mode)
 				joining[mode] = append(joining[mode], r)
@@ -45,8 +45,8 @@ func (b *bench) join(ctx context.Context, t *trial, mode sale.Mode) (result, err
 	if err != nil {
 		return result{}, err
 	}
-	var entries int
-	if err := t.db.QueryRowContext(ctx, "SELECT COUNT(*) FROM entries").Scan(&entries); err != nil || entries != len(t.requests) || tally.Counts()["200"] != entries {
+	var entries int // in a race, the first get orders
+	if err := t.db.QueryRowContext(ctx, "SELECT (SELECT COUNT(*) FROM entries) + (SELECT COUNT(*) FROM orders)").Scan(&entries); err != nil || entries != len(t.requests) || tally.Counts()["200"] != entries {
 		return result{}, errors.Join(err, fmt.Errorf("%d of %d joins were stored  [%s]", entries, len(t.requests), tally))
 	}
 	r := result{answered: float64(entries) / tally.Elapsed.Seconds()}

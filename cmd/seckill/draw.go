@@ -32,6 +32,8 @@ type drawVerdict struct {
 	openapi.Draw
 	Entries  int                `json:"entries"`
 	Served   int                `json:"served"`
+	Barred   int                `json:"barred_ahead"`
+	Left     int                `json:"left_ahead"`
 	Yours    *openapi.DrawEntry `json:"ticket,omitempty"`
 	Problems []string           `json:"problems"`
 }
@@ -46,7 +48,8 @@ func (c *drawVerifyCommand) Run(ctx context.Context) error {
 		return err
 	}
 	same := func(typed, published string) bool { return strings.EqualFold(strings.TrimSpace(typed), published) }
-	verdict := drawVerdict{Draw: result.Draw, Entries: len(result.Entries), Served: result.Served(), Problems: append([]string{}, result.Problems...)}
+	verdict := drawVerdict{Draw: result.Draw, Entries: len(result.Entries), Served: result.Served, Barred: result.Barred, Left: result.Left,
+		Problems: append([]string{}, result.Problems...)}
 	if c.Commitment != "" && !same(c.Commitment, result.Commitment) {
 		verdict.Problems = append(verdict.Problems, "the commitment is not the one that you noted")
 	}
@@ -66,6 +69,7 @@ func (c *drawVerifyCommand) describe(out *table, v drawVerdict) {
 	out.row("commitment\t%s", plain(v.Commitment))
 	out.row("seed\t%s", plain(v.Seed))
 	out.row("entries\t%d, of which %d have had an order", v.Entries, v.Served)
+	out.row("ahead of those\t%d barred by the shop, and %d said to have left; the record cannot show whether rightly", v.Barred, v.Left)
 	if e := v.Yours; e != nil {
 		out.row("your ticket\trank %d, for %d of %s: %s", e.Rank, e.Quantity, plain(e.SKU), plain(string(e.Status)))
 	}
@@ -73,7 +77,7 @@ func (c *drawVerifyCommand) describe(out *table, v drawVerdict) {
 		out.row("PROBLEM\t%s", problem)
 	}
 	if v.OK {
-		out.row("verdict\tthe order follows from the seed, and nobody was passed over")
+		out.row("verdict\tthe order follows from the seed, and nobody who still waits was passed over")
 	}
 	if c.Commitment == "" {
 		out.row("note\tgive --commitment, as noted before the draw, to show that the seed was not chosen afterwards")
