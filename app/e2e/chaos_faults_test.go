@@ -319,8 +319,10 @@ func (s striker) race(outage time.Duration) {
 	defer s.racing.Store(false)
 	time.Sleep(outage)
 	eventually(s.t, "each has won a race", func() bool {
-		return s.count(`SELECT COUNT(DISTINCT o.status) FROM payments p JOIN orders o ON o.sale_id = 1 AND o.id = p.order_id
-			WHERE p.id LIKE 'late-%' AND o.status IN ('paid', 'cancelled', 'expired')`) == 3
+		var ends int
+		_ = s.db.QueryRow(`SELECT COUNT(DISTINCT o.status) FROM payments p JOIN orders o ON o.sale_id = 1 AND o.id = p.order_id
+			WHERE p.id LIKE 'late-%' AND o.status IN ('paid', 'cancelled', 'expired')`).Scan(&ends) // another fault may have MySQL
+		return ends == 3
 	})
 }
 

@@ -89,7 +89,7 @@ func (s striker) withoutWorkers(meanwhile func()) {
 
 func (s striker) awaitRebuilding() {
 	eventually(s.t, "a rebuild has closed the gate", func() bool {
-		return s.redis.HExists(s.t.Context(), s.key(s.ample, "state"), "loading_on").Val()
+		return s.redis.HExists(s.t.Context(), s.keyPrefix+":{"+s.ample+"}:state", "loading_on").Val()
 	})
 }
 

@@ -46,8 +46,10 @@ type run struct {
 	hot, ample, drawn string
 	stock             [2]int64
 	webhookSecret     *webhook.Secret
-	stripe            *fakeStripe
-	receiver          *receiver
+	// keyPrefix is read once, since a fault may need it while MySQL is away.
+	keyPrefix string
+	stripe    *fakeStripe
+	receiver  *receiver
 
 	journal *checker.Journal
 	checker checker.Checker
@@ -100,6 +102,7 @@ func newRun(t *testing.T, program string) *run {
 	nodes := r.spawn(program, app.RoleAPI, app.RoleAPI, app.RoleWorker, app.RoleWorker)
 	r.apis, r.workers = nodes[:2], nodes[2:]
 	r.checker = checker.Checker{Journal: r.journal, MySQL: sqlx.NewDb(r.db, "mysql"), Redis: r.redis, Routes: []checker.Route{checker.ByURL, checker.ByExchange}}
+	r.keyPrefix = "seckill:" + r.installation()
 	r.subscribe(subscriberQueue, "#", amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeQuorum})
 	t.Cleanup(func() { assert.NoError(t, r.redis.FlushAll(context.Background()).Err()) })
 

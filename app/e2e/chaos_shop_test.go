@@ -62,6 +62,10 @@ func (r *run) gather() {
 
 // skipGrace spares a run the minute for which a started checkout holds its order.
 func (r *run) skipGrace(ctx context.Context) {
+	// An extension that is over would rightly move an aged deadline forward again.
+	if past := 0; r.checker.MySQL.GetContext(ctx, &past, "SELECT COUNT(*) FROM sales WHERE extended_until < UTC_TIMESTAMP(3)") == nil && past > 0 {
+		_, _ = r.db.ExecContext(ctx, "UPDATE sales SET extended_until = NULL WHERE id = 1 AND extended_until < UTC_TIMESTAMP(3)")
+	}
 	for selection, update := range map[string]string{
 		"SELECT id FROM orders WHERE sale_id = 1 AND due_at IS NOT NULL AND grace_seconds > 0 AND expires_at BETWEEN UTC_TIMESTAMP(3) - INTERVAL 60 SECOND AND UTC_TIMESTAMP(3)":        "UPDATE orders SET expires_at = expires_at - INTERVAL 60 SECOND WHERE sale_id = 1 AND id = ? AND expires_at < UTC_TIMESTAMP(3)",
 		"SELECT order_id FROM sessions s JOIN orders o ON o.sale_id = 1 AND o.id = s.order_id WHERE close_at > UTC_TIMESTAMP(3) + INTERVAL 20 SECOND AND expires_at < UTC_TIMESTAMP(3)": "UPDATE sessions SET close_at = UTC_TIMESTAMP(3) WHERE order_id = ?",
