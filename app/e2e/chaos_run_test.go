@@ -136,7 +136,10 @@ func (r *run) play(seed uint64, patience time.Duration, schedule ...blow) outcom
 	stopCrowd := sync.OnceFunc(r.startCrowd(seed))
 	defer stopCrowd()
 	eventually(r.t, "the crowd is at it", func() bool {
-		return len(r.seen(span{to: time.Now()}, "buy")) > 300 && len(r.seen(span{to: time.Now()}, "pay")) > 3 && len(r.seen(span{to: time.Now()}, "join")) > 60
+		r.mu.Lock()
+		checkouts := len(r.checkoutURLs)
+		r.mu.Unlock()
+		return checkouts > 3 && len(r.seen(span{to: time.Now()}, "buy")) > 300 && len(r.seen(span{to: time.Now()}, "join")) > 60
 	})
 	r.patch(r.drawn, fields{"starts_at": inFuture(time.Duration(seed%5) * 200 * time.Millisecond)}).ok()
 
