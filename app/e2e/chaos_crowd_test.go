@@ -208,7 +208,11 @@ func (a *actor) payByStripe() {
 	// Whether or not its callback arrives, it must be stored.
 	a.journal.Paying(checker.Payment{ID: "pi_" + session.id, OrderID: order.ID, Amount: order.Amount}, true)
 	header, body := a.stripe.event(completed, session.object())
-	for range a.IntN(3) { // lost, single or doubled
+	deliveries := a.IntN(3) // lost, single or doubled
+	if deliveries == 0 && fate < 95 {
+		a.lostCallbacks.Add(1)
+	}
+	for range deliveries {
 		a.ask("callback", 1, a.conn.RequestWith(http.MethodPost, "/v1/webhooks/stripe", header, body))
 	}
 	if fate >= 95 { // at Stripe's dashboard, perhaps before we have heard of the payment

@@ -56,6 +56,8 @@ type run struct {
 	busy    sync.WaitGroup
 	racing  atomic.Bool
 	watched atomic.Int64
+	// lostCallbacks counts the payments that only asking Stripe can bring to light.
+	lostCallbacks atomic.Int64
 	// single is true when the schedule has one fault.
 	single bool
 

@@ -139,8 +139,11 @@ func TestChaosMutants(t *testing.T) {
 		return faults[slices.IndexFunc(faults, func(f fault) bool { return f.name == name })]
 	}
 	inflated := fault{"Redis believes in more stock", onRedis, losesRedisWrites | stalls, time.Second, func(s striker, outage time.Duration) {
-		for until := time.Now().Add(outage); time.Now().Before(until); time.Sleep(10 * time.Millisecond) {
+		buyer := s.newActor(0, nil)
+		defer buyer.conn.Close()
+		for until, tries := time.Now().Add(outage), 0; time.Now().Before(until) || tries < 150; tries++ {
 			require.NoError(s.t, s.redis.HSet(s.t.Context(), s.key(s.hot, "state"), "stock:0", 9999, "stock:1", 9999).Err())
+			buyer.buy("buy", 1, s.hot, fmt.Sprint("greedy", tries), `{"sku": "0", "quantity": 2}`)
 		}
 		s.flushRedis(0)
 	}}
@@ -149,6 +152,11 @@ func TestChaosMutants(t *testing.T) {
 		defer s.redisWire.heal()
 		s.redisWire.awaitStrike(s.t)
 		time.Sleep(outage)
+	}}
+
+	silent := fault{"Stripe's callbacks lost", onStripe, 0, 0, func(s striker, _ time.Duration) {
+		before := s.lostCallbacks.Load()
+		eventually(s.t, "callbacks have been lost", func() bool { return s.lostCallbacks.Load() >= before+3 })
 	}}
 
 	for _, c := range []struct {
@@ -163,7 +171,7 @@ func TestChaosMutants(t *testing.T) {
 		}, inflated, checker.NeverOversold},
 		{"the queued-order replay", []edit{{"app/worker/worker.go", "w.replayer, ", ""}}, named("Queues purged"), checker.NeverLost},
 		{"the restock retry", []edit{{"app/worker/worker.go", "w.restocker, ", ""}}, unheard, checker.NeverUndersold},
-		{"asking Stripe", []edit{{"app/checkout/sessions.go", "if !heardOf {", "if !heardOf && false {"}}, named("Worker killed"), checker.MoneyAccounted},
+		{"asking Stripe", []edit{{"app/checkout/sessions.go", "if !heardOf {", "if !heardOf && false {"}}, silent, checker.MoneyAccounted},
 		{"the delivery retry", []edit{{"app/ledger/outbox.go", "maxDeliveryTries = 27", "maxDeliveryTries = 1"}}, named("Event receiver failing"), checker.ShopIsTold},
 		{"keeping units for the line", []edit{{"lua/admit.lua", "if wanted and not offer", "if false and not offer"}}, named("Worker killed"), checker.LineIsFair},
 	} {
