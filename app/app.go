@@ -8,12 +8,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"seckill/app/api"
-	"seckill/app/auth"
+	"seckill/app/audience"
 	"seckill/app/checkout"
 	"seckill/app/metrics"
-	"seckill/app/payment"
-	"seckill/app/webhook"
 	"seckill/app/worker"
 )
 
@@ -48,35 +45,20 @@ func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) e
 		Gate: stores.gate, Ledger: stores.ledger, Broker: stores.broker, Providers: providers, Offered: offered, Metrics: measured, Log: log,
 	})
 
+	shoppers := audience.New(stores.annex, settings.zone, measured)
+
 	group, ctx := errgroup.WithContext(ctx)
 	if config.Role != RoleWorker {
-		if err := service.LoadBlocks(ctx); err != nil {
+		front := config.apiConfig(&settings, stores, measured, log)
+		front.Checkout, front.Audience = service, shoppers
+		if err := config.startAPI(ctx, group, front); err != nil {
 			return err
 		}
-		listener, err := api.Listen(ctx, config.Listen, config.MaxConnections)
-		if err != nil {
-			return badSetting("SECKILL_LISTEN", err)
-		}
-		group.Go(func() error {
-			service.FollowBlocks(ctx)
-			return nil
-		})
-		group.Go(func() error {
-			return api.Serve(ctx, listener, api.Config{
-				Checkout: service, Broker: stores.broker, WebhookSecret: settings.webhook,
-				StripeEvents: payment.StripeEvents{Secrets: webhook.SplitSecrets(config.StripeWebhookSecret), Installation: stores.installation},
-				Auth: auth.NewVerifier(auth.Config{
-					AdminKeys: []string{config.AdminKey, config.SecondAdminKey}, JWTSecrets: []string{config.JWTSecret, config.SecondJWTSecret},
-				}),
-				ShopperRate: config.RateShopper, TotalRate: config.RateTotal, AddressRate: config.RateAddress,
-				TrustedProxies: settings.proxies, CORSOrigins: settings.origins, Metrics: measured, Log: log,
-			})
-		})
 	}
 	if config.Role != RoleAPI {
 		group.Go(func() error {
 			worker.Run(ctx, worker.Config{
-				Checkout: service, Ledger: stores.ledger, Broker: stores.broker, SweepDelay: config.SweepDelay,
+				Checkout: service, Audience: shoppers, Ledger: stores.ledger, Broker: stores.broker, SweepDelay: config.SweepDelay,
 				EventsURL: config.EventsURL, SigningSecret: settings.signing, Metrics: measured, Log: log,
 			})
 			return nil

@@ -33,12 +33,13 @@ type Config struct {
 	MySQLDSN string `name:"mysql-dsn" env:"SECKILL_MYSQL_DSN" help:"user:password@tcp(host:3306)/database. Required."`
 
 	AdminKey  string `env:"SECKILL_ADMIN_KEY" help:"Bearer key of the admin API, 16 bytes or more. Required."`
-	JWTSecret string `name:"jwt-secret" env:"SECKILL_JWT_SECRET" help:"HS256 secret of shoppers' tokens, 32 bytes or more. Required."`
+	JWTSecret string `name:"jwt-secret" env:"SECKILL_JWT_SECRET" help:"HS256 secret of shoppers' tokens, 32 bytes or more. It, phone login or JWKS is required."`
 
 	SecondAdminKey  string `name:"admin-key-2" env:"SECKILL_ADMIN_KEY_2" help:"A second admin key, while one is being replaced."`
 	SecondJWTSecret string `name:"jwt-secret-2" env:"SECKILL_JWT_SECRET_2" help:"A second HS256 secret, while one is being replaced."`
 
 	Connections `embed:""`
+	Storefront  `embed:""`
 	Edge        `embed:""`
 	Limits      `embed:""`
 }
@@ -60,11 +61,16 @@ func (c *complaints) demand(ok bool, setting, complaint string) {
 	}
 }
 
+func (c *complaints) demandURL(setting, text string) {
+	c.demand(text == "" || isHTTPURL(text), setting, "must be an http:// or https:// URL")
+}
+
 // checked is what the settings say, once they have been read.
 type checked struct {
 	secrets
 	origins []string
 	proxies []netip.Prefix
+	zone    *time.Location
 }
 
 const rateRange = "must be from 0.001 to 1000000000"
@@ -74,20 +80,23 @@ func isRate(perSecond float64) bool { return perSecond >= 1e-3 && perSecond <= 1
 func (c *Config) check() (checked, error) {
 	var problems complaints
 	demand := problems.demand
-	demandSecret := func(setting, text string, minBytes int) {
-		// A worker serves nobody, so it need not hold these.
-		demand(len(text) >= minBytes || text == "" && c.Role == RoleWorker, setting,
-			fmt.Sprintf("is required, and must be at least %d bytes long; `openssl rand -hex 32` makes one", minBytes))
-	}
-
 	demand(c.RedisURL != "", "SECKILL_REDIS_URL", "is required")
 	demand(c.AMQPURL != "", "SECKILL_AMQP_URL", "is required")
 	demand(c.MySQLDSN != "", "SECKILL_MYSQL_DSN", "is required")
-	demandSecret("SECKILL_ADMIN_KEY", c.AdminKey, minAdminKeyBytes)
-	demandSecret("SECKILL_JWT_SECRET", c.JWTSecret, minJWTSecretBytes)
-	demand(c.SecondAdminKey == "" || len(c.SecondAdminKey) >= minAdminKeyBytes, "SECKILL_ADMIN_KEY_2", fmt.Sprintf("must be at least %d bytes long", minAdminKeyBytes))
-	demand(c.SecondJWTSecret == "" || len(c.SecondJWTSecret) >= minJWTSecretBytes, "SECKILL_JWT_SECRET_2", fmt.Sprintf("must be at least %d bytes long", minJWTSecretBytes))
+	if c.Role != RoleWorker { // which serves nobody
+		demand(c.AdminKey != "", "SECKILL_ADMIN_KEY", "is required; `openssl rand -hex 32` makes one")
+		demand(c.JWTSecret+c.SMSURL+c.JWKSURL != "", "SECKILL_JWT_SECRET,", "SECKILL_SMS_URL or SECKILL_JWKS_URL is required, so that shoppers can sign in")
+	}
+	demandLength := func(setting, text string, minBytes int) {
+		demand(text == "" || len(text) >= minBytes, setting, fmt.Sprintf("must be at least %d bytes long; `openssl rand -hex 32` makes one", minBytes))
+	}
+	demandLength("SECKILL_ADMIN_KEY", c.AdminKey, minAdminKeyBytes)
+	demandLength("SECKILL_ADMIN_KEY_2", c.SecondAdminKey, minAdminKeyBytes)
+	demandLength("SECKILL_JWT_SECRET", c.JWTSecret, minJWTSecretBytes)
+	demandLength("SECKILL_JWT_SECRET_2", c.SecondJWTSecret, minJWTSecretBytes)
+	demand(c.SMSURL == "" || c.SigningSecret != "", "SECKILL_SIGNING_SECRET", "is required with SECKILL_SMS_URL")
 	s := checked{secrets: c.Connections.check(c.Role, &problems)}
+	s.zone = c.Storefront.check(&problems)
 	s.origins, s.proxies = c.Edge.check(&problems)
 
 	demand(isRate(c.RateShopper), "SECKILL_RATE_SHOPPER", rateRange)

@@ -51,7 +51,7 @@ func (c *Connections) check(role Role, problems *complaints) secrets {
 		{"SECKILL_CHECKOUT_URL", c.CheckoutURL}, {"SECKILL_EVENTS_URL", c.EventsURL}, {"SECKILL_STRIPE_API_URL", c.StripeAPIURL},
 		{"SECKILL_STRIPE_SUCCESS_URL", c.StripeSuccessURL}, {"SECKILL_STRIPE_CANCEL_URL", c.StripeCancelURL},
 	} {
-		problems.demand(setting[1] == "" || isHTTPURL(setting[1]), setting[0], "must be an http:// or https:// URL")
+		problems.demandURL(setting[0], setting[1])
 	}
 	c.checkStripe(role, problems)
 	return s

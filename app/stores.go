@@ -24,6 +24,8 @@ type stores struct {
 	installation string
 
 	ledger *ledger.Ledger
+	// annex is the ledger for all that takes no orders.
+	annex  *ledger.Ledger
 	gate   *gate.Gate
 	broker *broker.Broker
 }
@@ -38,6 +40,9 @@ func openStores(ctx context.Context, config *Config, log *slog.Logger) (_ *store
 	}()
 
 	if s.ledger, _, err = openLedger(ctx, config.MySQLDSN, log); err != nil {
+		return nil, err
+	}
+	if s.annex, err = s.ledger.Annex(); err != nil {
 		return nil, err
 	}
 	if s.installation, err = s.ledger.Installation(ctx); err != nil {
@@ -65,6 +70,9 @@ func (s *stores) close() {
 	}
 	if s.gate != nil {
 		_ = s.gate.Close()
+	}
+	if s.annex != nil {
+		_ = s.annex.Close()
 	}
 	if s.ledger != nil {
 		_ = s.ledger.Close()

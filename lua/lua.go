@@ -1,4 +1,4 @@
-// Package lua embeds the gate's Redis scripts. All take the same keys, which prelude.lua describes.
+// Package lua embeds the Redis scripts. Those of the gate all take the same keys, which prelude.lua describes.
 package lua
 
 import (
@@ -6,10 +6,13 @@ import (
 	"strings"
 )
 
-//go:embed *.lua
+//go:embed *.lua login
 var files embed.FS
 
-// Source returns a script with the prelude set in after its first line, which holds its flags.
+// Login returns one of the scripts of phone login.
+func Login(name string) string { return read("login/" + name) }
+
+// Source returns a gate's script with the prelude set in after its first line, which holds its flags.
 func Source(name string) string {
 	flags, body, _ := strings.Cut(read(name), "\n")
 	return flags + "\n" + read("prelude.lua") + body

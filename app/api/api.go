@@ -17,8 +17,10 @@ import (
 	"github.com/labstack/echo/v4"
 	"golang.org/x/time/rate"
 
+	"seckill/app/audience"
 	"seckill/app/auth"
 	"seckill/app/checkout"
+	"seckill/app/login"
 	"seckill/app/metrics"
 	"seckill/app/openapi"
 	"seckill/app/payment"
@@ -35,6 +37,11 @@ type Config struct {
 	Checkout *checkout.Service
 	Broker   *broker.Broker
 	Auth     *auth.Verifier
+	Audience *audience.Audience
+	// Login is nil if phone login is off.
+	Login *login.Service
+	// Storefront needs only the fields that come from settings.
+	Storefront openapi.Storefront
 	// WebhookSecret is nil to turn the payment webhook off.
 	WebhookSecret *webhook.Secret
 	StripeEvents  payment.StripeEvents
@@ -51,6 +58,9 @@ type Config struct {
 type server struct {
 	Config
 	shoppers *buckets[sale.Shopper]
+	// gestures are follows, likes and check-ins, which must not use up the tokens for a purchase.
+	gestures *buckets[sale.Shopper]
+	copies   copies
 	// addresses is nil if there is no such limit.
 	addresses *buckets[netip.Addr]
 	total     *rate.Limiter
@@ -81,6 +91,8 @@ func newHandler(ctx context.Context, config Config) http.Handler {
 	s := &server{
 		Config:   config,
 		shoppers: newBuckets[sale.Shopper](config.ShopperRate, burst(config.ShopperRate)),
+		gestures: newBuckets[sale.Shopper](gestureRate, burst(gestureRate)),
+		copies:   newCopies(),
 		total:    rate.NewLimiter(rate.Limit(config.TotalRate), burst(config.TotalRate)),
 		onStop:   func(f func()) func() bool { return context.AfterFunc(ctx, f) },
 		outages:  rate.Sometimes{Interval: time.Second},
@@ -104,6 +116,9 @@ func burst(perSecond float64) int { return max(1, int(2*perSecond)) }
 func (s *server) serve(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		began := time.Now()
+		if c.Request().Method == http.MethodGet {
+			c.Response().Header()[echo.HeaderCacheControl] = noStore // or a CDN might keep a 404, or one shopper's answer
+		}
 		if err := s.guarded(c, next); err != nil && !c.Response().Committed {
 			refusal := refusalOf(err)
 			if refusal.Code == sale.CodeUnavailable {
@@ -135,7 +150,7 @@ func (s *server) guarded(c echo.Context, next echo.HandlerFunc) (err error) {
 func authorization(c echo.Context) string { return c.Request().Header.Get(echo.HeaderAuthorization) }
 
 func (s *server) shopper(c echo.Context) (sale.Shopper, error) {
-	who, err := s.Auth.Shopper(authorization(c), time.Now())
+	who, err := s.Auth.Shopper(answering(c), authorization(c), time.Now())
 	return who.Shopper, err
 }
 
@@ -144,7 +159,7 @@ func (s *server) visitor(c echo.Context) (auth.Identity, error) {
 	if authorization(c) == "" {
 		return auth.Identity{}, nil
 	}
-	return s.Auth.Shopper(authorization(c), time.Now())
+	return s.Auth.Shopper(answering(c), authorization(c), time.Now())
 }
 
 // methodLabel keeps a caller from choosing a label, and with it our memory.
@@ -174,7 +189,7 @@ func statusLabel(status int) string {
 func (s *server) Health(c echo.Context) error { return done(c) }
 
 func (s *server) Ready(c echo.Context) error {
-	if err := s.Checkout.Ready(answering()); err != nil {
+	if err := s.Checkout.Ready(answering(c)); err != nil {
 		return err
 	}
 	return done(c)

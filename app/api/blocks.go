@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"seckill/app/ledger"
+	"seckill/app/login"
 	"seckill/app/openapi"
 	"seckill/app/sale"
 )
@@ -30,23 +31,38 @@ func (s *server) UnblockShopper(c echo.Context, params openapi.UnblockShopperPar
 }
 
 func (s *server) setBlock(c echo.Context, id string, source *sale.Source, blocked bool, reason string) error {
-	shopper := sale.Shopper{Source: cmp.Or(valueOf(source), sale.SourceJWT), ID: id}
-	if err := cmp.Or(checkChoice("shopper_source", shopper.Source, sale.SourceJWT, sale.SourceTest), shopper.Validate()); err != nil {
+	shopper, err := s.namedShopper(c, id, valueOf(source))
+	if err != nil {
 		return err
 	}
-	if err := s.Checkout.SetBlock(answering(), shopper, blocked, reason); err != nil {
+	if err := s.Checkout.SetBlock(answering(c), shopper, blocked, reason); err != nil {
 		return err
 	}
 	return done(c)
 }
 
+// namedShopper finds whom an operator means. The source may be left out wherever the id leaves no doubt,
+// and a shopper who signs in by phone may be named by their number.
+func (s *server) namedShopper(c echo.Context, id string, source sale.Source) (sale.Shopper, error) {
+	sources := s.Auth.TokenSources()
+	if s.Login != nil && (source == sale.SourcePhone || source == "" && (len(sources) == 0 || login.CouldName(id))) {
+		found, err := s.Login.Find(answering(c), id)
+		return sale.Shopper{Source: sale.SourcePhone, ID: found.ID}, err
+	}
+	if source == "" && len(sources) != 1 {
+		return sale.Shopper{}, sale.Invalid("shopper_source", "is required, because shoppers sign in in several ways")
+	}
+	shopper := sale.Shopper{Source: cmp.Or(source, append(sources, "")[0]), ID: id}
+	return shopper, cmp.Or(checkChoice("shopper_source", source, sale.SourceJWT, sale.SourceJWKS, sale.SourcePhone, sale.SourceTest), shopper.Validate())
+}
+
 func (s *server) ListBlocks(c echo.Context, params openapi.ListBlocksParams) error {
-	below, err := strconv.ParseInt(cmp.Or(valueOf(params.StartingAfter), "0"), 10, 64)
+	below, err := numberAfter(params.StartingAfter, "a block")
 	if err != nil {
-		return sale.Invalid("starting_after", "is not the id of a block")
+		return err
 	}
 	return answerPage(c, params.Limit, func(limit int) ([]ledger.Block, error) {
-		return s.Checkout.Blocks(answering(), below, limit)
+		return s.Checkout.Blocks(answering(c), below, limit)
 	}, func(b *ledger.Block) openapi.Block {
 		return openapi.Block{ID: strconv.FormatInt(b.Version, 10), ShopperID: b.Shopper.ID, ShopperSource: b.Shopper.Source, Reason: b.Reason, CreatedAt: b.ChangedAt}
 	})

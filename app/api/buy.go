@@ -21,7 +21,7 @@ func (s *server) Buy(c echo.Context, id string) error {
 	var order *sale.Order
 	var isNew bool
 	if err == nil {
-		order, isNew, err = s.Checkout.Buy(answering(), saleID, attempt)
+		order, isNew, err = s.Checkout.Buy(answering(c), saleID, attempt)
 	}
 	switch {
 	case err != nil:
@@ -39,7 +39,7 @@ func (s *server) Buy(c echo.Context, id string) error {
 // attempt reads a request to order or to join a line, and takes its tokens.
 func (s *server) attempt(c echo.Context, id string) (saleID sale.ID, attempt sale.Attempt, err error) {
 	now := time.Now()
-	who, err := s.Auth.Shopper(authorization(c), now)
+	who, err := s.Auth.Shopper(answering(c), authorization(c), now)
 	// The narrower bucket comes first, so that one script cannot drain its neighbours' or everyone's.
 	switch {
 	case err != nil:

@@ -17,13 +17,13 @@ func (s *server) GetHistory(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	ctx := answering()
+	ctx := answering(c)
 	order, err := s.Checkout.OwnOrder(ctx, shopper, sale.OrderID(id))
 	return s.answerHistory(ctx, c, order, err)
 }
 
 func (s *server) AdminGetHistory(c echo.Context, id string) error {
-	ctx := answering()
+	ctx := answering(c)
 	order, err := s.Checkout.Order(ctx, sale.OrderID(id))
 	return s.answerHistory(ctx, c, order, err)
 }
@@ -51,7 +51,7 @@ func (s *server) ListEvents(c echo.Context, params openapi.ListEventsParams) err
 		return sale.Invalid("starting_after", "is not an event id")
 	}
 	return answerPage(c, params.Limit, func(limit int) ([]ledger.LoggedEvent, error) {
-		return s.Checkout.EventLog(answering(), filter, below, limit)
+		return s.Checkout.EventLog(answering(c), filter, below, limit)
 	}, loggedEventOf)
 }
 
@@ -67,7 +67,7 @@ func (s *server) ReplayEvents(c echo.Context) error {
 	if filter == (ledger.EventFilter{}) {
 		return sale.Invalid("body", "must say which events: give id, order_id, sale_id, delivery or since")
 	}
-	count, err := s.Checkout.Replay(answering(), filter, valueOf(request.To) == "exchange")
+	count, err := s.Checkout.Replay(answering(c), filter, valueOf(request.To) == "exchange")
 	if err != nil {
 		return err
 	}

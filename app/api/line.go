@@ -20,7 +20,7 @@ func (s *server) JoinLine(c echo.Context, id string) error {
 	saleID, attempt, err := s.attempt(c, id)
 	var place sale.Place
 	if err == nil {
-		place, err = s.Checkout.Join(answering(), saleID, attempt)
+		place, err = s.Checkout.Join(answering(c), saleID, attempt)
 	}
 	if err != nil {
 		s.Metrics.Joins.WithLabelValues(string(sale.CodeOf(err))).Inc()

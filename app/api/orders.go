@@ -24,17 +24,17 @@ func (s *server) withOwnOrder(c echo.Context, id string, use func(context.Contex
 	if err != nil {
 		return err
 	}
-	order, err := use(answering(), shopper, sale.OrderID(id))
+	order, err := use(answering(c), shopper, sale.OrderID(id))
 	return answerOrder(c, order, err)
 }
 
 func (s *server) AdminGetOrder(c echo.Context, id string) error {
-	order, err := s.Checkout.Order(answering(), sale.OrderID(id))
+	order, err := s.Checkout.Order(answering(c), sale.OrderID(id))
 	return answerOrder(c, order, err)
 }
 
 func (s *server) AdminCancelOrder(c echo.Context, id string) error {
-	order, err := s.Checkout.AdminCancel(answering(), sale.OrderID(id))
+	order, err := s.Checkout.AdminCancel(answering(c), sale.OrderID(id))
 	return answerOrder(c, order, err)
 }
 
@@ -46,7 +46,7 @@ func (s *server) RefundOrder(c echo.Context, id string) error {
 	if request.Restock == nil {
 		return sale.Invalid("restock", "is required: true puts the units back on sale, and false writes them off")
 	}
-	order, err := s.Checkout.Refund(answering(), sale.OrderID(id), *request.Restock)
+	order, err := s.Checkout.Refund(answering(c), sale.OrderID(id), *request.Restock)
 	return answerOrder(c, order, err)
 }
 
@@ -63,7 +63,7 @@ func (s *server) ListOrders(c echo.Context, params openapi.ListOrdersParams) err
 		return err
 	}
 	return answerOrders(c, params, func(page ledger.OrderPage) ([]sale.Order, error) {
-		return s.Checkout.OrdersOfShopper(answering(), shopper, page)
+		return s.Checkout.OrdersOfShopper(answering(c), shopper, page)
 	})
 }
 
@@ -73,7 +73,7 @@ func (s *server) AdminListOrders(c echo.Context, id string, params openapi.Admin
 		return err
 	}
 	return answerOrders(c, openapi.ListOrdersParams(params), func(page ledger.OrderPage) ([]sale.Order, error) {
-		return s.Checkout.OrdersOfSale(answering(), saleID, page)
+		return s.Checkout.OrdersOfSale(answering(c), saleID, page)
 	})
 }
 

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -33,4 +35,13 @@ func parseTime(field string, text *string, into *time.Time) error {
 		return sale.Invalid(field, timeComplaint)
 	}
 	return nil
+}
+
+// numberAfter reads a starting_after that is a number, with zero for none.
+func numberAfter(text *string, of string) (int64, error) {
+	number, err := strconv.ParseInt(cmp.Or(valueOf(text), "0"), 10, 64)
+	if err != nil || number < 0 {
+		return 0, sale.Invalid("starting_after", "is not the id of "+of)
+	}
+	return number, nil
 }

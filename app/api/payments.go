@@ -25,7 +25,7 @@ func (s *server) StartCheckout(c echo.Context, id string) error {
 	if err := checkChoice("provider", with, sale.ProviderShop, sale.ProviderStripe); err != nil {
 		return err
 	}
-	checkout, err := s.Checkout.StartCheckout(answering(), shopper, sale.OrderID(id), with)
+	checkout, err := s.Checkout.StartCheckout(answering(c), shopper, sale.OrderID(id), with)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func markPayment(c echo.Context, id string, mark func(context.Context, sale.Orde
 	if err := decodeBody(c, &request); err != nil {
 		return err
 	}
-	order, err := mark(answering(), sale.OrderID(id), request.PaymentID)
+	order, err := mark(answering(c), sale.OrderID(id), request.PaymentID)
 	return answerOrder(c, order, err)
 }
 
@@ -59,6 +59,6 @@ func (s *server) ListPayments(c echo.Context, params openapi.ListPaymentsParams)
 	}
 	return answerPage(c, params.Limit, func(limit int) ([]sale.Payment, error) {
 		query.Limit = limit
-		return s.Checkout.Payments(answering(), query)
+		return s.Checkout.Payments(answering(c), query)
 	}, openapi.ListedPaymentOf)
 }

@@ -21,6 +21,7 @@ const (
 // Header values that every response may share, since nothing changes them.
 var (
 	plainJSON   = []string{"application/json"}
+	noStore     = []string{"no-store"}
 	problemJSON = []string{"application/problem+json"}
 )
 
@@ -68,14 +69,21 @@ func answerPage[Entry, Public any](c echo.Context, limit *int, read func(limit i
 	if err != nil {
 		return err
 	}
-	return answerList(c, entries[:min(size, len(entries))], len(entries) > size, public)
+	return answer(c, http.StatusOK, pageOf(entries, size, public))
 }
 
 func answerList[Entry, Public any](c echo.Context, entries []Entry, hasMore bool, public func(*Entry) Public) error {
-	return answer(c, http.StatusOK, struct {
-		Data    []Public `json:"data"`
-		HasMore bool     `json:"has_more"`
-	}{each(entries, public), hasMore})
+	return answer(c, http.StatusOK, list[Public]{each(entries, public), hasMore})
+}
+
+type list[Public any] struct {
+	Data    []Public `json:"data"`
+	HasMore bool     `json:"has_more"`
+}
+
+// pageOf takes entries that were read with a limit of size + 1.
+func pageOf[Entry, Public any](entries []Entry, size int, public func(*Entry) Public) list[Public] {
+	return list[Public]{each(entries[:min(size, len(entries))], public), len(entries) > size}
 }
 
 func each[Entry, Public any](entries []Entry, public func(*Entry) Public) []Public {

@@ -30,7 +30,7 @@ func (s *server) CreateSale(c echo.Context, params openapi.CreateSaleParams) err
 		return err
 	}
 	digest := sha256.Sum256(canonical)
-	created, err := s.Checkout.CreateSale(answering(), request.Change(), ledger.Idempotency{Key: key, Digest: digest[:]})
+	created, err := s.Checkout.CreateSale(answering(c), request.Change(), ledger.Idempotency{Key: key, Digest: digest[:]})
 	if err != nil {
 		return err
 	}
@@ -52,16 +52,26 @@ func (s *server) DeleteSale(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Checkout.DeleteSale(answering(), saleID); err != nil {
+	if err := s.Checkout.DeleteSale(answering(c), saleID); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
 }
 
 func (s *server) GetSale(c echo.Context, id string) error {
-	return answerAbout(c, id, func(ctx context.Context, id sale.ID) (*sale.Sale, error) {
-		return s.Checkout.VisibleSale(ctx, id, sale.SourceJWT)
-	}, openapi.PublicSaleOf)
+	found, err := s.visibleSale(c, id, sale.SourceJWT)
+	if err != nil {
+		return err
+	}
+	return answerShared(c, s.copies.sale, found, func(found *sale.Sale) (openapi.Sale, error) { return openapi.PublicSaleOf(found), nil })
+}
+
+func (s *server) visibleSale(c echo.Context, id string, to sale.Source) (*sale.Sale, error) {
+	saleID, err := sale.ParseID(id)
+	if err != nil {
+		return nil, err
+	}
+	return s.Checkout.VisibleSale(answering(c), saleID, to)
 }
 
 func (s *server) AdminGetSale(c echo.Context, id string) error {
@@ -88,7 +98,7 @@ func answerAbout[Result, Public any](c echo.Context, id string, use func(context
 	if err != nil {
 		return err
 	}
-	result, err := use(answering(), saleID)
+	result, err := use(answering(c), saleID)
 	if err != nil {
 		return err
 	}
@@ -96,21 +106,40 @@ func answerAbout[Result, Public any](c echo.Context, id string, use func(context
 }
 
 func (s *server) ListSales(c echo.Context, params openapi.ListSalesParams) error {
-	return s.answerSales(c, params, ledger.SaleQuery{Public: true}, openapi.PublicSaleOf)
+	query, err := saleQuery(params)
+	if err != nil {
+		return err
+	}
+	page, err := s.Checkout.PublicSales(answering(c), query)
+	if err != nil {
+		return err
+	}
+	return answerShared(c, s.copies.sales, page, func(page *[]sale.Sale) (list[openapi.Sale], error) {
+		return pageOf(*page, query.Limit-1, openapi.PublicSaleOf), nil
+	})
 }
 
 func (s *server) AdminListSales(c echo.Context, params openapi.AdminListSalesParams) error {
-	return s.answerSales(c, openapi.ListSalesParams(params), ledger.SaleQuery{}, openapi.AdminSaleOf)
+	query, err := saleQuery(openapi.ListSalesParams(params))
+	if err != nil {
+		return err
+	}
+	return answerPage(c, params.Limit, func(int) ([]sale.Sale, error) { return s.Checkout.Sales(answering(c), query) }, openapi.AdminSaleOf)
 }
 
-func (s *server) answerSales(c echo.Context, params openapi.ListSalesParams, query ledger.SaleQuery, public func(*sale.Sale) openapi.Sale) (err error) {
+// saleQuery asks for one sale more than the page holds.
+func saleQuery(params openapi.ListSalesParams) (query ledger.SaleQuery, err error) {
 	if after := valueOf(params.StartingAfter); after != "" {
 		if query.After, err = sale.ParseID(after); err != nil {
-			return sale.Invalid("starting_after", "is not a sale id")
+			return query, sale.Invalid("starting_after", "is not a sale id")
 		}
 	}
-	return answerPage(c, params.Limit, func(limit int) ([]sale.Sale, error) {
-		query.Limit = limit
-		return s.Checkout.Sales(answering(), query)
-	}, public)
+	if params.ShopID != nil {
+		if query.Shop, err = sale.ParseShopID(*params.ShopID); err != nil {
+			return query, sale.ErrUnknownShop
+		}
+	}
+	size, err := pageSize(params.Limit)
+	query.Current, query.Limit = valueOf(params.Current), size+1
+	return query, err
 }

@@ -21,7 +21,9 @@ const (
 	// heartbeat keeps proxies from taking a quiet stream for a dead one.
 	heartbeat          = 15 * time.Second
 	streamWriteTimeout = 10 * time.Second
-	maxStreamLife      = time.Hour
+	// recheckSession bounds how long after a logout a stream can still tell anything.
+	recheckSession = 10 * time.Second
+	maxStreamLife  = time.Hour
 )
 
 func (s *server) StreamSale(c echo.Context, id string) error {
@@ -33,30 +35,26 @@ func (s *server) StreamSale(c echo.Context, id string) error {
 	if !s.addressMay(c, now) {
 		return errAddressTooFast
 	}
-	saleID, err := sale.ParseID(id)
+	found, err := s.visibleSale(c, id, visitor.Source)
 	if err != nil {
 		return err
 	}
-	if _, err := s.Checkout.VisibleSale(answering(), saleID, visitor.Source); err != nil {
-		return err
-	}
-
 	header := c.Response().Header()
 	header.Set(echo.HeaderContentType, "text/event-stream")
-	header.Set(echo.HeaderCacheControl, "no-store")
 	header.Set("X-Accel-Buffering", "no") // or nginx would hold the events back
 	c.Response().WriteHeader(http.StatusOK)
 	until := now.Add(maxStreamLife)
-	if visitor.ID != "" && visitor.Expires.Before(until) {
+	if !visitor.Expires.IsZero() && visitor.Expires.Before(until) {
 		until = visitor.Expires
 	}
-	exchangeOf(c).takeOver(func(conn net.Conn) { s.stream(conn, saleID, visitor.Shopper, until) })
+	credential := authorization(c)
+	exchangeOf(c).takeOver(func(conn net.Conn) { s.stream(conn, found.ID, visitor.Shopper, credential, until) })
 	return nil
 }
 
 // stream writes the first view and each change to it, until the client goes, the time is up or the process stops.
 // It waits in a read, which notices a client that hangs up, and which a change cuts short. So one goroutine does.
-func (s *server) stream(conn net.Conn, id sale.ID, shopper sale.Shopper, until time.Time) {
+func (s *server) stream(conn net.Conn, id sale.ID, shopper sale.Shopper, credential string, until time.Time) {
 	s.Metrics.Streams.Inc()
 	defer s.Metrics.Streams.Dec()
 	watcher := s.Checkout.Watch(id, shopper, func() { _ = conn.SetReadDeadline(time.Unix(1, 0)) })
@@ -65,8 +63,14 @@ func (s *server) stream(conn net.Conn, id sale.ID, shopper sale.Shopper, until t
 	defer s.onStop(watcher.End)()
 
 	var sent checkout.View
-	for unwanted := make([]byte, 1); ; {
+	for unwanted, checkedAt := make([]byte, 1), time.Now(); ; {
 		now := time.Now()
+		if shopper.Source == sale.SourcePhone && now.Sub(checkedAt) >= recheckSession {
+			if _, err := s.Auth.Shopper(thisMoment().deadline, credential, now); err != nil && sale.CodeOf(err) == sale.CodeUnauthorized {
+				return
+			}
+			checkedAt = now
+		}
 		_ = conn.SetReadDeadline(now.Add(heartbeat)) // before the view is taken, so that no change is missed
 		_ = conn.SetWriteDeadline(now.Add(streamWriteTimeout))
 		view, watching := watcher.View()

@@ -55,6 +55,8 @@ func newTransport(handler http.Handler, log *slog.Logger) *fasthttp.Server {
 // must not keep the request or its body. Its strings are copies, and may be kept.
 type exchange struct {
 	wire *fasthttp.RequestCtx
+	// moment is nil until the request needs a deadline.
+	moment *moment
 
 	request       http.Request
 	url           url.URL
@@ -73,7 +75,7 @@ func (*requestBody) Close() error { return nil }
 func (x *exchange) begin(wire *fasthttp.RequestCtx) {
 	clear(x.requestHeader)
 	clear(x.responseHeader)
-	x.headerValues = x.headerValues[:0]
+	x.moment, x.headerValues = nil, x.headerValues[:0]
 	for name, value := range wire.Request.Header.All() {
 		if earlier, repeated := x.requestHeader[string(name)]; repeated {
 			x.requestHeader[string(name)] = append(earlier, string(value))

@@ -33,7 +33,7 @@ func (s *server) ReportStripeEvent(c echo.Context) error {
 // acknowledge answers once the report, if there is one, is stored.
 func (s *server) acknowledge(c echo.Context, report *checkout.Report, err error) error {
 	if err == nil && report != nil {
-		err = s.Checkout.Report(answering(), *report)
+		err = s.Checkout.Report(answering(c), *report)
 	}
 	if err != nil {
 		return err

@@ -2,6 +2,8 @@
 package auth
 
 import (
+	"cmp"
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -9,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"seckill/app/login"
 	"seckill/app/sale"
 )
 
@@ -16,20 +19,28 @@ import (
 // can play a crowd without being able to pass for a real shopper.
 const testKeyID = "seckill-rehearsal"
 
-// Config holds the secrets. There are two of a kind while one is being replaced, and an empty one is not set.
-type Config struct{ AdminKeys, JWTSecrets []string }
+// Config says whom to believe.
+type Config struct {
+	// There are two secrets of a kind while one is being replaced, and an empty one is not set.
+	AdminKeys, JWTSecrets []string
+	// Provider and Sessions are nil if that way to sign in is off.
+	Provider *Provider
+	Sessions *login.Service
+}
 
 // A Verifier checks the Authorization header.
 type Verifier struct {
 	adminDigests [][sha256.Size]byte
 	keys         map[sale.Source][]*key
+	provider     *Provider
+	sessions     *login.Service
 	// lastIssuer spares nearly every token the parsing of its header, which one issuer never varies.
 	lastIssuer atomic.Pointer[issuer]
 }
 
 // NewVerifier returns a verifier for these secrets.
 func NewVerifier(config Config) *Verifier {
-	v := &Verifier{keys: map[sale.Source][]*key{}}
+	v := &Verifier{keys: map[sale.Source][]*key{}, provider: config.Provider, sessions: config.Sessions}
 	for _, adminKey := range config.AdminKeys {
 		if adminKey != "" {
 			v.adminDigests = append(v.adminDigests, sha256.Sum256([]byte(adminKey)))
@@ -46,6 +57,7 @@ func NewVerifier(config Config) *Verifier {
 
 var (
 	errNoBearer    = unauthorized("the request needs the header Authorization: Bearer <token>")
+	errNoSession   = unauthorized("the login session has ended; sign in again")
 	errNotAdminKey = unauthorized("that is not the admin key")
 )
 
@@ -70,17 +82,61 @@ func (v *Verifier) Admin(header string) error {
 // An Identity is what a token says.
 type Identity struct {
 	sale.Shopper
-	Claims  sale.Claims
+	Claims sale.Claims
+	// Expires is zero for a login session, which can end at any time.
 	Expires time.Time
 }
 
 // Shopper returns whom the header's token names.
-func (v *Verifier) Shopper(header string, now time.Time) (Identity, error) {
+func (v *Verifier) Shopper(ctx context.Context, header string, now time.Time) (Identity, error) {
 	token, err := bearer(header)
 	if err != nil {
 		return Identity{}, err
 	}
-	return v.verifyToken(token, now)
+	if strings.HasPrefix(token, login.TokenPrefix) {
+		return v.resume(ctx, token)
+	}
+	return v.verifyToken(ctx, token, now)
+}
+
+// phoneClaims has OpenID Connect's name for what a code proves.
+var phoneClaims = sale.NewClaims([]string{"phone_number_verified"})
+
+func (v *Verifier) resume(ctx context.Context, token string) (Identity, error) {
+	if v.sessions == nil {
+		return Identity{}, errNoSession
+	}
+	id, err := v.sessions.Resume(ctx, token)
+	if id == "" {
+		return Identity{}, cmp.Or(err, errNoSession)
+	}
+	return Identity{Shopper: sale.Shopper{Source: sale.SourcePhone, ID: id}, Claims: phoneClaims}, nil
+}
+
+// LogOut ends the login session of the header's token.
+func (v *Verifier) LogOut(ctx context.Context, header string) error {
+	switch token, err := bearer(header); {
+	case err != nil:
+		return err
+	case !strings.HasPrefix(token, login.TokenPrefix):
+		_, err := v.verifyToken(ctx, token, time.Now())
+		return cmp.Or(err, sale.Invalid("Authorization", "is not the token of a login session; a JWT is good until it expires"))
+	case v.sessions == nil:
+		return nil
+	default:
+		return v.sessions.LogOut(ctx, token)
+	}
+}
+
+// TokenSources lists those whose JWTs are believed, rehearsals apart.
+func (v *Verifier) TokenSources() (sources []sale.Source) {
+	if len(v.keys[sale.SourceJWT]) > 0 {
+		sources = append(sources, sale.SourceJWT)
+	}
+	if v.provider != nil {
+		sources = append(sources, sale.SourceJWKS)
+	}
+	return sources
 }
 
 func bearer(header string) (string, error) {

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"bytes"
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -19,7 +20,7 @@ import (
 
 var (
 	errMalformed   = unauthorized("the token is not a well-formed JWT")
-	errAlgorithm   = unauthorized("the token's alg must be HS256, with no crit extensions")
+	errAlgorithm   = unauthorized("the token's alg must be HS256 or, from the identity provider, RS256 or ES256, with no crit extensions")
 	errSignature   = unauthorized("the token's signature does not match")
 	errClaims      = unauthorized("the token's claims are malformed: sub must be a string, and exp and nbf numbers")
 	errNoExpiry    = unauthorized("the token needs an exp claim")
@@ -30,9 +31,8 @@ var (
 
 // An issuer is what a token's header says.
 type issuer struct {
-	header string
-	source sale.Source
-	keys   []*key
+	header, algorithm, keyID string
+	source                   sale.Source
 }
 
 // A key reuses its keyed hashes, which cost more to set up than to run.
@@ -51,23 +51,37 @@ func (k *key) signed(text, signature []byte) bool {
 	return hmac.Equal(mac.Sum(text[:0]), signature)
 }
 
+// A parted is a token's three segments, and the first two together.
+type parted struct{ header, payload, signature, signed string }
+
 // verifyToken takes the token apart itself, since the library's general parser costs a seventh of
 // a sold-out answer. A fuzz test holds the two to the same verdicts.
-func (v *Verifier) verifyToken(token string, now time.Time) (Identity, error) {
+func (v *Verifier) verifyToken(ctx context.Context, token string, now time.Time) (Identity, error) {
 	header, rest, _ := strings.Cut(token, ".")
 	payload, encodedSignature, complete := strings.Cut(rest, ".")
-	signature, err := base64.RawURLEncoding.DecodeString(encodedSignature)
-	if !complete || err != nil {
+	if !complete {
 		return Identity{}, errMalformed
 	}
+	parts := parted{header, payload, encodedSignature, token[:len(header)+1+len(payload)]}
 	from, err := v.issuerOf(header)
 	if err != nil {
 		return Identity{}, err
 	}
-	if !slices.ContainsFunc(from.keys, func(k *key) bool { return k.signed([]byte(token[:len(header)+1+len(payload)]), signature) }) {
+	if from.source == sale.SourceJWKS {
+		return v.provider.verify(ctx, token, from, parts, now)
+	}
+	signature, err := base64.RawURLEncoding.DecodeString(parts.signature)
+	if err != nil {
+		return Identity{}, errMalformed
+	}
+	if !slices.ContainsFunc(v.keys[from.source], func(k *key) bool { return k.signed([]byte(parts.signed), signature) }) {
 		return Identity{}, errSignature
 	}
+	return identityIn(payload, from.source, now, 0)
+}
 
+// identityIn reads a payload whose signature holds. The issuer's clock may be ahead by the given time.
+func identityIn(payload string, source sale.Source, now time.Time, ahead time.Duration) (Identity, error) {
 	var claims struct {
 		Subject   string  `json:"sub"`
 		Expires   float64 `json:"exp"`
@@ -81,12 +95,12 @@ func (v *Verifier) verifyToken(token string, now time.Time) (Identity, error) {
 		return Identity{}, errNoExpiry
 	case claims.Expires < seconds+1:
 		return Identity{}, errExpired
-	case claims.NotBefore >= seconds+1:
+	case claims.NotBefore >= seconds+1+ahead.Seconds():
 		return Identity{}, errNotYetValid
 	case claims.Subject == "" || len(claims.Subject) > sale.MaxShopperIDBytes:
 		return Identity{}, errSubject
 	default:
-		return Identity{sale.Shopper{Source: from.source, ID: claims.Subject}, trueClaims(text), time.Unix(int64(min(claims.Expires, farFuture)), 0)}, nil
+		return Identity{sale.Shopper{Source: source, ID: claims.Subject}, trueClaims(text), time.Unix(int64(min(claims.Expires, farFuture)), 0)}, nil
 	}
 }
 
@@ -121,14 +135,17 @@ func (v *Verifier) issuerOf(header string) (*issuer, error) {
 	if _, err := decodeSegment(header, &fields); err != nil {
 		return nil, errMalformed
 	}
-	if fields.Algorithm != "HS256" || fields.Critical != nil {
+	found := &issuer{header, fields.Algorithm, fields.KeyID, sale.SourceJWT}
+	switch {
+	case fields.Critical != nil:
 		return nil, errAlgorithm
+	case v.provider != nil && (found.algorithm == "RS256" || found.algorithm == "ES256"):
+		found.source = sale.SourceJWKS
+	case found.algorithm != "HS256":
+		return nil, errAlgorithm
+	case found.keyID == testKeyID:
+		found.source = sale.SourceTest
 	}
-	source := sale.SourceJWT
-	if fields.KeyID == testKeyID {
-		source = sale.SourceTest
-	}
-	found := &issuer{header, source, v.keys[source]}
 	v.lastIssuer.Store(found)
 	return found, nil
 }

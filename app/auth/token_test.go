@@ -37,7 +37,7 @@ func TestTokensAsIssuersWriteThem(t *testing.T) {
 		sign(t, `{"typ": "JWT", "kid": "2027", "alg": "HS256"}`, `{"sub": "\u5f20\u4e09", "exp": 2001.5, "nbf": 2000}`),
 		sign(t, hs256, `{"iss":"shop","aud":["a"],"roles":{"sub":"x"},"sub":"张三","exp":3e3,"iat":9999}`),
 	} {
-		shopper, err := verifier.Shopper("Bearer "+token, now)
+		shopper, err := verifier.Shopper(t.Context(), "Bearer "+token, now)
 		require.NoError(t, err)
 		assert.Equal(t, sale.Shopper{Source: sale.SourceJWT, ID: "张三"}, shopper.Shopper)
 	}
@@ -54,7 +54,7 @@ func TestAmbiguousTokensAreRefused(t *testing.T) {
 		sign(t, `{"alg":"HS256","crit":["b64"]}`, `{"sub":"a","exp":3000}`),
 		sign(t, `{"alg":"HS256","kid":"seckill-rehearsal"}`, `{"sub":"a","exp":3000}`),
 	} {
-		_, err := verifier.Shopper("Bearer "+token, now)
+		_, err := verifier.Shopper(t.Context(), "Bearer "+token, now)
 		assert.Equal(t, sale.CodeUnauthorized, sale.CodeOf(err), token)
 	}
 }
@@ -71,11 +71,11 @@ func FuzzShopperToken(f *testing.F) {
 		jwt.WithTimeFunc(func() time.Time { return now }))
 	f.Fuzz(func(t *testing.T, header, claims, tail string) {
 		token := sign(t, header, claims) + tail + "\x00"
-		_, err := verifier.Shopper("Bearer "+token, now)
+		_, err := verifier.Shopper(t.Context(), "Bearer "+token, now)
 		require.Error(t, err)
 
 		token = strings.TrimSpace(token[:len(token)-1])
-		shopper, err := verifier.Shopper("Bearer "+token, now)
+		shopper, err := verifier.Shopper(t.Context(), "Bearer "+token, now)
 		if err != nil {
 			return
 		}

@@ -24,6 +24,11 @@ type Config struct {
 	OnRun func(size float64)
 }
 
+// ForRequests is the usual bounds of a group whose calls are waiting to be answered.
+func ForRequests(onRun func(size float64)) Config {
+	return Config{MaxSize: 1000, MaxWaiting: 20_000, Timeout: 2 * time.Second, OnRun: onRun}
+}
+
 // A Func handles a batch, and returns one output for each input or an error for them all.
 type Func[K comparable, In, Out any] func(ctx context.Context, key K, inputs []In) ([]Out, error)
 

@@ -2,53 +2,47 @@ package checkout
 
 import (
 	"context"
-	"errors"
 	"time"
-
-	"github.com/maypok86/otter/v2"
 
 	"seckill/app/gate"
 	"seckill/app/ledger"
+	"seckill/app/readcache"
 	"seckill/app/sale"
 )
 
-// catalogueTTL keeps what shoppers read well under a second old.
-const catalogueTTL = 500 * time.Millisecond
+const (
+	maxCachedByID  = 20_000
+	maxCachedPages = 200
+	// countTimeout leaves a reading worth caching even while Redis hangs.
+	countTimeout = 300 * time.Millisecond
+)
 
-// The catalogue lets a crowd read sales for the price of one reading.
+// The catalogue is what shoppers read of sales and shops. Its values are shared, and must not be changed.
 type catalogue struct {
-	service *Service
-	sales   *otter.Cache[sale.ID, *sale.Sale] // nil for an unknown id
-	pages   *otter.Cache[ledger.SaleQuery, []sale.Sale]
+	sales     *readcache.Cache[sale.ID, sale.Sale]
+	salePages *readcache.Cache[ledger.SaleQuery, []sale.Sale]
+	shops     *readcache.Cache[sale.ShopID, sale.Shop]
+	shopPages *readcache.Cache[ledger.ShopQuery, []sale.Shop]
 }
 
 func newCatalogue(s *Service) *catalogue {
 	return &catalogue{
-		service: s,
-		sales:   newCache[sale.ID, *sale.Sale](10_000, catalogueTTL),
-		pages:   newCache[ledger.SaleQuery, []sale.Sale](100, catalogueTTL),
+		sales: readcache.New(maxCachedByID, s.loadSales), salePages: readcache.New(maxCachedPages, readcache.Each(s.Sales)),
+		shops: readcache.New(maxCachedByID, s.loadShops), shopPages: readcache.New(maxCachedPages, readcache.Each(s.ledger.Shops)),
 	}
 }
 
-func newCache[K comparable, V any](size int, ttl time.Duration) *otter.Cache[K, V] {
-	return otter.Must(&otter.Options[K, V]{MaximumSize: size, ExpiryCalculator: otter.ExpiryWriting[K, V](ttl)})
+func (s *Service) loadSales(ctx context.Context, ids []sale.ID) (map[sale.ID]*sale.Sale, error) {
+	stored, err := s.ledger.SalesByID(ctx, ids)
+	sales := map[sale.ID]*sale.Sale{}
+	for _, found := range s.withGateCounts(ctx, salesOf(stored)...) {
+		sales[found.ID] = &found
+	}
+	return sales, err
 }
 
 func (c *catalogue) sale(ctx context.Context, id sale.ID) (*sale.Sale, error) {
-	// Joining a reading under way cannot be cut short, so a caller needs time for all of it.
-	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < readTimeout {
-		return nil, context.DeadlineExceeded
-	}
-	found, err := c.sales.Get(ctx, id, otter.LoaderFunc[sale.ID, *sale.Sale](func(ctx context.Context, id sale.ID) (*sale.Sale, error) {
-		// Short, because whoever joins this reading waits for it, whatever their own deadline.
-		ctx, cancel := context.WithTimeout(ctx, readTimeout)
-		defer cancel()
-		found, err := c.service.Sale(ctx, id)
-		if errors.Is(err, sale.ErrNoSuchSale) {
-			err = nil
-		}
-		return found, err
-	}))
+	found, err := c.sales.Get(ctx, id)
 	if err == nil && found == nil {
 		err = sale.ErrNoSuchSale
 	}
@@ -56,11 +50,11 @@ func (c *catalogue) sale(ctx context.Context, id sale.ID) (*sale.Sale, error) {
 }
 
 func (c *catalogue) forget(id sale.ID) {
-	c.sales.Invalidate(id)
-	c.pages.InvalidateAll()
+	c.sales.Forget(id)
+	c.salePages.ForgetAll()
 }
 
-// VisibleSale reads a sale as shoppers from a source see it. The result is shared and must not be changed.
+// VisibleSale reads a sale from the catalogue, as shoppers from a source see it.
 func (s *Service) VisibleSale(ctx context.Context, id sale.ID, source sale.Source) (*sale.Sale, error) {
 	found, err := s.catalogue.sale(ctx, id)
 	if err == nil && !found.VisibleTo(source, time.Now()) {
@@ -69,12 +63,26 @@ func (s *Service) VisibleSale(ctx context.Context, id sale.ID, source sale.Sourc
 	return found, err
 }
 
-// Sales reads a page of sales. A public page is shared and must not be changed.
-func (s *Service) Sales(ctx context.Context, query ledger.SaleQuery) ([]sale.Sale, error) {
-	if query.Public {
-		return s.catalogue.pages.Get(ctx, query, otter.LoaderFunc[ledger.SaleQuery, []sale.Sale](s.readSales))
+// VisibleSales reads sales that the caller has just seen to be visible, with nil for each that no longer is.
+// A copy that says otherwise may only be old, so it is read again: a list must not have a gap for that.
+func (s *Service) VisibleSales(ctx context.Context, ids []sale.ID) ([]*sale.Sale, error) {
+	hidden := func(found *sale.Sale) bool { return found == nil || !found.VisibleTo(sale.SourceJWT, time.Now()) }
+	sales, err := s.catalogue.sales.GetAll(ctx, ids)
+	for i := 0; err == nil && i < len(sales); i++ {
+		if hidden(sales[i]) {
+			s.catalogue.sales.Forget(ids[i])
+			if sales[i], err = s.catalogue.sales.Get(ctx, ids[i]); hidden(sales[i]) {
+				sales[i] = nil
+			}
+		}
 	}
-	return s.readSales(ctx, query)
+	return sales, err
+}
+
+// PublicSales reads a page of sales from the catalogue.
+func (s *Service) PublicSales(ctx context.Context, query ledger.SaleQuery) (*[]sale.Sale, error) {
+	query.Public = true
+	return s.catalogue.salePages.Get(ctx, query)
 }
 
 // Sale reads any sale as it is now.
@@ -86,13 +94,18 @@ func (s *Service) Sale(ctx context.Context, id sale.ID) (*sale.Sale, error) {
 	return &s.withGateCounts(ctx, stored.Sale)[0], nil
 }
 
-func (s *Service) readSales(ctx context.Context, query ledger.SaleQuery) ([]sale.Sale, error) {
+// Sales reads a page of sales as they are now.
+func (s *Service) Sales(ctx context.Context, query ledger.SaleQuery) ([]sale.Sale, error) {
 	stored, err := s.ledger.Sales(ctx, query)
+	return s.withGateCounts(ctx, salesOf(stored)...), err
+}
+
+func salesOf(stored []ledger.Stored) []sale.Sale {
 	sales := make([]sale.Sale, len(stored))
 	for i := range stored {
 		sales[i] = stored[i].Sale
 	}
-	return s.withGateCounts(ctx, sales...), err
+	return sales
 }
 
 func (s *Service) storedSale(ctx context.Context, id sale.ID) (*ledger.Stored, error) {
@@ -105,13 +118,18 @@ func (s *Service) storedSale(ctx context.Context, id sale.ID) (*ledger.Stored, e
 
 // withGateCounts counts queued orders too, where the gate can tell. Elsewhere the ledger's counts stand.
 func (s *Service) withGateCounts(ctx context.Context, sales ...sale.Sale) []sale.Sale {
-	ids := make([]sale.ID, len(sales))
+	var ids []sale.ID
+	var gated []*sale.Sale
 	for i := range sales {
-		ids[i] = sales[i].ID
+		if !sales[i].Settled {
+			ids, gated = append(ids, sales[i].ID), append(gated, &sales[i])
+		}
 	}
+	ctx, cancel := context.WithTimeout(ctx, countTimeout)
+	defer cancel()
 	statuses, _ := s.gate.Statuses(ctx, ids)
 	for i := range statuses {
-		countFromGate(&sales[i], &statuses[i])
+		countFromGate(gated[i], &statuses[i])
 	}
 	return sales
 }

@@ -24,6 +24,9 @@ type Provider interface {
 
 var errNoProvider = sale.Refuse(sale.CodeNoProvider, "no such payment provider is set up for this order")
 
+// TakesPayments reports whether StartCheckout has a provider.
+func (s *Service) TakesPayments() bool { return len(s.offered) > 0 }
+
 // StartCheckout holds an order for a little past its deadline, and then begins its payment.
 // With no provider named, it takes the first on offer.
 func (s *Service) StartCheckout(ctx context.Context, shopper sale.Shopper, orderID sale.OrderID, with sale.Provider) (sale.Checkout, error) {

@@ -66,7 +66,7 @@ type Service struct {
 
 	lines     *lines
 	blocked   blocklist
-	audiences audiences
+	galleries galleries
 	catalogue *catalogue
 	// alarms holds the deadline of each sale's last confirmed alarm.
 	alarms *otter.Cache[dispatchKey, time.Time]
@@ -81,7 +81,7 @@ func New(config Config) *Service {
 	stage := func(name string, maxSize int, timeout time.Duration) batch.Config {
 		return batch.Config{
 			MaxSize: maxSize, MaxWaiting: maxWaiting, Timeout: timeout,
-			OnRun: s.metrics.BatchSize.WithLabelValues(name).Observe,
+			OnRun: s.metrics.Batches(name),
 		}
 	}
 	s.admits = batch.New(stage("admit", gate.MaxBatch, AnswerTimeout), s.gate.Admit)
@@ -95,8 +95,9 @@ func New(config Config) *Service {
 	s.leaves = batch.New(stage("leave", ledger.MaxBatch, AnswerTimeout), s.leave)
 	s.sightings = batch.New(stage("place", ledger.MaxBatch, AnswerTimeout), s.sight)
 	s.lines = newLines(s.ledger, stage("follow_line", maxWaiting, lengthyTimeout))
-	s.blocked.shoppers, s.audiences.bySale = map[sale.Shopper]struct{}{}, map[sale.ID]*audience{}
-	s.catalogue, s.alarms = newCatalogue(s), newCache[dispatchKey, time.Time](10_000, alarmReach)
+	s.blocked.shoppers, s.galleries.bySale = map[sale.Shopper]struct{}{}, map[sale.ID]*gallery{}
+	s.catalogue = newCatalogue(s)
+	s.alarms = otter.Must(&otter.Options[dispatchKey, time.Time]{MaximumSize: 10_000, ExpiryCalculator: otter.ExpiryWriting[dispatchKey, time.Time](alarmReach)})
 	return s
 }
 

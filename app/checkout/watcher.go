@@ -24,7 +24,7 @@ type Watcher struct {
 	view    atomic.Pointer[View]
 	ended   atomic.Bool
 
-	// These belong to the audience's goroutine.
+	// These belong to the gallery's goroutine.
 	standing
 	stale bool
 }
@@ -38,27 +38,27 @@ func (w *Watcher) End() {
 	w.notify()
 }
 
-// audiences holds one for each sale that is watched in this process.
-type audiences struct {
+// galleries holds one for each sale that is watched in this process.
+type galleries struct {
 	mu     sync.Mutex
-	bySale map[sale.ID]*audience
+	bySale map[sale.ID]*gallery
 }
 
 // Watch calls notify, which must not block, at each new view and at the end. The first view is read after this call.
 // A shopper with no id watches only the sale.
 func (s *Service) Watch(id sale.ID, shopper sale.Shopper, notify func()) *Watcher {
 	w := &Watcher{shopper: shopper, notify: notify, stale: shopper.ID != ""}
-	s.audiences.mu.Lock()
-	a := s.audiences.bySale[id]
-	if a == nil {
-		a = &audience{service: s, id: id, wake: make(chan struct{}, 1)}
-		s.audiences.bySale[id] = a
-		go a.run()
+	s.galleries.mu.Lock()
+	g := s.galleries.bySale[id]
+	if g == nil {
+		g = &gallery{service: s, id: id, wake: make(chan struct{}, 1)}
+		s.galleries.bySale[id] = g
+		go g.run()
 	}
-	a.arrivals = append(a.arrivals, w)
-	s.audiences.mu.Unlock()
+	g.arrivals = append(g.arrivals, w)
+	s.galleries.mu.Unlock()
 	select {
-	case a.wake <- struct{}{}:
+	case g.wake <- struct{}{}:
 	default:
 	}
 	return w

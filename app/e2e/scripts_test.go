@@ -164,6 +164,6 @@ func TestOnlyTheShopsOriginsMayCallFromABrowser(t *testing.T) {
 
 	origin := http.Header{"Origin": {"http://localhost:3000"}}
 	refusal := send(t, http.MethodGet, s.api.url+"/v1/orders", origin, nil)
-	assert.Equal(t, []string{"http://localhost:3000", "Retry-After"}, []string{refusal.header.Get(allowed), refusal.header.Get("Access-Control-Expose-Headers")})
+	assert.Equal(t, []string{"http://localhost:3000", "Retry-After,ETag"}, []string{refusal.header.Get(allowed), refusal.header.Get("Access-Control-Expose-Headers")})
 	assert.Equal(t, "http://localhost:3000", s.openStream(s.api, id, origin).header.Get(allowed))
 }

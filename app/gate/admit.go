@@ -60,7 +60,7 @@ func (g *Gate) admit(ctx context.Context, id sale.ID, kind string, attempts []sa
 	args := append(make([]any, 0, 1+6*len(attempts)), kind)
 	for i := range attempts {
 		attempt := &attempts[i]
-		shoppers[i] = shopperField(attempt.Shopper)
+		shoppers[i] = attempt.Shopper.Key()
 		claims := (*string)(&attempt.Claims)
 		if attempt.Blocked {
 			claims = new("!")

@@ -33,7 +33,7 @@ func init() { logging.Disable() }
 
 // A Gate is one installation's keys in Redis.
 type Gate struct {
-	redis  *redis.Client
+	redis  redis.UniversalClient
 	prefix string
 }
 
@@ -51,6 +51,9 @@ func New(url, installation string) (*Gate, error) {
 	options.Protocol, options.DisableIdentity, options.ClientName = 2, true, "seckill"
 	return &Gate{redis: redis.NewClient(options), prefix: "seckill:" + installation + ":"}, nil
 }
+
+// Keyspace is for the features that keep keys of their own, which must begin with the prefix.
+func (g *Gate) Keyspace() (client redis.Cmdable, prefix string) { return g.redis, g.prefix }
 
 // Close drops the connections.
 func (g *Gate) Close() error { return g.redis.Close() }
@@ -100,8 +103,6 @@ func (g *Gate) run(ctx context.Context, s script, id sale.ID, args ...any) *redi
 	}
 	return cmd
 }
-
-func shopperField(s sale.Shopper) string { return string(s.Source) + ":" + s.ID }
 
 func parseShopper(field string) sale.Shopper {
 	source, id, _ := strings.Cut(field, ":")

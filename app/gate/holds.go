@@ -39,7 +39,7 @@ func (g *Gate) Release(ctx context.Context, id sale.ID, orders []sale.Order) (in
 			units = 0
 		}
 		lapses := order.Generation == 1 && order.Lapsed() // a later hold is of an order that has been counted
-		args = append(args, shopperField(order.Shopper), holdOf(order), order.SKU, units, lapses)
+		args = append(args, order.Shopper.Key(), holdOf(order), order.SKU, units, lapses)
 	}
 	return g.run(ctx, recoverStockScript, id, args...).Int64()
 }
@@ -51,7 +51,7 @@ func (g *Gate) HoldsOf(ctx context.Context, id sale.ID, shoppers []sale.Shopper)
 	}
 	fields := make([]string, len(shoppers))
 	for i, shopper := range shoppers {
-		fields[i] = shopperField(shopper)
+		fields[i] = shopper.Key()
 	}
 	values, err := g.redis.HMGet(ctx, g.holdsKey(id), fields...).Result()
 	holds := make([]Hold, len(values))

@@ -41,10 +41,10 @@ func (l *Loading) Add(ctx context.Context, orders []sale.Order) error {
 			l.used[order.SKU] += order.Quantity
 		}
 		if order.Status.Live() {
-			holds = append(holds, shopperField(order.Shopper), holdOf(order))
+			holds = append(holds, order.Shopper.Key(), holdOf(order))
 		}
 		if order.Lapsed() {
-			lapses = append(lapses, shopperField(order.Shopper))
+			lapses = append(lapses, order.Shopper.Key())
 		}
 	}
 	return l.gate.run(ctx, loadHoldsScript, l.sale, slices.Concat([]any{l.epoch, len(lapses)}, lapses, holds)...).Err()

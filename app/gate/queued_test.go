@@ -18,7 +18,7 @@ func FuzzEntry(f *testing.F) {
 	f.Add("a\n:b\x00", uint8(12))
 	f.Fuzz(func(t *testing.T, shopperID string, cut uint8) {
 		shopper := sale.Shopper{Source: sale.SourceJWT, ID: shopperID}
-		order, err := parseEntry("id:1", entryHead+shopperField(shopper))
+		order, err := parseEntry("id:1", entryHead+shopper.Key())
 		require.NoError(t, err)
 		require.Equal(t, &sale.Order{
 			ID: "id", Shopper: shopper, SKU: "红 M", Quantity: 2, Amount: 500, Currency: "CNY", Metadata: `{"a":1}`,

@@ -21,7 +21,7 @@ type Outcome struct {
 // Apply carries out commands on one sale's orders in one transaction, and returns the events that they caused.
 func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command) (outcomes []Outcome, events []sale.Event, err error) {
 	again := false
-	err = l.transact(ctx, func(tx *sqlx.Conn) error {
+	err = l.Transact(ctx, func(tx *sqlx.Conn) error {
 		s, err := lockSale(ctx, tx, id)
 		if errors.Is(err, sale.ErrNoSuchSale) {
 			s = &Stored{Now: time.Now()} // payments are stored all the same

@@ -35,7 +35,7 @@ func selectBlocks(ctx context.Context, q sqlx.QueryerContext, rest string, args 
 
 // SetBlock blocks a shopper, or lifts that.
 func (l *Ledger) SetBlock(ctx context.Context, shopper sale.Shopper, blocked bool, reason string) error {
-	return l.transact(ctx, func(tx *sqlx.Conn) error {
+	return l.Transact(ctx, func(tx *sqlx.Conn) error {
 		if _, err := selectAll(ctx, tx, itself[string], "SELECT id FROM installation FOR UPDATE"); err != nil {
 			return err
 		}

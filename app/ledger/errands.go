@@ -39,7 +39,7 @@ func (l *Ledger) claim(ctx context.Context, e errand, c Claim) (keys []int64, er
 	if len(seen) == 0 {
 		return nil, err
 	}
-	err = l.transact(ctx, func(tx *sqlx.Conn) error {
+	err = l.Transact(ctx, func(tx *sqlx.Conn) error {
 		list, args := in(nil, seen)
 		keys, err = selectAll(ctx, tx, itself[int64],
 			fmt.Sprintf("SELECT %[1]s FROM %s FORCE INDEX (PRIMARY) WHERE %[1]s IN %[3]s AND %s FOR UPDATE SKIP LOCKED", e.key, e.table, list, due), args...)

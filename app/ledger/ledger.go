@@ -19,7 +19,8 @@ import (
 const MaxBatch = 1000
 
 const (
-	maxConnections = 16
+	maxConnections      = 16
+	maxAnnexConnections = 6
 	// A frozen process holds a sale's row until MySQL drops its silent connection, after this many seconds.
 	waitTimeoutSeconds     = "4"
 	lockWaitTimeoutSeconds = "2"
@@ -47,6 +48,16 @@ func New(dsn string) (*Ledger, error) {
 	if err := config.Apply(mysql.Charset("utf8mb4", ""), mysql.TimeTruncate(time.Millisecond)); err != nil {
 		return nil, err
 	}
+	return withPool(config, maxConnections)
+}
+
+// Annex is the same database on a small pool of its own, so that a crowd at a lesser feature cannot keep orders waiting.
+func (l *Ledger) Annex() (*Ledger, error) { return withPool(l.config, maxAnnexConnections) }
+
+// DB is for the features that own their queries.
+func (l *Ledger) DB() *sqlx.DB { return l.db }
+
+func withPool(config *mysql.Config, connections int) (*Ledger, error) {
 	db, err := open(config, map[string]string{
 		"wait_timeout":             waitTimeoutSeconds,
 		"net_read_timeout":         waitTimeoutSeconds,
@@ -56,8 +67,8 @@ func New(dsn string) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(maxConnections)
-	db.SetMaxIdleConns(maxConnections)
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
 	db.SetConnMaxIdleTime(2 * time.Second) // before MySQL drops it
 	return &Ledger{db: db, config: config}, nil
 }
@@ -108,6 +119,8 @@ const (
 	errUnknownDatabase        = 1049
 	errDuplicateKey           = 1062
 	errDeadlock               = 1213
+	errHasChildRows           = 1451
+	errNoParentRow            = 1452
 	errAccessDeniedNoPassword = 1698
 )
 

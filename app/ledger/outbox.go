@@ -82,7 +82,7 @@ func (l *Ledger) LogDeliveries(ctx context.Context, deliveries []Delivery) error
 			lastFailed = append(lastFailed, d.Event.Number)
 		}
 	}
-	return l.transact(ctx, func(tx *sqlx.Conn) error {
+	return l.Transact(ctx, func(tx *sqlx.Conn) error {
 		if err := delivering.updateIf(ctx, tx, done, "TRUE", "delivery = 'delivered', deliver_at = NULL"); err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ func tuples(count, width int) string {
 func placeholders(count int) string { return strings.Repeat(",?", count)[1:] }
 
 // in returns a list for IN, which is never empty, and appends its values to args.
-func in[T ~string | ~int64](args []any, values []T) (string, []any) {
+func in[T ~string | ~int64 | ~uint32](args []any, values []T) (string, []any) {
 	if len(values) == 0 {
 		return "(NULL)", args
 	}

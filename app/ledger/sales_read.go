@@ -36,16 +36,21 @@ func (s *Stored) Rebuilding() bool { return s.Now.Before(s.RebuildingUntil) }
 // Narrowing reports whether someone is in the middle of a change.
 func (s *Stored) Narrowing() bool { return s.Now.Before(s.NarrowingUntil) }
 
-const saleColumns = `s.id, s.title, s.currency, s.visible_at, s.starts_at, s.ends_at, s.max_quantity,
+// termColumns leave out the long texts, which only pages show and which no transaction should pay for.
+const termColumns = `s.id, COALESCE(s.shop_id, 0) AS shop_id, s.title, s.currency, s.visible_at, s.starts_at, s.ends_at, s.max_quantity,
 	s.payment_window_seconds, s.offer_window_seconds, s.mode, s.required_claim, s.max_lapses,
 	s.line_length, s.line_version, s.draw_seed, s.drawn, s.draw_length, s.draw_version,
 	s.paused, s.test, s.metadata, s.extended_until, s.version, s.settled, s.deleted,
 	s.gate_stale, s.gate_epoch, s.gate_loaded_epoch, s.rebuilding_until, s.narrowing_until, UTC_TIMESTAMP(3) AS now,
 	i.sku, i.position, i.price, i.stock, i.used, i.recorded, i.closed, i.waiting`
 
+const saleColumns = termColumns + `, i.name,
+	IF(i.position = 0, s.description, '') AS description, IF(i.position = 0, s.image_url, '') AS image_url`
+
 // A saleRow is one item of a sale, joined so that both are read at one instant.
 type saleRow struct {
 	ID              sale.ID       `db:"id"`
+	ShopID          sale.ShopID   `db:"shop_id"`
 	Title           string        `db:"title"`
 	Currency        string        `db:"currency"`
 	VisibleAt       time.Time     `db:"visible_at"`
@@ -78,12 +83,13 @@ type saleRow struct {
 	Now             time.Time     `db:"now"`
 	Position        int           `db:"position"`
 	sale.Item
+	sale.Display
 }
 
 func (r *saleRow) stored() Stored {
 	return Stored{
 		Sale: sale.Sale{
-			ID: r.ID, Title: r.Title, Currency: r.Currency,
+			ID: r.ID, ShopID: r.ShopID, Title: r.Title, Display: r.Display, Currency: r.Currency,
 			VisibleAt: r.VisibleAt, StartsAt: r.StartsAt, EndsAt: r.EndsAt,
 			MaxQuantity: r.MaxQuantity, PaymentWindow: time.Duration(r.WindowSeconds) * time.Second,
 			OfferWindow: time.Duration(r.OfferSeconds) * time.Second, Mode: r.Mode, RequiredClaim: r.RequiredClaim, MaxLapses: r.MaxLapses,
@@ -99,10 +105,10 @@ func (r *saleRow) stored() Stored {
 }
 
 // selectSales reads sales, newest first. The source is the table, or a query on it.
-func selectSales(ctx context.Context, q sqlx.QueryerContext, source, rest string, args ...any) ([]Stored, error) {
+func selectSales(ctx context.Context, q sqlx.QueryerContext, columns, source, rest string, args ...any) ([]Stored, error) {
 	// STRAIGHT_JOIN makes a locking read take the sale's row before its items.
 	rows, err := selectAll(ctx, q, itself[saleRow],
-		"SELECT "+saleColumns+" FROM "+source+" s STRAIGHT_JOIN items i ON i.sale_id = s.id "+rest, args...)
+		"SELECT "+columns+" FROM "+source+" s STRAIGHT_JOIN items i ON i.sale_id = s.id "+rest, args...)
 	slices.SortFunc(rows, func(a, b saleRow) int { return cmp.Or(cmp.Compare(b.ID, a.ID), a.Position-b.Position) })
 	var sales []Stored
 	for i := range rows {
@@ -115,8 +121,8 @@ func selectSales(ctx context.Context, q sqlx.QueryerContext, source, rest string
 	return sales, err
 }
 
-func selectSale(ctx context.Context, q sqlx.QueryerContext, id sale.ID, locking string) (*Stored, error) {
-	sales, err := selectSales(ctx, q, "sales", "WHERE s.id = ?"+locking, id)
+func selectSale(ctx context.Context, q sqlx.QueryerContext, columns string, id sale.ID, locking string) (*Stored, error) {
+	sales, err := selectSales(ctx, q, columns, "sales", "WHERE s.id = ?"+locking, id)
 	if err != nil {
 		return nil, err
 	}
@@ -128,15 +134,24 @@ func selectSale(ctx context.Context, q sqlx.QueryerContext, id sale.ID, locking 
 
 // Sale reads one sale, even a deleted one.
 func (l *Ledger) Sale(ctx context.Context, id sale.ID) (*Stored, error) {
-	return selectSale(ctx, l.db, id, "")
+	return selectSale(ctx, l.db, saleColumns, id, "")
+}
+
+// SalesByID reads those of the sales that exist and are not deleted.
+func (l *Ledger) SalesByID(ctx context.Context, ids []sale.ID) ([]Stored, error) {
+	list, args := in(nil, ids)
+	return selectSales(ctx, l.db, saleColumns, "sales", "WHERE NOT s.deleted AND s.id IN "+list, args...)
 }
 
 // A SaleQuery asks for a page of sales, newest first.
 type SaleQuery struct {
 	// Public leaves out test sales, and those not yet visible.
 	Public bool
-	After  sale.ID
-	Limit  int
+	// Current leaves out those that have ended.
+	Current bool
+	Shop    sale.ShopID
+	After   sale.ID
+	Limit   int
 }
 
 // Sales reads a page of sales.
@@ -144,16 +159,19 @@ func (l *Ledger) Sales(ctx context.Context, query SaleQuery) ([]Stored, error) {
 	var where conditions
 	where.add("NOT deleted")
 	where.addIf(query.Public, "NOT test AND visible_at <= ?", time.Now())
+	where.addIf(query.Current, "gate_kept = TRUE AND ends_at > ?", time.Now())
+	where.addIf(query.Shop != 0, "shop_id = ?", query.Shop)
 	where.addIf(query.After != 0, "id < ?", query.After)
-	return selectSales(ctx, l.db, "(SELECT * FROM sales "+where.sql+" ORDER BY id DESC LIMIT ?)", "", append(where.args, query.Limit)...)
+	return selectSales(ctx, l.db, saleColumns, "(SELECT id AS picked FROM sales "+where.sql+" ORDER BY id DESC LIMIT ?) page STRAIGHT_JOIN sales",
+		"WHERE s.id = picked", append(where.args, query.Limit)...)
 }
 
 // GatedSales reads the sales that have, or should have, keys in Redis.
 func (l *Ledger) GatedSales(ctx context.Context) ([]Stored, error) {
-	return selectSales(ctx, l.db, "sales", "WHERE s.gate_kept = TRUE")
+	return selectSales(ctx, l.db, termColumns, "sales", "WHERE s.gate_kept = TRUE")
 }
 
 // LinedSales reads those of the gated sales that have, or have had, a line.
 func (l *Ledger) LinedSales(ctx context.Context) ([]Stored, error) {
-	return selectSales(ctx, l.db, "sales", "WHERE s.gate_kept = TRUE AND NOT s.deleted AND (s.line_length > 0 OR s.mode = 'draw')")
+	return selectSales(ctx, l.db, termColumns, "sales", "WHERE s.gate_kept = TRUE AND NOT s.deleted AND (s.line_length > 0 OR s.mode = 'draw')")
 }

@@ -24,7 +24,7 @@ type Idempotency struct {
 
 // CreateSale stores a sale, or finds the one that the same request made before.
 func (l *Ledger) CreateSale(ctx context.Context, s *sale.Sale, request Idempotency) (id sale.ID, err error) {
-	err = l.transact(ctx, func(tx *sqlx.Conn) error {
+	err = l.Transact(ctx, func(tx *sqlx.Conn) error {
 		if id, err = earlierSale(ctx, tx, request); id != 0 || err != nil {
 			return err
 		}
@@ -41,7 +41,14 @@ func (l *Ledger) CreateSale(ctx context.Context, s *sale.Sale, request Idempoten
 		id = sale.ID(number)
 		return saveItems(ctx, tx, id, s.Items)
 	})
-	return id, err
+	return id, refuseUnknownShop(err)
+}
+
+func refuseUnknownShop(err error) error {
+	if isMySQLError(err, errNoParentRow) {
+		return sale.ErrUnknownShop
+	}
+	return err
 }
 
 func earlierSale(ctx context.Context, tx *sqlx.Conn, request Idempotency) (sale.ID, error) {
@@ -67,7 +74,11 @@ func Unchanged(s *sale.Sale) (sale.Sale, error) { return s.Clone(), nil }
 
 // Revise edits a sale that is still at the given version, and raises the version.
 func (l *Ledger) Revise(ctx context.Context, id sale.ID, version int64, edit Edit) (next sale.Sale, err error) {
-	err = l.withSale(ctx, id, func(tx *sqlx.Conn, current *Stored) error {
+	err = l.Transact(ctx, func(tx *sqlx.Conn) error {
+		current, err := selectSale(ctx, tx, saleColumns, id, " FOR UPDATE")
+		if err != nil {
+			return err
+		}
 		if current.Version != version {
 			return ErrSuperseded
 		}
@@ -85,7 +96,7 @@ func (l *Ledger) Revise(ctx context.Context, id sale.ID, version int64, edit Edi
 		}
 		return saveItems(ctx, tx, id, next.Items)
 	})
-	return next, err
+	return next, refuseUnknownShop(err)
 }
 
 // BeginNarrowing raises the version and notes that the gate is about to become stricter than the ledger.
@@ -104,20 +115,20 @@ func (l *Ledger) updateSale(ctx context.Context, rest string, args ...any) error
 	return err
 }
 
-const saleAssignments = `title = ?, currency = ?, visible_at = ?, starts_at = ?, ends_at = ?,
+const saleAssignments = `shop_id = NULLIF(?, 0), title = ?, description = ?, image_url = ?, currency = ?, visible_at = ?, starts_at = ?, ends_at = ?,
 	max_quantity = ?, payment_window_seconds = ?, offer_window_seconds = ?, required_claim = ?, max_lapses = ?, paused = ?, metadata = ?`
 
 func saleValues(s *sale.Sale) []any {
-	return []any{s.Title, s.Currency, s.VisibleAt, s.StartsAt, s.EndsAt,
+	return []any{s.ShopID, s.Title, s.Description, s.ImageURL, s.Currency, s.VisibleAt, s.StartsAt, s.EndsAt,
 		s.MaxQuantity, int64(s.PaymentWindow / time.Second), int64(s.OfferWindow / time.Second), s.RequiredClaim, s.MaxLapses, s.Paused, s.Metadata}
 }
 
 func saveItems(ctx context.Context, tx *sqlx.Conn, id sale.ID, items []sale.Item) error {
 	var args []any
 	for position, item := range items {
-		args = append(args, id, item.SKU, position, item.Price, item.Stock)
+		args = append(args, id, item.SKU, position, item.Name, item.Price, item.Stock)
 	}
-	_, err := exec(ctx, tx, "INSERT INTO items (sale_id, sku, position, price, stock) VALUES "+tuples(len(items), 5)+
-		" ON DUPLICATE KEY UPDATE price = VALUES(price), stock = VALUES(stock)", args...)
+	_, err := exec(ctx, tx, "INSERT INTO items (sale_id, sku, position, name, price, stock) VALUES "+tuples(len(items), 6)+
+		" ON DUPLICATE KEY UPDATE name = VALUES(name), price = VALUES(price), stock = VALUES(stock)", args...)
 	return err
 }

@@ -12,9 +12,9 @@ import (
 
 const maxTransactionTries = 5
 
-// transact runs work in a transaction, again if it lost a race for a key or a lock. Work must make no
+// Transact runs work in a transaction, again if it lost a race for a key or a lock. Work must make no
 // call to Redis, the broker or the network. After an error from here the commit may still have happened.
-func (l *Ledger) transact(ctx context.Context, work func(tx *sqlx.Conn) error) (err error) {
+func (l *Ledger) Transact(ctx context.Context, work func(tx *sqlx.Conn) error) (err error) {
 	for range maxTransactionTries {
 		if err = l.transactOnce(ctx, work); !isMySQLError(err, errDeadlock, errDuplicateKey) {
 			break
@@ -52,7 +52,7 @@ func (l *Ledger) transactOnce(ctx context.Context, work func(tx *sqlx.Conn) erro
 
 // withSale runs work in a transaction that holds the sale's row.
 func (l *Ledger) withSale(ctx context.Context, id sale.ID, work func(tx *sqlx.Conn, s *Stored) error) error {
-	return l.transact(ctx, func(tx *sqlx.Conn) error {
+	return l.Transact(ctx, func(tx *sqlx.Conn) error {
 		s, err := lockSale(ctx, tx, id)
 		if err != nil {
 			return err
@@ -62,5 +62,5 @@ func (l *Ledger) withSale(ctx context.Context, id sale.ID, work func(tx *sqlx.Co
 }
 
 func lockSale(ctx context.Context, tx *sqlx.Conn, id sale.ID) (*Stored, error) {
-	return selectSale(ctx, tx, id, " FOR UPDATE")
+	return selectSale(ctx, tx, termColumns, id, " FOR UPDATE")
 }

@@ -14,6 +14,7 @@ type Metrics struct {
 	Requests    *prometheus.HistogramVec
 	Attempts    *prometheus.CounterVec
 	Joins       *prometheus.CounterVec
+	LoginCodes  *prometheus.CounterVec
 	Offers      prometheus.Counter
 	Streams     prometheus.Gauge
 	BatchSize   *prometheus.HistogramVec
@@ -55,6 +56,7 @@ func New() *Metrics {
 		}, []string{"stage"}),
 		Attempts:    with.NewCounterVec(counter("attempts_total", "Purchase attempts."), []string{"outcome"}),
 		Joins:       with.NewCounterVec(counter("joins_total", "Requests to join a line."), []string{"outcome"}),
+		LoginCodes:  with.NewCounterVec(counter("login_codes_total", "Requests for a login code."), []string{"outcome"}),
 		Offers:      with.NewCounter(counter("offers_total", "Orders made for the heads of lines.")),
 		Streams:     with.NewGauge(prometheus.GaugeOpts(counter("streams", "Event streams that are open."))),
 		Recorded:    with.NewCounter(counter("orders_recorded_total", "Orders stored in MySQL.")),
@@ -68,6 +70,11 @@ func New() *Metrics {
 		m.Backstops.WithLabelValues(backstop) // shown as zero, so that an alert sees the first rise
 	}
 	return m
+}
+
+// Batches returns what measures the batches of a stage.
+func (m *Metrics) Batches(stage string) func(size float64) {
+	return m.BatchSize.WithLabelValues(stage).Observe
 }
 
 // Backstop counts work that a backstop did.

@@ -27,6 +27,8 @@ func Answer[T any](response *http.Response, err error) (value T, _ error) {
 	switch {
 	case err != nil:
 		return value, err
+	case response.StatusCode == http.StatusNoContent:
+		return value, nil
 	case response.StatusCode < http.StatusMultipleChoices:
 		err = json.Unmarshal(body, &value)
 		return value, err

@@ -63,6 +63,23 @@ type BlockList struct {
 	HasMore bool    `json:"has_more"`
 }
 
+// CheckIns defines model for CheckIns.
+type CheckIns struct {
+	// CheckedIn Today.
+	CheckedIn bool `json:"checked_in"`
+
+	// Days The days of this month with a check-in.
+	Days []int `json:"days"`
+
+	// Streak Days in a row up to today or, until the shopper checks in, up to yesterday.
+	Streak int `json:"streak"`
+
+	// Today In the shop's time zone.
+	//
+	// Example: 2027-03-01
+	Today string `json:"today"`
+}
+
 // Checkout defines model for Checkout.
 type Checkout struct {
 	// CheckoutURL Where to send the shopper.
@@ -77,6 +94,23 @@ type CheckoutRequest struct {
 	Provider *Provider `json:"provider,omitempty"`
 }
 
+// CodeRequest defines model for CodeRequest.
+type CodeRequest struct {
+	// Phone A mobile number, in any usual spelling.
+	//
+	// Example: +86 138-0013-8000
+	Phone string `json:"phone"`
+}
+
+// CodeSent defines model for CodeSent.
+type CodeSent struct {
+	ExpiresInSeconds int `json:"expires_in_seconds"`
+
+	// Phone The number as it was understood, in E.164.
+	Phone           string `json:"phone"`
+	ResendInSeconds int    `json:"resend_in_seconds"`
+}
+
 // DeliveryStatus Of the delivery to the shop's URL. `skipped` means that none was set.
 type DeliveryStatus = string
 
@@ -89,6 +123,25 @@ type DeliveryTry struct {
 
 	// Problem Left out if the shop took the event.
 	Problem string `json:"problem,omitempty"`
+}
+
+// Demand defines model for Demand.
+type Demand struct {
+	// Followers Of its shop.
+	Followers int64     `json:"followers"`
+	Likes     int64     `json:"likes"`
+	SaleID    string    `json:"sale_id"`
+	StartsAt  time.Time `json:"starts_at"`
+
+	// Stock Of all its items.
+	Stock int64  `json:"stock"`
+	Title string `json:"title"`
+}
+
+// DemandList defines model for DemandList.
+type DemandList struct {
+	Data    []Demand `json:"data"`
+	HasMore bool     `json:"has_more"`
 }
 
 // Draw defines model for Draw.
@@ -156,6 +209,24 @@ type Extension struct {
 	Until time.Time `json:"until"`
 }
 
+// Feed defines model for Feed.
+type Feed struct {
+	Data    []FeedEntry `json:"data"`
+	HasMore bool        `json:"has_more"`
+}
+
+// FeedEntry defines model for FeedEntry.
+type FeedEntry struct {
+	// ID The cursor for `starting_after`.
+	ID   string `json:"id"`
+	Sale Sale   `json:"sale"`
+}
+
+// Following defines model for Following.
+type Following struct {
+	Following bool `json:"following"`
+}
+
 // History defines model for History.
 type History struct {
 	Data    []HistoryEntry `json:"data"`
@@ -180,7 +251,8 @@ type HistoryEntry struct {
 // Item defines model for Item.
 type Item struct {
 	// Available May be up to a second old.
-	Available int64 `json:"available"`
+	Available int64  `json:"available"`
+	Name      string `json:"name,omitempty"`
 
 	// Price In minor units.
 	Price Amount `json:"price"`
@@ -191,8 +263,11 @@ type Item struct {
 	Waiting int64 `json:"waiting"`
 }
 
-// ItemChange A new item needs all three fields.
+// ItemChange A new item needs its sku, price and stock.
 type ItemChange struct {
+	// Name What shoppers see in place of the sku, at most 200 bytes.
+	Name *string `json:"name,omitempty"`
+
 	// Price In minor units.
 	Price *Amount `json:"price,omitempty"`
 
@@ -201,6 +276,12 @@ type ItemChange struct {
 
 	// Stock The total, sold units included.
 	Stock *int64 `json:"stock,omitempty"`
+}
+
+// Liking defines model for Liking.
+type Liking struct {
+	Liked bool  `json:"liked"`
+	Likes int64 `json:"likes"`
 }
 
 // LoggedEvent defines model for LoggedEvent.
@@ -212,6 +293,19 @@ type LoggedEvent struct {
 	Event     Event         `json:"event"`
 	NextTryAt *time.Time    `json:"next_try_at,omitempty"`
 	Tries     []DeliveryTry `json:"tries"`
+}
+
+// Login defines model for Login.
+type Login struct {
+	ShopperID string `json:"shopper_id"`
+	Token     string `json:"token"`
+}
+
+// LoginRequest defines model for LoginRequest.
+type LoginRequest struct {
+	// Code Six digits.
+	Code  string `json:"code"`
+	Phone string `json:"phone"`
 }
 
 // Metadata The shop's own data, at most 2048 bytes as compact JSON. It is kept and returned as given.
@@ -229,6 +323,12 @@ type Money struct {
 	Pending  int64  `json:"pending"`
 	Received int64  `json:"received"`
 	Refunded int64  `json:"refunded"`
+}
+
+// MostWanted defines model for MostWanted.
+type MostWanted struct {
+	Data    []WantedSale `json:"data"`
+	HasMore bool         `json:"has_more"`
 }
 
 // NewBlock defines model for NewBlock.
@@ -430,13 +530,18 @@ type Replayed struct {
 
 // Sale defines model for Sale.
 type Sale struct {
-	Currency string    `json:"currency"`
-	Draw     *Draw     `json:"draw,omitempty"`
-	EndsAt   time.Time `json:"ends_at"`
+	Currency string `json:"currency"`
+
+	// CurrencyDigits How many digits of an amount in it follow the decimal point.
+	CurrencyDigits int       `json:"currency_digits"`
+	Description    string    `json:"description,omitempty"`
+	Draw           *Draw     `json:"draw,omitempty"`
+	EndsAt         time.Time `json:"ends_at"`
 
 	// ExtendedUntil Admin only. No order's deadline falls before it.
 	ExtendedUntil *time.Time `json:"extended_until,omitempty"`
 	ID            string     `json:"id"`
+	ImageURL      string     `json:"image_url,omitempty"`
 	Items         []Item     `json:"items"`
 	MaxLapses     int64      `json:"max_lapses,omitempty"`
 	MaxQuantity   int64      `json:"max_quantity"`
@@ -451,8 +556,9 @@ type Sale struct {
 	PaymentWindowSeconds int64  `json:"payment_window_seconds"`
 	RequiredClaim        string `json:"required_claim,omitempty"`
 
-	// ServerTime For a countdown that does not trust the device's clock.
+	// ServerTime When this copy was made. A cache can keep it: `/v1/storefront` and the stream tell the time now.
 	ServerTime time.Time  `json:"server_time"`
+	ShopID     string     `json:"shop_id,omitempty"`
 	StartsAt   time.Time  `json:"starts_at"`
 	State      sale.State `json:"state"`
 
@@ -467,8 +573,14 @@ type SaleChange struct {
 	// Currency An ISO 4217 code.
 	//
 	// Example: CNY
-	Currency *string      `json:"currency,omitempty"`
-	EndsAt   *time.Time   `json:"ends_at,omitempty"`
+	Currency *string `json:"currency,omitempty"`
+
+	// Description Plain text of at most 8000 bytes, which may have line breaks.
+	Description *string    `json:"description,omitempty"`
+	EndsAt      *time.Time `json:"ends_at,omitempty"`
+
+	// ImageURL An http or https URL of at most 2000 bytes, or empty.
+	ImageURL *string      `json:"image_url,omitempty"`
 	Items    []ItemChange `json:"items,omitempty"`
 
 	// MaxLapses A shopper is barred once so many of their own orders have expired in this sale. With 0, the default, nobody is.
@@ -491,8 +603,11 @@ type SaleChange struct {
 	PaymentWindowSeconds *int64 `json:"payment_window_seconds,omitempty"`
 
 	// RequiredClaim The name of a claim that must be true in a shopper's token, or empty.
-	RequiredClaim *string    `json:"required_claim,omitempty"`
-	StartsAt      *time.Time `json:"starts_at,omitempty"`
+	RequiredClaim *string `json:"required_claim,omitempty"`
+
+	// ShopID The shop that it belongs to, or empty.
+	ShopID   *string    `json:"shop_id,omitempty"`
+	StartsAt *time.Time `json:"starts_at,omitempty"`
 
 	// Test A rehearsal, which real shoppers and the shop's systems never see. Set at creation.
 	Test *bool `json:"test,omitempty"`
@@ -513,11 +628,74 @@ type SaleList struct {
 // Shipping What Stripe Checkout collected with the payment. Fields that it did not collect are left out.
 type Shipping = sale.Shipping
 
+// Shop defines model for Shop.
+type Shop struct {
+	Description string `json:"description,omitempty"`
+	ID          string `json:"id"`
+	ImageURL    string `json:"image_url,omitempty"`
+	Name        string `json:"name"`
+}
+
+// ShopChange A new shop needs its name.
+type ShopChange struct {
+	// Description Plain text of at most 8000 bytes, which may have line breaks.
+	Description *string `json:"description,omitempty"`
+
+	// ImageURL An http or https URL of at most 2000 bytes, or empty.
+	ImageURL *string `json:"image_url,omitempty"`
+
+	// Name 1 to 200 bytes.
+	Name *string `json:"name,omitempty"`
+}
+
+// ShopList defines model for ShopList.
+type ShopList struct {
+	Data    []Shop `json:"data"`
+	HasMore bool   `json:"has_more"`
+}
+
+// Shopper defines model for Shopper.
+type Shopper struct {
+	// Phone In E.164, for a shopper who signs in with it.
+	Phone         string        `json:"phone,omitempty"`
+	ShopperID     string        `json:"shopper_id"`
+	ShopperSource ShopperSource `json:"shopper_source"`
+}
+
 // ShopperSource defines model for ShopperSource.
 type ShopperSource = sale.Source
 
+// Storefront defines model for Storefront.
+type Storefront struct {
+	Name       string `json:"name"`
+	PhoneLogin bool   `json:"phone_login"`
+
+	// PhonePrefix What a number without a country prefix is given.
+	//
+	// Example: +86
+	PhonePrefix string    `json:"phone_prefix,omitempty"`
+	ServerTime  time.Time `json:"server_time"`
+
+	// SignInURL The shop's own page for signing in, if it has one.
+	SignInURL string `json:"sign_in_url,omitempty"`
+
+	// TakesPayments Whether `pay` has a provider.
+	TakesPayments bool `json:"takes_payments"`
+
+	// TimeZone The IANA zone whose days check-ins count.
+	//
+	// Example: Asia/Shanghai
+	TimeZone string `json:"time_zone"`
+}
+
 // TimeText defines model for TimeText.
 type TimeText = string
+
+// WantedSale defines model for WantedSale.
+type WantedSale struct {
+	Likes int64 `json:"likes"`
+	Sale  Sale  `json:"sale"`
+}
 
 // ID defines model for ID.
 type ID = string
@@ -540,11 +718,17 @@ type OneOrder = Order
 // OneSale defines model for OneSale.
 type OneSale = Sale
 
+// OneShop defines model for OneShop.
+type OneShop = Shop
+
 // Orders defines model for Orders.
 type Orders = OrderList
 
 // Sales defines model for Sales.
 type Sales = SaleList
+
+// Shops defines model for Shops.
+type Shops = ShopList
 
 // UnblockShopperParams defines parameters for UnblockShopper.
 type UnblockShopperParams struct {
@@ -601,7 +785,12 @@ type ListPaymentsParams struct {
 
 // AdminListSalesParams defines parameters for AdminListSales.
 type AdminListSalesParams struct {
-	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+	// ShopID Only this shop's.
+	ShopID *string `form:"shop_id,omitempty" json:"shop_id,omitempty"`
+
+	// Current With true, only those that have not ended.
+	Current *bool  `form:"current,omitempty" json:"current,omitempty"`
+	Limit   *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 
 	// StartingAfter The id of the last entry on the page before.
 	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
@@ -621,6 +810,22 @@ type AdminListOrdersParams struct {
 	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
 }
 
+// GetFeedParams defines parameters for GetFeed.
+type GetFeedParams struct {
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// StartingAfter The id of the last entry on the page before.
+	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
+}
+
+// ListFollowingParams defines parameters for ListFollowing.
+type ListFollowingParams struct {
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// StartingAfter The id of the last entry on the page before.
+	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
+}
+
 // ListOrdersParams defines parameters for ListOrders.
 type ListOrdersParams struct {
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
@@ -631,7 +836,12 @@ type ListOrdersParams struct {
 
 // ListSalesParams defines parameters for ListSales.
 type ListSalesParams struct {
-	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+	// ShopID Only this shop's.
+	ShopID *string `form:"shop_id,omitempty" json:"shop_id,omitempty"`
+
+	// Current With true, only those that have not ended.
+	Current *bool  `form:"current,omitempty" json:"current,omitempty"`
+	Limit   *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 
 	// StartingAfter The id of the last entry on the page before.
 	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
@@ -643,6 +853,14 @@ type GetDrawParams struct {
 
 	// StartingAfter The rank of the last entry on the page before.
 	StartingAfter *string `form:"starting_after,omitempty" json:"starting_after,omitempty"`
+}
+
+// ListShopsParams defines parameters for ListShops.
+type ListShopsParams struct {
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// StartingAfter The id of the last entry on the page before.
+	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
 }
 
 // ReportStripeEventJSONBody defines body for ReportStripeEvent for application/json ContentType.
@@ -671,6 +889,18 @@ type UpdateSaleJSONRequestBody = SaleChange
 
 // ExtendDeadlinesJSONRequestBody defines body for ExtendDeadlines for application/json ContentType.
 type ExtendDeadlinesJSONRequestBody = Extension
+
+// CreateShopJSONRequestBody defines body for CreateShop for application/json ContentType.
+type CreateShopJSONRequestBody = ShopChange
+
+// UpdateShopJSONRequestBody defines body for UpdateShop for application/json ContentType.
+type UpdateShopJSONRequestBody = ShopChange
+
+// LogInJSONRequestBody defines body for LogIn for application/json ContentType.
+type LogInJSONRequestBody = LoginRequest
+
+// SendLoginCodeJSONRequestBody defines body for SendLoginCode for application/json ContentType.
+type SendLoginCodeJSONRequestBody = CodeRequest
 
 // StartCheckoutJSONRequestBody defines body for StartCheckout for application/json ContentType.
 type StartCheckoutJSONRequestBody = CheckoutRequest
@@ -798,6 +1028,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/admin/blocks (the `BlockShopper` operationId).
 	BlockShopper(ctx context.Context, body BlockShopperJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetDemand Set the likes of the most wanted upcoming sales beside their stock
+	//
+	// Corresponds with GET /v1/admin/demand (the `GetDemand` operationId).
+	GetDemand(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListEvents List the events for the shop, with their delivery logs
 	//
@@ -1000,6 +1235,129 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/admin/sales/{id}/repair (the `RepairSale` operationId).
 	RepairSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// FindShopper Read a shopper who signs in by phone
+	//
+	// The id is theirs, or their phone number in any spelling.
+	//
+	// Corresponds with GET /v1/admin/shoppers/{id} (the `FindShopper` operationId).
+	FindShopper(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateShopWithBody Create a shop
+	//
+	// Names are unique. A repeat with the same fields returns the same shop, and one with others is 409 `name_in_use`.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/admin/shops (the `CreateShop` operationId).
+	CreateShopWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateShop Create a shop
+	//
+	// Names are unique. A repeat with the same fields returns the same shop, and one with others is 409 `name_in_use`.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/admin/shops (the `CreateShop` operationId).
+	CreateShop(ctx context.Context, body CreateShopJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeleteShop Delete a shop
+	//
+	// While a sale belongs to it, it is 409 `has_sales`.
+	//
+	// Corresponds with DELETE /v1/admin/shops/{id} (the `DeleteShop` operationId).
+	DeleteShop(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// UpdateShopWithBody Change a shop
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PATCH /v1/admin/shops/{id} (the `UpdateShop` operationId).
+	UpdateShopWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// UpdateShop Change a shop
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PATCH /v1/admin/shops/{id} (the `UpdateShop` operationId).
+	UpdateShop(ctx context.Context, id ID, body UpdateShopJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetCheckIns Read the shopper's streak
+	//
+	// Corresponds with GET /v1/check-in (the `GetCheckIns` operationId).
+	GetCheckIns(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CheckIn Check in for today
+	//
+	// Corresponds with PUT /v1/check-in (the `CheckIn` operationId).
+	CheckIn(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetFeed Read the shopper's feed, newest first
+	//
+	// Corresponds with GET /v1/feed (the `GetFeed` operationId).
+	GetFeed(ctx context.Context, params *GetFeedParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListFollowing List the shops that the shopper follows
+	//
+	// Corresponds with GET /v1/following (the `ListFollowing` operationId).
+	ListFollowing(ctx context.Context, params *ListFollowingParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// LogOut End the token's login session
+	//
+	// It is safe to repeat. A JWT has no login session, and is 400.
+	//
+	// Corresponds with DELETE /v1/login (the `LogOut` operationId).
+	LogOut(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetLogin Say whose token this is
+	//
+	// Corresponds with GET /v1/login (the `GetLogin` operationId).
+	GetLogin(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// LogInWithBody Exchange a code for a token
+	//
+	// A code that is wrong, used, expired or guessed at too often is 401 `unauthorized`.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/login (the `LogIn` operationId).
+	LogInWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// LogIn Exchange a code for a token
+	//
+	// A code that is wrong, used, expired or guessed at too often is 401 `unauthorized`.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/login (the `LogIn` operationId).
+	LogIn(ctx context.Context, body LogInJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SendLoginCodeWithBody Send a code to a phone
+	//
+	// A new code replaces the last. Past a limit on sending it is 429 `rate_limited`, and `Retry-After` says for how long.
+	// It is 404 if phone login is off.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/login/codes (the `SendLoginCode` operationId).
+	SendLoginCodeWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SendLoginCode Send a code to a phone
+	//
+	// A new code replaces the last. Past a limit on sending it is 429 `rate_limited`, and `Retry-After` says for how long.
+	// It is 404 if phone login is off.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/login/codes (the `SendLoginCode` operationId).
+	SendLoginCode(ctx context.Context, body SendLoginCodeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetMostWanted Rank the upcoming sales by their likes
+	//
+	// The first 100 at most, of those that have any.
+	//
+	// Corresponds with GET /v1/most-wanted (the `GetMostWanted` operationId).
+	GetMostWanted(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListOrders List the shopper's orders
 	//
 	// Corresponds with GET /v1/orders (the `ListOrders` operationId).
@@ -1064,6 +1422,25 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/sales/{id}/draw (the `GetDraw` operationId).
 	GetDraw(ctx context.Context, id ID, params *GetDrawParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// UnlikeSale Take a like back
+	//
+	// Corresponds with DELETE /v1/sales/{id}/like (the `UnlikeSale` operationId).
+	UnlikeSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetLiking Read a sale's likes
+	//
+	// Without a token, `liked` is false.
+	//
+	// Corresponds with GET /v1/sales/{id}/like (the `GetLiking` operationId).
+	GetLiking(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// LikeSale Like a sale that has not started
+	//
+	// Once it has started, its likes stand as they are, and a change is 409 `started`.
+	//
+	// Corresponds with PUT /v1/sales/{id}/like (the `LikeSale` operationId).
+	LikeSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// LeaveLine Leave the line
 	//
 	// It is safe to repeat, and does not cancel an order that the line has made. After 100 entries in a sale, the next cannot be left (409 `left_too_often`).
@@ -1126,6 +1503,42 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /v1/sales/{id}/stream (the `StreamSale` operationId).
 	StreamSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListShops List the shops
+	//
+	// Corresponds with GET /v1/shops (the `ListShops` operationId).
+	ListShops(ctx context.Context, params *ListShopsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetShop Read a shop
+	//
+	// Corresponds with GET /v1/shops/{id} (the `GetShop` operationId).
+	GetShop(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// UnfollowShop Stop following a shop
+	//
+	// What is in the feed stays.
+	//
+	// Corresponds with DELETE /v1/shops/{id}/follow (the `UnfollowShop` operationId).
+	UnfollowShop(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetFollowing Does the shopper follow a shop?
+	//
+	// Corresponds with GET /v1/shops/{id}/follow (the `GetFollowing` operationId).
+	GetFollowing(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// FollowShop Follow a shop
+	//
+	// Its sales that become visible from now on go into the shopper's feed.
+	//
+	// Corresponds with PUT /v1/shops/{id}/follow (the `FollowShop` operationId).
+	FollowShop(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetStorefront Read what a front end needs before its first page
+	//
+	// It is never cached, so its `server_time` can set a countdown's clock.
+	//
+	// Corresponds with GET /v1/storefront (the `GetStorefront` operationId).
+	GetStorefront(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ReportPaymentWithBody Report a payment or a refund
 	//
@@ -1258,6 +1671,21 @@ func (c *Client) BlockShopperWithBody(ctx context.Context, contentType string, b
 // Corresponds with POST /v1/admin/blocks (the `BlockShopper` operationId).
 func (c *Client) BlockShopper(ctx context.Context, body BlockShopperJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewBlockShopperRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetDemand Set the likes of the most wanted upcoming sales beside their stock
+//
+// Corresponds with GET /v1/admin/demand (the `GetDemand` operationId).
+func (c *Client) GetDemand(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetDemandRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -1739,6 +2167,299 @@ func (c *Client) RepairSale(ctx context.Context, id ID, reqEditors ...RequestEdi
 	return c.Client.Do(req)
 }
 
+// FindShopper Read a shopper who signs in by phone
+//
+// The id is theirs, or their phone number in any spelling.
+//
+// Corresponds with GET /v1/admin/shoppers/{id} (the `FindShopper` operationId).
+func (c *Client) FindShopper(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFindShopperRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateShopWithBody Create a shop
+//
+// Names are unique. A repeat with the same fields returns the same shop, and one with others is 409 `name_in_use`.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/admin/shops (the `CreateShop` operationId).
+func (c *Client) CreateShopWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateShopRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateShop Create a shop
+//
+// Names are unique. A repeat with the same fields returns the same shop, and one with others is 409 `name_in_use`.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/admin/shops (the `CreateShop` operationId).
+func (c *Client) CreateShop(ctx context.Context, body CreateShopJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateShopRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeleteShop Delete a shop
+//
+// While a sale belongs to it, it is 409 `has_sales`.
+//
+// Corresponds with DELETE /v1/admin/shops/{id} (the `DeleteShop` operationId).
+func (c *Client) DeleteShop(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteShopRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// UpdateShopWithBody Change a shop
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PATCH /v1/admin/shops/{id} (the `UpdateShop` operationId).
+func (c *Client) UpdateShopWithBody(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUpdateShopRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// UpdateShop Change a shop
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PATCH /v1/admin/shops/{id} (the `UpdateShop` operationId).
+func (c *Client) UpdateShop(ctx context.Context, id ID, body UpdateShopJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUpdateShopRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetCheckIns Read the shopper's streak
+//
+// Corresponds with GET /v1/check-in (the `GetCheckIns` operationId).
+func (c *Client) GetCheckIns(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetCheckInsRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CheckIn Check in for today
+//
+// Corresponds with PUT /v1/check-in (the `CheckIn` operationId).
+func (c *Client) CheckIn(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCheckInRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetFeed Read the shopper's feed, newest first
+//
+// Corresponds with GET /v1/feed (the `GetFeed` operationId).
+func (c *Client) GetFeed(ctx context.Context, params *GetFeedParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetFeedRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListFollowing List the shops that the shopper follows
+//
+// Corresponds with GET /v1/following (the `ListFollowing` operationId).
+func (c *Client) ListFollowing(ctx context.Context, params *ListFollowingParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListFollowingRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// LogOut End the token's login session
+//
+// It is safe to repeat. A JWT has no login session, and is 400.
+//
+// Corresponds with DELETE /v1/login (the `LogOut` operationId).
+func (c *Client) LogOut(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewLogOutRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetLogin Say whose token this is
+//
+// Corresponds with GET /v1/login (the `GetLogin` operationId).
+func (c *Client) GetLogin(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetLoginRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// LogInWithBody Exchange a code for a token
+//
+// A code that is wrong, used, expired or guessed at too often is 401 `unauthorized`.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/login (the `LogIn` operationId).
+func (c *Client) LogInWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewLogInRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// LogIn Exchange a code for a token
+//
+// A code that is wrong, used, expired or guessed at too often is 401 `unauthorized`.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/login (the `LogIn` operationId).
+func (c *Client) LogIn(ctx context.Context, body LogInJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewLogInRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SendLoginCodeWithBody Send a code to a phone
+//
+// A new code replaces the last. Past a limit on sending it is 429 `rate_limited`, and `Retry-After` says for how long.
+// It is 404 if phone login is off.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/login/codes (the `SendLoginCode` operationId).
+func (c *Client) SendLoginCodeWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSendLoginCodeRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SendLoginCode Send a code to a phone
+//
+// A new code replaces the last. Past a limit on sending it is 429 `rate_limited`, and `Retry-After` says for how long.
+// It is 404 if phone login is off.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/login/codes (the `SendLoginCode` operationId).
+func (c *Client) SendLoginCode(ctx context.Context, body SendLoginCodeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSendLoginCodeRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetMostWanted Rank the upcoming sales by their likes
+//
+// The first 100 at most, of those that have any.
+//
+// Corresponds with GET /v1/most-wanted (the `GetMostWanted` operationId).
+func (c *Client) GetMostWanted(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetMostWantedRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListOrders List the shopper's orders
 //
 // Corresponds with GET /v1/orders (the `ListOrders` operationId).
@@ -1893,6 +2614,55 @@ func (c *Client) GetDraw(ctx context.Context, id ID, params *GetDrawParams, reqE
 	return c.Client.Do(req)
 }
 
+// UnlikeSale Take a like back
+//
+// Corresponds with DELETE /v1/sales/{id}/like (the `UnlikeSale` operationId).
+func (c *Client) UnlikeSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUnlikeSaleRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetLiking Read a sale's likes
+//
+// Without a token, `liked` is false.
+//
+// Corresponds with GET /v1/sales/{id}/like (the `GetLiking` operationId).
+func (c *Client) GetLiking(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetLikingRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// LikeSale Like a sale that has not started
+//
+// Once it has started, its likes stand as they are, and a change is 409 `started`.
+//
+// Corresponds with PUT /v1/sales/{id}/like (the `LikeSale` operationId).
+func (c *Client) LikeSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewLikeSaleRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // LeaveLine Leave the line
 //
 // It is safe to repeat, and does not cancel an order that the line has made. After 100 entries in a sale, the next cannot be left (409 `left_too_often`).
@@ -2016,6 +2786,102 @@ func (c *Client) Buy(ctx context.Context, id ID, body BuyJSONRequestBody, reqEdi
 // Corresponds with GET /v1/sales/{id}/stream (the `StreamSale` operationId).
 func (c *Client) StreamSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewStreamSaleRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListShops List the shops
+//
+// Corresponds with GET /v1/shops (the `ListShops` operationId).
+func (c *Client) ListShops(ctx context.Context, params *ListShopsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListShopsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetShop Read a shop
+//
+// Corresponds with GET /v1/shops/{id} (the `GetShop` operationId).
+func (c *Client) GetShop(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetShopRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// UnfollowShop Stop following a shop
+//
+// What is in the feed stays.
+//
+// Corresponds with DELETE /v1/shops/{id}/follow (the `UnfollowShop` operationId).
+func (c *Client) UnfollowShop(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUnfollowShopRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetFollowing Does the shopper follow a shop?
+//
+// Corresponds with GET /v1/shops/{id}/follow (the `GetFollowing` operationId).
+func (c *Client) GetFollowing(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetFollowingRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// FollowShop Follow a shop
+//
+// Its sales that become visible from now on go into the shopper's feed.
+//
+// Corresponds with PUT /v1/shops/{id}/follow (the `FollowShop` operationId).
+func (c *Client) FollowShop(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFollowShopRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetStorefront Read what a front end needs before its first page
+//
+// It is never cached, so its `server_time` can set a countdown's clock.
+//
+// Corresponds with GET /v1/storefront (the `GetStorefront` operationId).
+func (c *Client) GetStorefront(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetStorefrontRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -2330,6 +3196,33 @@ func NewBlockShopperRequestWithBody(server string, contentType string, body io.R
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetDemandRequest constructs an http.Request for the GetDemand method
+func NewGetDemandRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/demand"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -2981,6 +3874,30 @@ func NewAdminListSalesRequest(server string, params *AdminListSalesParams) (*htt
 		// per the OpenAPI spec (e.g. "color=blue,black,brown").
 		var rawQueryFragments []string
 
+		if params.ShopID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "shop_id", *params.ShopID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Current != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "current", *params.Current, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Limit != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
@@ -3377,6 +4294,508 @@ func NewRepairSaleRequest(server string, id ID) (*http.Request, error) {
 	return req, nil
 }
 
+// NewFindShopperRequest constructs an http.Request for the FindShopper method
+func NewFindShopperRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/shoppers/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewCreateShopRequest calls the generic CreateShop builder with application/json body
+func NewCreateShopRequest(server string, body CreateShopJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateShopRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCreateShopRequestWithBody constructs an http.Request for the CreateShop method, with any body, and a specified content type
+func NewCreateShopRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/shops"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewDeleteShopRequest constructs an http.Request for the DeleteShop method
+func NewDeleteShopRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/shops/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewUpdateShopRequest calls the generic UpdateShop builder with application/json body
+func NewUpdateShopRequest(server string, id ID, body UpdateShopJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewUpdateShopRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewUpdateShopRequestWithBody constructs an http.Request for the UpdateShop method, with any body, and a specified content type
+func NewUpdateShopRequestWithBody(server string, id ID, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/shops/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPatch, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetCheckInsRequest constructs an http.Request for the GetCheckIns method
+func NewGetCheckInsRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/check-in"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewCheckInRequest constructs an http.Request for the CheckIn method
+func NewCheckInRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/check-in"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPut, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetFeedRequest constructs an http.Request for the GetFeed method
+func NewGetFeedRequest(server string, params *GetFeedParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/feed"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.StartingAfter != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "starting_after", *params.StartingAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewListFollowingRequest constructs an http.Request for the ListFollowing method
+func NewListFollowingRequest(server string, params *ListFollowingParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/following"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.StartingAfter != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "starting_after", *params.StartingAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewLogOutRequest constructs an http.Request for the LogOut method
+func NewLogOutRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/login"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetLoginRequest constructs an http.Request for the GetLogin method
+func NewGetLoginRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/login"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewLogInRequest calls the generic LogIn builder with application/json body
+func NewLogInRequest(server string, body LogInJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewLogInRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewLogInRequestWithBody constructs an http.Request for the LogIn method, with any body, and a specified content type
+func NewLogInRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/login"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewSendLoginCodeRequest calls the generic SendLoginCode builder with application/json body
+func NewSendLoginCodeRequest(server string, body SendLoginCodeJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewSendLoginCodeRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewSendLoginCodeRequestWithBody constructs an http.Request for the SendLoginCode method, with any body, and a specified content type
+func NewSendLoginCodeRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/login/codes"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetMostWantedRequest constructs an http.Request for the GetMostWanted method
+func NewGetMostWantedRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/most-wanted"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewListOrdersRequest constructs an http.Request for the ListOrders method
 func NewListOrdersRequest(server string, params *ListOrdersParams) (*http.Request, error) {
 	var err error
@@ -3620,6 +5039,30 @@ func NewListSalesRequest(server string, params *ListSalesParams) (*http.Request,
 		// per the OpenAPI spec (e.g. "color=blue,black,brown").
 		var rawQueryFragments []string
 
+		if params.ShopID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "shop_id", *params.ShopID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Current != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "current", *params.Current, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Limit != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
@@ -3758,6 +5201,108 @@ func NewGetDrawRequest(server string, id ID, params *GetDrawParams) (*http.Reque
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewUnlikeSaleRequest constructs an http.Request for the UnlikeSale method
+func NewUnlikeSaleRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/sales/" + pathParam0 + "/like"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetLikingRequest constructs an http.Request for the GetLiking method
+func NewGetLikingRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/sales/" + pathParam0 + "/like"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewLikeSaleRequest constructs an http.Request for the LikeSale method
+func NewLikeSaleRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/sales/" + pathParam0 + "/like"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPut, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -3961,6 +5506,235 @@ func NewStreamSaleRequest(server string, id ID) (*http.Request, error) {
 	return req, nil
 }
 
+// NewListShopsRequest constructs an http.Request for the ListShops method
+func NewListShopsRequest(server string, params *ListShopsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/shops"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.StartingAfter != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "starting_after", *params.StartingAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetShopRequest constructs an http.Request for the GetShop method
+func NewGetShopRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/shops/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewUnfollowShopRequest constructs an http.Request for the UnfollowShop method
+func NewUnfollowShopRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/shops/" + pathParam0 + "/follow"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetFollowingRequest constructs an http.Request for the GetFollowing method
+func NewGetFollowingRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/shops/" + pathParam0 + "/follow"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewFollowShopRequest constructs an http.Request for the FollowShop method
+func NewFollowShopRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/shops/" + pathParam0 + "/follow"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPut, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetStorefrontRequest constructs an http.Request for the GetStorefront method
+func NewGetStorefrontRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/storefront"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewReportPaymentRequest calls the generic ReportPayment builder with application/json body
 func NewReportPaymentRequest(server string, body ReportPaymentJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -4130,6 +5904,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/admin/blocks (the `BlockShopper` operationId).
 	BlockShopperWithResponse(ctx context.Context, body BlockShopperJSONRequestBody, reqEditors ...RequestEditorFn) (*BlockShopperResult, error)
+
+	// GetDemandWithResponse Set the likes of the most wanted upcoming sales beside their stock
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/admin/demand (the `GetDemand` operationId).
+	GetDemandWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetDemandResult, error)
 
 	// ListEventsWithResponse List the events for the shop, with their delivery logs
 	//
@@ -4358,6 +6139,147 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/admin/sales/{id}/repair (the `RepairSale` operationId).
 	RepairSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*RepairSaleResult, error)
 
+	// FindShopperWithResponse Read a shopper who signs in by phone
+	//
+	// The id is theirs, or their phone number in any spelling.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/admin/shoppers/{id} (the `FindShopper` operationId).
+	FindShopperWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*FindShopperResult, error)
+
+	// CreateShopWithBodyWithResponse Create a shop
+	//
+	// Names are unique. A repeat with the same fields returns the same shop, and one with others is 409 `name_in_use`.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/shops (the `CreateShop` operationId).
+	CreateShopWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateShopResult, error)
+
+	// CreateShopWithResponse Create a shop
+	//
+	// Names are unique. A repeat with the same fields returns the same shop, and one with others is 409 `name_in_use`.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/shops (the `CreateShop` operationId).
+	CreateShopWithResponse(ctx context.Context, body CreateShopJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateShopResult, error)
+
+	// DeleteShopWithResponse Delete a shop
+	//
+	// While a sale belongs to it, it is 409 `has_sales`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/admin/shops/{id} (the `DeleteShop` operationId).
+	DeleteShopWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*DeleteShopResult, error)
+
+	// UpdateShopWithBodyWithResponse Change a shop
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /v1/admin/shops/{id} (the `UpdateShop` operationId).
+	UpdateShopWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*UpdateShopResult, error)
+
+	// UpdateShopWithResponse Change a shop
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /v1/admin/shops/{id} (the `UpdateShop` operationId).
+	UpdateShopWithResponse(ctx context.Context, id ID, body UpdateShopJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateShopResult, error)
+
+	// GetCheckInsWithResponse Read the shopper's streak
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/check-in (the `GetCheckIns` operationId).
+	GetCheckInsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetCheckInsResult, error)
+
+	// CheckInWithResponse Check in for today
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /v1/check-in (the `CheckIn` operationId).
+	CheckInWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*CheckInResult, error)
+
+	// GetFeedWithResponse Read the shopper's feed, newest first
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/feed (the `GetFeed` operationId).
+	GetFeedWithResponse(ctx context.Context, params *GetFeedParams, reqEditors ...RequestEditorFn) (*GetFeedResult, error)
+
+	// ListFollowingWithResponse List the shops that the shopper follows
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/following (the `ListFollowing` operationId).
+	ListFollowingWithResponse(ctx context.Context, params *ListFollowingParams, reqEditors ...RequestEditorFn) (*ListFollowingResult, error)
+
+	// LogOutWithResponse End the token's login session
+	//
+	// It is safe to repeat. A JWT has no login session, and is 400.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/login (the `LogOut` operationId).
+	LogOutWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*LogOutResult, error)
+
+	// GetLoginWithResponse Say whose token this is
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/login (the `GetLogin` operationId).
+	GetLoginWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetLoginResult, error)
+
+	// LogInWithBodyWithResponse Exchange a code for a token
+	//
+	// A code that is wrong, used, expired or guessed at too often is 401 `unauthorized`.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/login (the `LogIn` operationId).
+	LogInWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*LogInResult, error)
+
+	// LogInWithResponse Exchange a code for a token
+	//
+	// A code that is wrong, used, expired or guessed at too often is 401 `unauthorized`.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/login (the `LogIn` operationId).
+	LogInWithResponse(ctx context.Context, body LogInJSONRequestBody, reqEditors ...RequestEditorFn) (*LogInResult, error)
+
+	// SendLoginCodeWithBodyWithResponse Send a code to a phone
+	//
+	// A new code replaces the last. Past a limit on sending it is 429 `rate_limited`, and `Retry-After` says for how long.
+	// It is 404 if phone login is off.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/login/codes (the `SendLoginCode` operationId).
+	SendLoginCodeWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SendLoginCodeResult, error)
+
+	// SendLoginCodeWithResponse Send a code to a phone
+	//
+	// A new code replaces the last. Past a limit on sending it is 429 `rate_limited`, and `Retry-After` says for how long.
+	// It is 404 if phone login is off.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/login/codes (the `SendLoginCode` operationId).
+	SendLoginCodeWithResponse(ctx context.Context, body SendLoginCodeJSONRequestBody, reqEditors ...RequestEditorFn) (*SendLoginCodeResult, error)
+
+	// GetMostWantedWithResponse Rank the upcoming sales by their likes
+	//
+	// The first 100 at most, of those that have any.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/most-wanted (the `GetMostWanted` operationId).
+	GetMostWantedWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetMostWantedResult, error)
+
 	// ListOrdersWithResponse List the shopper's orders
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -4436,6 +6358,31 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/sales/{id}/draw (the `GetDraw` operationId).
 	GetDrawWithResponse(ctx context.Context, id ID, params *GetDrawParams, reqEditors ...RequestEditorFn) (*GetDrawResult, error)
 
+	// UnlikeSaleWithResponse Take a like back
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/sales/{id}/like (the `UnlikeSale` operationId).
+	UnlikeSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*UnlikeSaleResult, error)
+
+	// GetLikingWithResponse Read a sale's likes
+	//
+	// Without a token, `liked` is false.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/sales/{id}/like (the `GetLiking` operationId).
+	GetLikingWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetLikingResult, error)
+
+	// LikeSaleWithResponse Like a sale that has not started
+	//
+	// Once it has started, its likes stand as they are, and a change is 409 `started`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /v1/sales/{id}/like (the `LikeSale` operationId).
+	LikeSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*LikeSaleResult, error)
+
 	// LeaveLineWithResponse Leave the line
 	//
 	// It is safe to repeat, and does not cancel an order that the line has made. After 100 entries in a sale, the next cannot be left (409 `left_too_often`).
@@ -4504,6 +6451,54 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /v1/sales/{id}/stream (the `StreamSale` operationId).
 	StreamSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*StreamSaleResult, error)
+
+	// ListShopsWithResponse List the shops
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/shops (the `ListShops` operationId).
+	ListShopsWithResponse(ctx context.Context, params *ListShopsParams, reqEditors ...RequestEditorFn) (*ListShopsResult, error)
+
+	// GetShopWithResponse Read a shop
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/shops/{id} (the `GetShop` operationId).
+	GetShopWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetShopResult, error)
+
+	// UnfollowShopWithResponse Stop following a shop
+	//
+	// What is in the feed stays.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/shops/{id}/follow (the `UnfollowShop` operationId).
+	UnfollowShopWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*UnfollowShopResult, error)
+
+	// GetFollowingWithResponse Does the shopper follow a shop?
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/shops/{id}/follow (the `GetFollowing` operationId).
+	GetFollowingWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetFollowingResult, error)
+
+	// FollowShopWithResponse Follow a shop
+	//
+	// Its sales that become visible from now on go into the shopper's feed.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /v1/shops/{id}/follow (the `FollowShop` operationId).
+	FollowShopWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*FollowShopResult, error)
+
+	// GetStorefrontWithResponse Read what a front end needs before its first page
+	//
+	// It is never cached, so its `server_time` can set a countdown's clock.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/storefront (the `GetStorefront` operationId).
+	GetStorefrontWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetStorefrontResult, error)
 
 	// ReportPaymentWithBodyWithResponse Report a payment or a refund
 	//
@@ -4803,6 +6798,61 @@ func (r BlockShopperResult) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r BlockShopperResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetDemandResultDefaultHeaders the declared response headers of an HTTP default response for GetDemand
+type GetDemandResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetDemandResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *DemandList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetDemandResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetDemandResult) GetJSON200() *DemandList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetDemandResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetDemandResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetDemandResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetDemandResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetDemandResult) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -5902,6 +7952,714 @@ func (r RepairSaleResult) ContentType() string {
 	return ""
 }
 
+// FindShopperResultDefaultHeaders the declared response headers of an HTTP default response for FindShopper
+type FindShopperResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type FindShopperResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Shopper
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *FindShopperResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r FindShopperResult) GetJSON200() *Shopper {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r FindShopperResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r FindShopperResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r FindShopperResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r FindShopperResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r FindShopperResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// CreateShopResultDefaultHeaders the declared response headers of an HTTP default response for CreateShop
+type CreateShopResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type CreateShopResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *OneShop
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *CreateShopResultDefaultHeaders
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r CreateShopResult) GetJSON201() *OneShop {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CreateShopResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CreateShopResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CreateShopResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CreateShopResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CreateShopResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// DeleteShopResultDefaultHeaders the declared response headers of an HTTP default response for DeleteShop
+type DeleteShopResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type DeleteShopResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *DeleteShopResultDefaultHeaders
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r DeleteShopResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DeleteShopResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DeleteShopResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DeleteShopResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DeleteShopResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// UpdateShopResultDefaultHeaders the declared response headers of an HTTP default response for UpdateShop
+type UpdateShopResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type UpdateShopResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *OneShop
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *UpdateShopResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r UpdateShopResult) GetJSON200() *OneShop {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r UpdateShopResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r UpdateShopResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r UpdateShopResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r UpdateShopResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r UpdateShopResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetCheckInsResultDefaultHeaders the declared response headers of an HTTP default response for GetCheckIns
+type GetCheckInsResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetCheckInsResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *CheckIns
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetCheckInsResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetCheckInsResult) GetJSON200() *CheckIns {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetCheckInsResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetCheckInsResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetCheckInsResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetCheckInsResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetCheckInsResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// CheckInResultDefaultHeaders the declared response headers of an HTTP default response for CheckIn
+type CheckInResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type CheckInResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *CheckIns
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *CheckInResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CheckInResult) GetJSON200() *CheckIns {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CheckInResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CheckInResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CheckInResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CheckInResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CheckInResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetFeedResultDefaultHeaders the declared response headers of an HTTP default response for GetFeed
+type GetFeedResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetFeedResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Feed
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetFeedResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetFeedResult) GetJSON200() *Feed {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetFeedResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetFeedResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetFeedResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetFeedResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetFeedResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ListFollowingResultDefaultHeaders the declared response headers of an HTTP default response for ListFollowing
+type ListFollowingResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type ListFollowingResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Shops
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ListFollowingResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListFollowingResult) GetJSON200() *Shops {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListFollowingResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListFollowingResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListFollowingResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListFollowingResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListFollowingResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// LogOutResultDefaultHeaders the declared response headers of an HTTP default response for LogOut
+type LogOutResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type LogOutResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Done
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *LogOutResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r LogOutResult) GetJSON200() *Done {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r LogOutResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r LogOutResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r LogOutResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r LogOutResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r LogOutResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetLoginResultDefaultHeaders the declared response headers of an HTTP default response for GetLogin
+type GetLoginResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetLoginResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Shopper
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetLoginResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetLoginResult) GetJSON200() *Shopper {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetLoginResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetLoginResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetLoginResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetLoginResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetLoginResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// LogInResultDefaultHeaders the declared response headers of an HTTP default response for LogIn
+type LogInResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type LogInResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Login
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *LogInResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r LogInResult) GetJSON200() *Login {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r LogInResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r LogInResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r LogInResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r LogInResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r LogInResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// SendLoginCodeResultDefaultHeaders the declared response headers of an HTTP default response for SendLoginCode
+type SendLoginCodeResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type SendLoginCodeResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *CodeSent
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *SendLoginCodeResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r SendLoginCodeResult) GetJSON200() *CodeSent {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r SendLoginCodeResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r SendLoginCodeResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r SendLoginCodeResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r SendLoginCodeResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r SendLoginCodeResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetMostWantedResultDefaultHeaders the declared response headers of an HTTP default response for GetMostWanted
+type GetMostWantedResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetMostWantedResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *MostWanted
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetMostWantedResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetMostWantedResult) GetJSON200() *MostWanted {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetMostWantedResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetMostWantedResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetMostWantedResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetMostWantedResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetMostWantedResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // ListOrdersResultDefaultHeaders the declared response headers of an HTTP default response for ListOrders
 type ListOrdersResultDefaultHeaders struct {
 	RetryAfter *int
@@ -6342,6 +9100,171 @@ func (r GetDrawResult) ContentType() string {
 	return ""
 }
 
+// UnlikeSaleResultDefaultHeaders the declared response headers of an HTTP default response for UnlikeSale
+type UnlikeSaleResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type UnlikeSaleResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Liking
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *UnlikeSaleResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r UnlikeSaleResult) GetJSON200() *Liking {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r UnlikeSaleResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r UnlikeSaleResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r UnlikeSaleResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r UnlikeSaleResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r UnlikeSaleResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetLikingResultDefaultHeaders the declared response headers of an HTTP default response for GetLiking
+type GetLikingResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetLikingResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Liking
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetLikingResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetLikingResult) GetJSON200() *Liking {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetLikingResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetLikingResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetLikingResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetLikingResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetLikingResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// LikeSaleResultDefaultHeaders the declared response headers of an HTTP default response for LikeSale
+type LikeSaleResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type LikeSaleResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Liking
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *LikeSaleResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r LikeSaleResult) GetJSON200() *Liking {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r LikeSaleResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r LikeSaleResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r LikeSaleResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r LikeSaleResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r LikeSaleResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // LeaveLineResultDefaultHeaders the declared response headers of an HTTP default response for LeaveLine
 type LeaveLineResultDefaultHeaders struct {
 	RetryAfter *int
@@ -6617,6 +9540,336 @@ func (r StreamSaleResult) ContentType() string {
 	return ""
 }
 
+// ListShopsResultDefaultHeaders the declared response headers of an HTTP default response for ListShops
+type ListShopsResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type ListShopsResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Shops
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ListShopsResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListShopsResult) GetJSON200() *Shops {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListShopsResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListShopsResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListShopsResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListShopsResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListShopsResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetShopResultDefaultHeaders the declared response headers of an HTTP default response for GetShop
+type GetShopResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetShopResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *OneShop
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetShopResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetShopResult) GetJSON200() *OneShop {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetShopResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetShopResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetShopResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetShopResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetShopResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// UnfollowShopResultDefaultHeaders the declared response headers of an HTTP default response for UnfollowShop
+type UnfollowShopResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type UnfollowShopResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Following
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *UnfollowShopResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r UnfollowShopResult) GetJSON200() *Following {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r UnfollowShopResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r UnfollowShopResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r UnfollowShopResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r UnfollowShopResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r UnfollowShopResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetFollowingResultDefaultHeaders the declared response headers of an HTTP default response for GetFollowing
+type GetFollowingResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetFollowingResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Following
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetFollowingResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetFollowingResult) GetJSON200() *Following {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetFollowingResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetFollowingResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetFollowingResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetFollowingResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetFollowingResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// FollowShopResultDefaultHeaders the declared response headers of an HTTP default response for FollowShop
+type FollowShopResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type FollowShopResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Following
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *FollowShopResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r FollowShopResult) GetJSON200() *Following {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r FollowShopResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r FollowShopResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r FollowShopResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r FollowShopResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r FollowShopResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetStorefrontResultDefaultHeaders the declared response headers of an HTTP default response for GetStorefront
+type GetStorefrontResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetStorefrontResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Storefront
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetStorefrontResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetStorefrontResult) GetJSON200() *Storefront {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetStorefrontResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetStorefrontResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetStorefrontResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetStorefrontResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetStorefrontResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // ReportPaymentResultDefaultHeaders the declared response headers of an HTTP default response for ReportPayment
 type ReportPaymentResultDefaultHeaders struct {
 	RetryAfter *int
@@ -6807,6 +10060,19 @@ func (c *ClientWithResponses) BlockShopperWithResponse(ctx context.Context, body
 		return nil, err
 	}
 	return ParseBlockShopperResult(rsp)
+}
+
+// GetDemandWithResponse Set the likes of the most wanted upcoming sales beside their stock
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/admin/demand (the `GetDemand` operationId).
+func (c *ClientWithResponses) GetDemandWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetDemandResult, error) {
+	rsp, err := c.GetDemand(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetDemandResult(rsp)
 }
 
 // ListEventsWithResponse List the events for the shop, with their delivery logs
@@ -7198,6 +10464,249 @@ func (c *ClientWithResponses) RepairSaleWithResponse(ctx context.Context, id ID,
 	return ParseRepairSaleResult(rsp)
 }
 
+// FindShopperWithResponse Read a shopper who signs in by phone
+//
+// The id is theirs, or their phone number in any spelling.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/admin/shoppers/{id} (the `FindShopper` operationId).
+func (c *ClientWithResponses) FindShopperWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*FindShopperResult, error) {
+	rsp, err := c.FindShopper(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFindShopperResult(rsp)
+}
+
+// CreateShopWithBodyWithResponse Create a shop
+//
+// Names are unique. A repeat with the same fields returns the same shop, and one with others is 409 `name_in_use`.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/shops (the `CreateShop` operationId).
+func (c *ClientWithResponses) CreateShopWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateShopResult, error) {
+	rsp, err := c.CreateShopWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateShopResult(rsp)
+}
+
+// CreateShopWithResponse Create a shop
+//
+// Names are unique. A repeat with the same fields returns the same shop, and one with others is 409 `name_in_use`.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/shops (the `CreateShop` operationId).
+func (c *ClientWithResponses) CreateShopWithResponse(ctx context.Context, body CreateShopJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateShopResult, error) {
+	rsp, err := c.CreateShop(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateShopResult(rsp)
+}
+
+// DeleteShopWithResponse Delete a shop
+//
+// While a sale belongs to it, it is 409 `has_sales`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/admin/shops/{id} (the `DeleteShop` operationId).
+func (c *ClientWithResponses) DeleteShopWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*DeleteShopResult, error) {
+	rsp, err := c.DeleteShop(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDeleteShopResult(rsp)
+}
+
+// UpdateShopWithBodyWithResponse Change a shop
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /v1/admin/shops/{id} (the `UpdateShop` operationId).
+func (c *ClientWithResponses) UpdateShopWithBodyWithResponse(ctx context.Context, id ID, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*UpdateShopResult, error) {
+	rsp, err := c.UpdateShopWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUpdateShopResult(rsp)
+}
+
+// UpdateShopWithResponse Change a shop
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /v1/admin/shops/{id} (the `UpdateShop` operationId).
+func (c *ClientWithResponses) UpdateShopWithResponse(ctx context.Context, id ID, body UpdateShopJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateShopResult, error) {
+	rsp, err := c.UpdateShop(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUpdateShopResult(rsp)
+}
+
+// GetCheckInsWithResponse Read the shopper's streak
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/check-in (the `GetCheckIns` operationId).
+func (c *ClientWithResponses) GetCheckInsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetCheckInsResult, error) {
+	rsp, err := c.GetCheckIns(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetCheckInsResult(rsp)
+}
+
+// CheckInWithResponse Check in for today
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /v1/check-in (the `CheckIn` operationId).
+func (c *ClientWithResponses) CheckInWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*CheckInResult, error) {
+	rsp, err := c.CheckIn(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCheckInResult(rsp)
+}
+
+// GetFeedWithResponse Read the shopper's feed, newest first
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/feed (the `GetFeed` operationId).
+func (c *ClientWithResponses) GetFeedWithResponse(ctx context.Context, params *GetFeedParams, reqEditors ...RequestEditorFn) (*GetFeedResult, error) {
+	rsp, err := c.GetFeed(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetFeedResult(rsp)
+}
+
+// ListFollowingWithResponse List the shops that the shopper follows
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/following (the `ListFollowing` operationId).
+func (c *ClientWithResponses) ListFollowingWithResponse(ctx context.Context, params *ListFollowingParams, reqEditors ...RequestEditorFn) (*ListFollowingResult, error) {
+	rsp, err := c.ListFollowing(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListFollowingResult(rsp)
+}
+
+// LogOutWithResponse End the token's login session
+//
+// It is safe to repeat. A JWT has no login session, and is 400.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/login (the `LogOut` operationId).
+func (c *ClientWithResponses) LogOutWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*LogOutResult, error) {
+	rsp, err := c.LogOut(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseLogOutResult(rsp)
+}
+
+// GetLoginWithResponse Say whose token this is
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/login (the `GetLogin` operationId).
+func (c *ClientWithResponses) GetLoginWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetLoginResult, error) {
+	rsp, err := c.GetLogin(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetLoginResult(rsp)
+}
+
+// LogInWithBodyWithResponse Exchange a code for a token
+//
+// A code that is wrong, used, expired or guessed at too often is 401 `unauthorized`.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/login (the `LogIn` operationId).
+func (c *ClientWithResponses) LogInWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*LogInResult, error) {
+	rsp, err := c.LogInWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseLogInResult(rsp)
+}
+
+// LogInWithResponse Exchange a code for a token
+//
+// A code that is wrong, used, expired or guessed at too often is 401 `unauthorized`.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/login (the `LogIn` operationId).
+func (c *ClientWithResponses) LogInWithResponse(ctx context.Context, body LogInJSONRequestBody, reqEditors ...RequestEditorFn) (*LogInResult, error) {
+	rsp, err := c.LogIn(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseLogInResult(rsp)
+}
+
+// SendLoginCodeWithBodyWithResponse Send a code to a phone
+//
+// A new code replaces the last. Past a limit on sending it is 429 `rate_limited`, and `Retry-After` says for how long.
+// It is 404 if phone login is off.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/login/codes (the `SendLoginCode` operationId).
+func (c *ClientWithResponses) SendLoginCodeWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SendLoginCodeResult, error) {
+	rsp, err := c.SendLoginCodeWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSendLoginCodeResult(rsp)
+}
+
+// SendLoginCodeWithResponse Send a code to a phone
+//
+// A new code replaces the last. Past a limit on sending it is 429 `rate_limited`, and `Retry-After` says for how long.
+// It is 404 if phone login is off.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/login/codes (the `SendLoginCode` operationId).
+func (c *ClientWithResponses) SendLoginCodeWithResponse(ctx context.Context, body SendLoginCodeJSONRequestBody, reqEditors ...RequestEditorFn) (*SendLoginCodeResult, error) {
+	rsp, err := c.SendLoginCode(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSendLoginCodeResult(rsp)
+}
+
+// GetMostWantedWithResponse Rank the upcoming sales by their likes
+//
+// The first 100 at most, of those that have any.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/most-wanted (the `GetMostWanted` operationId).
+func (c *ClientWithResponses) GetMostWantedWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetMostWantedResult, error) {
+	rsp, err := c.GetMostWanted(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetMostWantedResult(rsp)
+}
+
 // ListOrdersWithResponse List the shopper's orders
 //
 // Returns a wrapper object for the known response body format(s).
@@ -7330,6 +10839,49 @@ func (c *ClientWithResponses) GetDrawWithResponse(ctx context.Context, id ID, pa
 	return ParseGetDrawResult(rsp)
 }
 
+// UnlikeSaleWithResponse Take a like back
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/sales/{id}/like (the `UnlikeSale` operationId).
+func (c *ClientWithResponses) UnlikeSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*UnlikeSaleResult, error) {
+	rsp, err := c.UnlikeSale(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUnlikeSaleResult(rsp)
+}
+
+// GetLikingWithResponse Read a sale's likes
+//
+// Without a token, `liked` is false.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/sales/{id}/like (the `GetLiking` operationId).
+func (c *ClientWithResponses) GetLikingWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetLikingResult, error) {
+	rsp, err := c.GetLiking(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetLikingResult(rsp)
+}
+
+// LikeSaleWithResponse Like a sale that has not started
+//
+// Once it has started, its likes stand as they are, and a change is 409 `started`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /v1/sales/{id}/like (the `LikeSale` operationId).
+func (c *ClientWithResponses) LikeSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*LikeSaleResult, error) {
+	rsp, err := c.LikeSale(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseLikeSaleResult(rsp)
+}
+
 // LeaveLineWithResponse Leave the line
 //
 // It is safe to repeat, and does not cancel an order that the line has made. After 100 entries in a sale, the next cannot be left (409 `left_too_often`).
@@ -7439,6 +10991,90 @@ func (c *ClientWithResponses) StreamSaleWithResponse(ctx context.Context, id ID,
 		return nil, err
 	}
 	return ParseStreamSaleResult(rsp)
+}
+
+// ListShopsWithResponse List the shops
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/shops (the `ListShops` operationId).
+func (c *ClientWithResponses) ListShopsWithResponse(ctx context.Context, params *ListShopsParams, reqEditors ...RequestEditorFn) (*ListShopsResult, error) {
+	rsp, err := c.ListShops(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListShopsResult(rsp)
+}
+
+// GetShopWithResponse Read a shop
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/shops/{id} (the `GetShop` operationId).
+func (c *ClientWithResponses) GetShopWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetShopResult, error) {
+	rsp, err := c.GetShop(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetShopResult(rsp)
+}
+
+// UnfollowShopWithResponse Stop following a shop
+//
+// What is in the feed stays.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/shops/{id}/follow (the `UnfollowShop` operationId).
+func (c *ClientWithResponses) UnfollowShopWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*UnfollowShopResult, error) {
+	rsp, err := c.UnfollowShop(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUnfollowShopResult(rsp)
+}
+
+// GetFollowingWithResponse Does the shopper follow a shop?
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/shops/{id}/follow (the `GetFollowing` operationId).
+func (c *ClientWithResponses) GetFollowingWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetFollowingResult, error) {
+	rsp, err := c.GetFollowing(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetFollowingResult(rsp)
+}
+
+// FollowShopWithResponse Follow a shop
+//
+// Its sales that become visible from now on go into the shopper's feed.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /v1/shops/{id}/follow (the `FollowShop` operationId).
+func (c *ClientWithResponses) FollowShopWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*FollowShopResult, error) {
+	rsp, err := c.FollowShop(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFollowShopResult(rsp)
+}
+
+// GetStorefrontWithResponse Read what a front end needs before its first page
+//
+// It is never cached, so its `server_time` can set a countdown's clock.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/storefront (the `GetStorefront` operationId).
+func (c *ClientWithResponses) GetStorefrontWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetStorefrontResult, error) {
+	rsp, err := c.GetStorefront(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetStorefrontResult(rsp)
 }
 
 // ReportPaymentWithBodyWithResponse Report a payment or a refund
@@ -7704,6 +11340,52 @@ func ParseBlockShopperResult(rsp *http.Response) (*BlockShopperResult, error) {
 	switch {
 	case true:
 		var headers BlockShopperResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetDemandResult parses an HTTP response from a GetDemandWithResponse call
+func ParseGetDemandResult(rsp *http.Response) (*GetDemandResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetDemandResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest DemandList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetDemandResultDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -8633,6 +12315,603 @@ func ParseRepairSaleResult(rsp *http.Response) (*RepairSaleResult, error) {
 	return response, nil
 }
 
+// ParseFindShopperResult parses an HTTP response from a FindShopperWithResponse call
+func ParseFindShopperResult(rsp *http.Response) (*FindShopperResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &FindShopperResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Shopper
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers FindShopperResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseCreateShopResult parses an HTTP response from a CreateShopWithResponse call
+func ParseCreateShopResult(rsp *http.Response) (*CreateShopResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CreateShopResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest OneShop
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers CreateShopResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseDeleteShopResult parses an HTTP response from a DeleteShopWithResponse call
+func ParseDeleteShopResult(rsp *http.Response) (*DeleteShopResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DeleteShopResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers DeleteShopResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseUpdateShopResult parses an HTTP response from a UpdateShopWithResponse call
+func ParseUpdateShopResult(rsp *http.Response) (*UpdateShopResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &UpdateShopResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest OneShop
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers UpdateShopResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetCheckInsResult parses an HTTP response from a GetCheckInsWithResponse call
+func ParseGetCheckInsResult(rsp *http.Response) (*GetCheckInsResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetCheckInsResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest CheckIns
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetCheckInsResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseCheckInResult parses an HTTP response from a CheckInWithResponse call
+func ParseCheckInResult(rsp *http.Response) (*CheckInResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CheckInResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest CheckIns
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers CheckInResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetFeedResult parses an HTTP response from a GetFeedWithResponse call
+func ParseGetFeedResult(rsp *http.Response) (*GetFeedResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetFeedResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Feed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetFeedResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseListFollowingResult parses an HTTP response from a ListFollowingWithResponse call
+func ParseListFollowingResult(rsp *http.Response) (*ListFollowingResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListFollowingResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Shops
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ListFollowingResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseLogOutResult parses an HTTP response from a LogOutWithResponse call
+func ParseLogOutResult(rsp *http.Response) (*LogOutResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &LogOutResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Done
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers LogOutResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetLoginResult parses an HTTP response from a GetLoginWithResponse call
+func ParseGetLoginResult(rsp *http.Response) (*GetLoginResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetLoginResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Shopper
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetLoginResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseLogInResult parses an HTTP response from a LogInWithResponse call
+func ParseLogInResult(rsp *http.Response) (*LogInResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &LogInResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Login
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers LogInResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseSendLoginCodeResult parses an HTTP response from a SendLoginCodeWithResponse call
+func ParseSendLoginCodeResult(rsp *http.Response) (*SendLoginCodeResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &SendLoginCodeResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest CodeSent
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers SendLoginCodeResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetMostWantedResult parses an HTTP response from a GetMostWantedWithResponse call
+func ParseGetMostWantedResult(rsp *http.Response) (*GetMostWantedResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetMostWantedResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest MostWanted
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case rsp.StatusCode == 304:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetMostWantedResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseListOrdersResult parses an HTTP response from a ListOrdersWithResponse call
 func ParseListOrdersResult(rsp *http.Response) (*ListOrdersResult, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -8884,6 +13163,9 @@ func ParseListSalesResult(rsp *http.Response) (*ListSalesResult, error) {
 		}
 		response.JSON200 = &dest
 
+	case rsp.StatusCode == 304:
+		break // No content-type
+
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Failure
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
@@ -8929,6 +13211,9 @@ func ParseGetSaleResult(rsp *http.Response) (*GetSaleResult, error) {
 			return nil, err
 		}
 		response.JSON200 = &dest
+
+	case rsp.StatusCode == 304:
+		break // No content-type
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Failure
@@ -8988,6 +13273,144 @@ func ParseGetDrawResult(rsp *http.Response) (*GetDrawResult, error) {
 	switch {
 	case true:
 		var headers GetDrawResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseUnlikeSaleResult parses an HTTP response from a UnlikeSaleWithResponse call
+func ParseUnlikeSaleResult(rsp *http.Response) (*UnlikeSaleResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &UnlikeSaleResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Liking
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers UnlikeSaleResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetLikingResult parses an HTTP response from a GetLikingWithResponse call
+func ParseGetLikingResult(rsp *http.Response) (*GetLikingResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetLikingResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Liking
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetLikingResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseLikeSaleResult parses an HTTP response from a LikeSaleWithResponse call
+func ParseLikeSaleResult(rsp *http.Response) (*LikeSaleResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &LikeSaleResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Liking
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers LikeSaleResultDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -9231,6 +13654,288 @@ func ParseStreamSaleResult(rsp *http.Response) (*StreamSaleResult, error) {
 	return response, nil
 }
 
+// ParseListShopsResult parses an HTTP response from a ListShopsWithResponse call
+func ParseListShopsResult(rsp *http.Response) (*ListShopsResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListShopsResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Shops
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case rsp.StatusCode == 304:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ListShopsResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetShopResult parses an HTTP response from a GetShopWithResponse call
+func ParseGetShopResult(rsp *http.Response) (*GetShopResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetShopResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest OneShop
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case rsp.StatusCode == 304:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetShopResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseUnfollowShopResult parses an HTTP response from a UnfollowShopWithResponse call
+func ParseUnfollowShopResult(rsp *http.Response) (*UnfollowShopResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &UnfollowShopResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Following
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers UnfollowShopResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetFollowingResult parses an HTTP response from a GetFollowingWithResponse call
+func ParseGetFollowingResult(rsp *http.Response) (*GetFollowingResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetFollowingResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Following
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetFollowingResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseFollowShopResult parses an HTTP response from a FollowShopWithResponse call
+func ParseFollowShopResult(rsp *http.Response) (*FollowShopResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &FollowShopResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Following
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers FollowShopResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetStorefrontResult parses an HTTP response from a GetStorefrontWithResponse call
+func ParseGetStorefrontResult(rsp *http.Response) (*GetStorefrontResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetStorefrontResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Storefront
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetStorefrontResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseReportPaymentResult parses an HTTP response from a ReportPaymentWithResponse call
 func ParseReportPaymentResult(rsp *http.Response) (*ReportPaymentResult, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -9340,6 +14045,9 @@ type ServerInterface interface {
 	// BlockShopper Block a shopper from every sale
 	// (POST /v1/admin/blocks)
 	BlockShopper(ctx echo.Context) error
+	// GetDemand Set the likes of the most wanted upcoming sales beside their stock
+	// (GET /v1/admin/demand)
+	GetDemand(ctx echo.Context) error
 	// ListEvents List the events for the shop, with their delivery logs
 	// (GET /v1/admin/events)
 	ListEvents(ctx echo.Context, params ListEventsParams) error
@@ -9400,6 +14108,45 @@ type ServerInterface interface {
 	// RepairSale Rebuild a sale's gate from MySQL, then audit it
 	// (POST /v1/admin/sales/{id}/repair)
 	RepairSale(ctx echo.Context, id ID) error
+	// FindShopper Read a shopper who signs in by phone
+	// (GET /v1/admin/shoppers/{id})
+	FindShopper(ctx echo.Context, id ID) error
+	// CreateShop Create a shop
+	// (POST /v1/admin/shops)
+	CreateShop(ctx echo.Context) error
+	// DeleteShop Delete a shop
+	// (DELETE /v1/admin/shops/{id})
+	DeleteShop(ctx echo.Context, id ID) error
+	// UpdateShop Change a shop
+	// (PATCH /v1/admin/shops/{id})
+	UpdateShop(ctx echo.Context, id ID) error
+	// GetCheckIns Read the shopper's streak
+	// (GET /v1/check-in)
+	GetCheckIns(ctx echo.Context) error
+	// CheckIn Check in for today
+	// (PUT /v1/check-in)
+	CheckIn(ctx echo.Context) error
+	// GetFeed Read the shopper's feed, newest first
+	// (GET /v1/feed)
+	GetFeed(ctx echo.Context, params GetFeedParams) error
+	// ListFollowing List the shops that the shopper follows
+	// (GET /v1/following)
+	ListFollowing(ctx echo.Context, params ListFollowingParams) error
+	// LogOut End the token's login session
+	// (DELETE /v1/login)
+	LogOut(ctx echo.Context) error
+	// GetLogin Say whose token this is
+	// (GET /v1/login)
+	GetLogin(ctx echo.Context) error
+	// LogIn Exchange a code for a token
+	// (POST /v1/login)
+	LogIn(ctx echo.Context) error
+	// SendLoginCode Send a code to a phone
+	// (POST /v1/login/codes)
+	SendLoginCode(ctx echo.Context) error
+	// GetMostWanted Rank the upcoming sales by their likes
+	// (GET /v1/most-wanted)
+	GetMostWanted(ctx echo.Context) error
 	// ListOrders List the shopper's orders
 	// (GET /v1/orders)
 	ListOrders(ctx echo.Context, params ListOrdersParams) error
@@ -9424,6 +14171,15 @@ type ServerInterface interface {
 	// GetDraw Read the public record of a draw
 	// (GET /v1/sales/{id}/draw)
 	GetDraw(ctx echo.Context, id ID, params GetDrawParams) error
+	// UnlikeSale Take a like back
+	// (DELETE /v1/sales/{id}/like)
+	UnlikeSale(ctx echo.Context, id ID) error
+	// GetLiking Read a sale's likes
+	// (GET /v1/sales/{id}/like)
+	GetLiking(ctx echo.Context, id ID) error
+	// LikeSale Like a sale that has not started
+	// (PUT /v1/sales/{id}/like)
+	LikeSale(ctx echo.Context, id ID) error
 	// LeaveLine Leave the line
 	// (DELETE /v1/sales/{id}/line)
 	LeaveLine(ctx echo.Context, id ID) error
@@ -9439,6 +14195,24 @@ type ServerInterface interface {
 	// StreamSale Follow a sale, and the shopper's place and order in it
 	// (GET /v1/sales/{id}/stream)
 	StreamSale(ctx echo.Context, id ID) error
+	// ListShops List the shops
+	// (GET /v1/shops)
+	ListShops(ctx echo.Context, params ListShopsParams) error
+	// GetShop Read a shop
+	// (GET /v1/shops/{id})
+	GetShop(ctx echo.Context, id ID) error
+	// UnfollowShop Stop following a shop
+	// (DELETE /v1/shops/{id}/follow)
+	UnfollowShop(ctx echo.Context, id ID) error
+	// GetFollowing Does the shopper follow a shop?
+	// (GET /v1/shops/{id}/follow)
+	GetFollowing(ctx echo.Context, id ID) error
+	// FollowShop Follow a shop
+	// (PUT /v1/shops/{id}/follow)
+	FollowShop(ctx echo.Context, id ID) error
+	// GetStorefront Read what a front end needs before its first page
+	// (GET /v1/storefront)
+	GetStorefront(ctx echo.Context) error
 	// ReportPayment Report a payment or a refund
 	// (POST /v1/webhooks/payment)
 	ReportPayment(ctx echo.Context) error
@@ -9526,6 +14300,15 @@ func (w *ServerInterfaceWrapper) BlockShopper(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.BlockShopper(ctx)
+	return err
+}
+
+// GetDemand converts echo context to params.
+func (w *ServerInterfaceWrapper) GetDemand(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetDemand(ctx)
 	return err
 }
 
@@ -9782,6 +14565,20 @@ func (w *ServerInterfaceWrapper) AdminListSales(ctx echo.Context) error {
 
 	// Parameter object where we will unmarshal all parameters from the context
 	var params AdminListSalesParams
+	// ------------- Optional query parameter "shop_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shop_id", ctx.QueryParams(), &params.ShopID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter shop_id: %s", err))
+	}
+
+	// ------------- Optional query parameter "current" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "current", ctx.QueryParams(), &params.Current, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter current: %s", err))
+	}
+
 	// ------------- Optional query parameter "limit" -------------
 
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
@@ -9958,6 +14755,176 @@ func (w *ServerInterfaceWrapper) RepairSale(ctx echo.Context) error {
 	return err
 }
 
+// FindShopper converts echo context to params.
+func (w *ServerInterfaceWrapper) FindShopper(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.FindShopper(ctx, id)
+	return err
+}
+
+// CreateShop converts echo context to params.
+func (w *ServerInterfaceWrapper) CreateShop(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.CreateShop(ctx)
+	return err
+}
+
+// DeleteShop converts echo context to params.
+func (w *ServerInterfaceWrapper) DeleteShop(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.DeleteShop(ctx, id)
+	return err
+}
+
+// UpdateShop converts echo context to params.
+func (w *ServerInterfaceWrapper) UpdateShop(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.UpdateShop(ctx, id)
+	return err
+}
+
+// GetCheckIns converts echo context to params.
+func (w *ServerInterfaceWrapper) GetCheckIns(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetCheckIns(ctx)
+	return err
+}
+
+// CheckIn converts echo context to params.
+func (w *ServerInterfaceWrapper) CheckIn(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.CheckIn(ctx)
+	return err
+}
+
+// GetFeed converts echo context to params.
+func (w *ServerInterfaceWrapper) GetFeed(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetFeedParams
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// ------------- Optional query parameter "starting_after" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "starting_after", ctx.QueryParams(), &params.StartingAfter, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter starting_after: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetFeed(ctx, params)
+	return err
+}
+
+// ListFollowing converts echo context to params.
+func (w *ServerInterfaceWrapper) ListFollowing(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListFollowingParams
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// ------------- Optional query parameter "starting_after" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "starting_after", ctx.QueryParams(), &params.StartingAfter, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter starting_after: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListFollowing(ctx, params)
+	return err
+}
+
+// LogOut converts echo context to params.
+func (w *ServerInterfaceWrapper) LogOut(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.LogOut(ctx)
+	return err
+}
+
+// GetLogin converts echo context to params.
+func (w *ServerInterfaceWrapper) GetLogin(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetLogin(ctx)
+	return err
+}
+
+// LogIn converts echo context to params.
+func (w *ServerInterfaceWrapper) LogIn(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.LogIn(ctx)
+	return err
+}
+
+// SendLoginCode converts echo context to params.
+func (w *ServerInterfaceWrapper) SendLoginCode(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.SendLoginCode(ctx)
+	return err
+}
+
+// GetMostWanted converts echo context to params.
+func (w *ServerInterfaceWrapper) GetMostWanted(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetMostWanted(ctx)
+	return err
+}
+
 // ListOrders converts echo context to params.
 func (w *ServerInterfaceWrapper) ListOrders(ctx echo.Context) error {
 	var err error
@@ -10053,6 +15020,20 @@ func (w *ServerInterfaceWrapper) ListSales(ctx echo.Context) error {
 
 	// Parameter object where we will unmarshal all parameters from the context
 	var params ListSalesParams
+	// ------------- Optional query parameter "shop_id" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "shop_id", ctx.QueryParams(), &params.ShopID, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter shop_id: %s", err))
+	}
+
+	// ------------- Optional query parameter "current" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "current", ctx.QueryParams(), &params.Current, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter current: %s", err))
+	}
+
 	// ------------- Optional query parameter "limit" -------------
 
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
@@ -10117,6 +15098,54 @@ func (w *ServerInterfaceWrapper) GetDraw(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.GetDraw(ctx, id, params)
+	return err
+}
+
+// UnlikeSale converts echo context to params.
+func (w *ServerInterfaceWrapper) UnlikeSale(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.UnlikeSale(ctx, id)
+	return err
+}
+
+// GetLiking converts echo context to params.
+func (w *ServerInterfaceWrapper) GetLiking(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetLiking(ctx, id)
+	return err
+}
+
+// LikeSale converts echo context to params.
+func (w *ServerInterfaceWrapper) LikeSale(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.LikeSale(ctx, id)
 	return err
 }
 
@@ -10200,6 +15229,104 @@ func (w *ServerInterfaceWrapper) StreamSale(ctx echo.Context) error {
 	return err
 }
 
+// ListShops converts echo context to params.
+func (w *ServerInterfaceWrapper) ListShops(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListShopsParams
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// ------------- Optional query parameter "starting_after" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "starting_after", ctx.QueryParams(), &params.StartingAfter, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter starting_after: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListShops(ctx, params)
+	return err
+}
+
+// GetShop converts echo context to params.
+func (w *ServerInterfaceWrapper) GetShop(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetShop(ctx, id)
+	return err
+}
+
+// UnfollowShop converts echo context to params.
+func (w *ServerInterfaceWrapper) UnfollowShop(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.UnfollowShop(ctx, id)
+	return err
+}
+
+// GetFollowing converts echo context to params.
+func (w *ServerInterfaceWrapper) GetFollowing(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetFollowing(ctx, id)
+	return err
+}
+
+// FollowShop converts echo context to params.
+func (w *ServerInterfaceWrapper) FollowShop(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.FollowShop(ctx, id)
+	return err
+}
+
+// GetStorefront converts echo context to params.
+func (w *ServerInterfaceWrapper) GetStorefront(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetStorefront(ctx)
+	return err
+}
+
 // ReportPayment converts echo context to params.
 func (w *ServerInterfaceWrapper) ReportPayment(ctx echo.Context) error {
 	var err error
@@ -10267,6 +15394,13 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 
 	router.GET(options.BaseURL+"/healthz", wrapper.Health, options.OperationMiddlewares["health"]...)
 	router.GET(options.BaseURL+"/readyz", wrapper.Ready, options.OperationMiddlewares["ready"]...)
+	router.GET(options.BaseURL+"/v1/storefront", wrapper.GetStorefront, options.OperationMiddlewares["getStorefront"]...)
+	router.POST(options.BaseURL+"/v1/login/codes", wrapper.SendLoginCode, options.OperationMiddlewares["sendLoginCode"]...)
+	router.DELETE(options.BaseURL+"/v1/login", wrapper.LogOut, options.OperationMiddlewares["logOut"]...)
+	router.GET(options.BaseURL+"/v1/login", wrapper.GetLogin, options.OperationMiddlewares["getLogin"]...)
+	router.POST(options.BaseURL+"/v1/login", wrapper.LogIn, options.OperationMiddlewares["logIn"]...)
+	router.GET(options.BaseURL+"/v1/shops", wrapper.ListShops, options.OperationMiddlewares["listShops"]...)
+	router.GET(options.BaseURL+"/v1/shops/:id", wrapper.GetShop, options.OperationMiddlewares["getShop"]...)
 	router.GET(options.BaseURL+"/v1/sales", wrapper.ListSales, options.OperationMiddlewares["listSales"]...)
 	router.GET(options.BaseURL+"/v1/sales/:id", wrapper.GetSale, options.OperationMiddlewares["getSale"]...)
 	router.POST(options.BaseURL+"/v1/sales/:id/orders", wrapper.Buy, options.OperationMiddlewares["buy"]...)
@@ -10280,8 +15414,24 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/orders/:id/history", wrapper.GetHistory, options.OperationMiddlewares["getHistory"]...)
 	router.POST(options.BaseURL+"/v1/orders/:id/cancel", wrapper.CancelOrder, options.OperationMiddlewares["cancelOrder"]...)
 	router.POST(options.BaseURL+"/v1/orders/:id/pay", wrapper.StartCheckout, options.OperationMiddlewares["startCheckout"]...)
+	router.DELETE(options.BaseURL+"/v1/shops/:id/follow", wrapper.UnfollowShop, options.OperationMiddlewares["unfollowShop"]...)
+	router.GET(options.BaseURL+"/v1/shops/:id/follow", wrapper.GetFollowing, options.OperationMiddlewares["getFollowing"]...)
+	router.PUT(options.BaseURL+"/v1/shops/:id/follow", wrapper.FollowShop, options.OperationMiddlewares["followShop"]...)
+	router.GET(options.BaseURL+"/v1/following", wrapper.ListFollowing, options.OperationMiddlewares["listFollowing"]...)
+	router.GET(options.BaseURL+"/v1/feed", wrapper.GetFeed, options.OperationMiddlewares["getFeed"]...)
+	router.DELETE(options.BaseURL+"/v1/sales/:id/like", wrapper.UnlikeSale, options.OperationMiddlewares["unlikeSale"]...)
+	router.GET(options.BaseURL+"/v1/sales/:id/like", wrapper.GetLiking, options.OperationMiddlewares["getLiking"]...)
+	router.PUT(options.BaseURL+"/v1/sales/:id/like", wrapper.LikeSale, options.OperationMiddlewares["likeSale"]...)
+	router.GET(options.BaseURL+"/v1/most-wanted", wrapper.GetMostWanted, options.OperationMiddlewares["getMostWanted"]...)
+	router.GET(options.BaseURL+"/v1/check-in", wrapper.GetCheckIns, options.OperationMiddlewares["getCheckIns"]...)
+	router.PUT(options.BaseURL+"/v1/check-in", wrapper.CheckIn, options.OperationMiddlewares["checkIn"]...)
 	router.POST(options.BaseURL+"/v1/webhooks/payment", wrapper.ReportPayment, options.OperationMiddlewares["reportPayment"]...)
 	router.POST(options.BaseURL+"/v1/webhooks/stripe", wrapper.ReportStripeEvent, options.OperationMiddlewares["reportStripeEvent"]...)
+	router.POST(options.BaseURL+"/v1/admin/shops", wrapper.CreateShop, options.OperationMiddlewares["createShop"]...)
+	router.DELETE(options.BaseURL+"/v1/admin/shops/:id", wrapper.DeleteShop, options.OperationMiddlewares["deleteShop"]...)
+	router.PATCH(options.BaseURL+"/v1/admin/shops/:id", wrapper.UpdateShop, options.OperationMiddlewares["updateShop"]...)
+	router.GET(options.BaseURL+"/v1/admin/shoppers/:id", wrapper.FindShopper, options.OperationMiddlewares["findShopper"]...)
+	router.GET(options.BaseURL+"/v1/admin/demand", wrapper.GetDemand, options.OperationMiddlewares["getDemand"]...)
 	router.GET(options.BaseURL+"/v1/admin/sales", wrapper.AdminListSales, options.OperationMiddlewares["adminListSales"]...)
 	router.POST(options.BaseURL+"/v1/admin/sales", wrapper.CreateSale, options.OperationMiddlewares["createSale"]...)
 	router.DELETE(options.BaseURL+"/v1/admin/sales/:id", wrapper.DeleteSale, options.OperationMiddlewares["deleteSale"]...)

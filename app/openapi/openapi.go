@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"time"
 
+	"github.com/bojanz/currency"
 	"github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
@@ -75,15 +76,27 @@ func HistoryEntryOf(e *sale.Event) HistoryEntry {
 func PublicSaleOf(s *sale.Sale) Sale {
 	items := make([]Item, len(s.Items))
 	for i, item := range s.Items {
-		items[i] = Item{SKU: item.SKU, Price: item.Price, Stock: item.Stock, Available: item.Available(), Waiting: item.Waiting}
+		items[i] = Item{SKU: item.SKU, Name: item.Name, Price: item.Price, Stock: item.Stock, Available: item.Available(), Waiting: item.Waiting}
 	}
 	now := time.Now().UTC().Truncate(time.Millisecond)
+	digits, _ := currency.GetDigits(s.Currency)
 	return Sale{
-		ID: s.ID.String(), Title: s.Title, Currency: s.Currency, State: s.State(now), ServerTime: now,
+		ID: s.ID.String(), ShopID: s.ShopID.String(), Title: s.Title, Description: s.Description, ImageURL: s.ImageURL,
+		Currency: s.Currency, CurrencyDigits: int(digits), State: s.State(now), ServerTime: now,
 		VisibleAt: s.VisibleAt, StartsAt: s.StartsAt, EndsAt: s.EndsAt, Paused: s.Paused, Items: items,
 		MaxQuantity: s.MaxQuantity, PaymentWindowSeconds: int64(s.PaymentWindow / time.Second),
 		Mode: s.Mode, Draw: DrawOf(s), OfferWindowSeconds: int64(s.OfferWindow / time.Second), RequiredClaim: s.RequiredClaim, MaxLapses: s.MaxLapses,
 	}
+}
+
+// ShopOf is a shop as everyone sees it.
+func ShopOf(s *sale.Shop) Shop {
+	return Shop{ID: s.ID.String(), Name: s.Name, Description: s.Description, ImageURL: s.ImageURL}
+}
+
+// Change is what the request asks of a shop.
+func (c *ShopChange) Change() sale.ShopChange {
+	return sale.ShopChange{Name: c.Name, Description: c.Description, ImageURL: c.ImageURL}
 }
 
 // DrawOf is nil for a race. It shows the seed to nobody before the draw, not even to an operator.
@@ -122,9 +135,10 @@ func AdminSaleOf(s *sale.Sale) Sale {
 func (c *SaleChange) Change() sale.Change {
 	items := make([]sale.ItemChange, len(c.Items))
 	for i, item := range c.Items {
-		items[i] = sale.ItemChange{SKU: item.SKU, Price: item.Price, Stock: item.Stock}
+		items[i] = sale.ItemChange{SKU: item.SKU, Name: item.Name, Price: item.Price, Stock: item.Stock}
 	}
 	return sale.Change{
+		ShopID: c.ShopID, Description: c.Description, ImageURL: c.ImageURL,
 		Title: c.Title, Currency: c.Currency, VisibleAt: c.VisibleAt, StartsAt: c.StartsAt, EndsAt: c.EndsAt,
 		MaxQuantity: c.MaxQuantity, PaymentWindowSeconds: c.PaymentWindowSeconds,
 		Mode: c.Mode, OfferWindowSeconds: c.OfferWindowSeconds, RequiredClaim: c.RequiredClaim, MaxLapses: c.MaxLapses,

@@ -9,6 +9,7 @@ info:
     After a 503 the outcome is unknown, and the request is safe to repeat.
 tags:
   - name: shopper
+  - name: audience
   - name: admin
   - name: provider
   - name: health
@@ -29,26 +30,125 @@ paths:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/storefront:
+    get:
+      tags: [shopper]
+      operationId: getStorefront
+      summary: Read what a front end needs before its first page
+      description: It is never cached, so its `server_time` can set a countdown's clock.
+      responses:
+        "200":
+          description: The settings and the time.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Storefront"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/login/codes:
+    post:
+      tags: [shopper]
+      operationId: sendLoginCode
+      summary: Send a code to a phone
+      description: |
+        A new code replaces the last. Past a limit on sending it is 429 `rate_limited`, and `Retry-After` says for how long.
+        It is 404 if phone login is off.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/CodeRequest"}
+      responses:
+        "200":
+          description: The shop's SMS endpoint has taken it.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/CodeSent"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/login:
+    post:
+      tags: [shopper]
+      operationId: logIn
+      summary: Exchange a code for a token
+      description: A code that is wrong, used, expired or guessed at too often is 401 `unauthorized`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/LoginRequest"}
+      responses:
+        "200":
+          description: A new login session.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Login"}
+        default: {$ref: "#/components/responses/Failure"}
+    get:
+      tags: [shopper]
+      operationId: getLogin
+      summary: Say whose token this is
+      security: &shopper [{shopper: []}]
+      responses:
+        "200":
+          description: The shopper.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Shopper"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      tags: [shopper]
+      operationId: logOut
+      summary: End the token's login session
+      description: It is safe to repeat. A JWT has no login session, and is 400.
+      security: *shopper
+      responses: &done
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/shops:
+    get:
+      tags: [shopper]
+      operationId: listShops
+      summary: List the shops
+      parameters: &paging
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/StartingAfter"
+      responses:
+        "200": {$ref: "#/components/responses/Shops"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/shops/{id}:
+    parameters: &id
+      - $ref: "#/components/parameters/ID"
+    get:
+      tags: [shopper]
+      operationId: getShop
+      summary: Read a shop
+      responses:
+        "200": {$ref: "#/components/responses/OneShop"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/sales:
     get:
       tags: [shopper]
       operationId: listSales
       summary: List the visible sales
-      parameters: &paging
+      parameters: &saleFilter
+        - {name: shop_id, in: query, description: Only this shop's., schema: {type: string}}
+        - {name: current, in: query, description: "With true, only those that have not ended.", schema: {type: boolean}}
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/StartingAfter"
       responses:
         "200": {$ref: "#/components/responses/Sales"}
+        "304": {$ref: "#/components/responses/Unchanged"}
         default: {$ref: "#/components/responses/Failure"}
   /v1/sales/{id}:
-    parameters: &id
-      - $ref: "#/components/parameters/ID"
+    parameters: *id
     get:
       tags: [shopper]
       operationId: getSale
       summary: Read a visible sale
       responses:
         "200": {$ref: "#/components/responses/OneSale"}
+        "304": {$ref: "#/components/responses/Unchanged"}
         default: {$ref: "#/components/responses/Failure"}
   /v1/sales/{id}/orders:
     parameters: *id
@@ -60,7 +160,7 @@ paths:
         A shopper holds at most one live order in a sale. Refusals are 409 `already_ordered` (with `order_id`),
         `sold_out`, `insufficient_stock`, `not_started`, `ended`, `paused` and, in a draw, `join_line`;
         403 `not_eligible`; and 429 `rate_limited`.
-      security: &shopper [{shopper: []}]
+      security: *shopper
       requestBody:
         content:
           application/json:
@@ -212,6 +312,119 @@ paths:
               schema: {$ref: "#/components/schemas/Checkout"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/shops/{id}/follow:
+    parameters: *id
+    put:
+      tags: [audience]
+      operationId: followShop
+      summary: Follow a shop
+      description: Its sales that become visible from now on go into the shopper's feed.
+      security: *shopper
+      responses: &following
+        "200":
+          description: Whether the shopper follows the shop.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Following"}
+        default: {$ref: "#/components/responses/Failure"}
+    get:
+      tags: [audience]
+      operationId: getFollowing
+      summary: Does the shopper follow a shop?
+      security: *shopper
+      responses: *following
+    delete:
+      tags: [audience]
+      operationId: unfollowShop
+      summary: Stop following a shop
+      description: What is in the feed stays.
+      security: *shopper
+      responses: *following
+  /v1/following:
+    get:
+      tags: [audience]
+      operationId: listFollowing
+      summary: List the shops that the shopper follows
+      security: *shopper
+      parameters: *paging
+      responses:
+        "200": {$ref: "#/components/responses/Shops"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/feed:
+    get:
+      tags: [audience]
+      operationId: getFeed
+      summary: Read the shopper's feed, newest first
+      security: *shopper
+      parameters: *paging
+      responses:
+        "200":
+          description: A page of the feed.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Feed"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/sales/{id}/like:
+    parameters: *id
+    put:
+      tags: [audience]
+      operationId: likeSale
+      summary: Like a sale that has not started
+      description: Once it has started, its likes stand as they are, and a change is 409 `started`.
+      security: *shopper
+      responses: &liking
+        "200":
+          description: Whether the shopper likes the sale, and how many do.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Liking"}
+        default: {$ref: "#/components/responses/Failure"}
+    get:
+      tags: [audience]
+      operationId: getLiking
+      summary: Read a sale's likes
+      description: Without a token, `liked` is false.
+      responses: *liking
+    delete:
+      tags: [audience]
+      operationId: unlikeSale
+      summary: Take a like back
+      security: *shopper
+      responses: *liking
+  /v1/most-wanted:
+    get:
+      tags: [audience]
+      operationId: getMostWanted
+      summary: Rank the upcoming sales by their likes
+      description: The first 100 at most, of those that have any.
+      responses:
+        "200":
+          description: The ranking.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/MostWanted"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/check-in:
+    put:
+      tags: [audience]
+      operationId: checkIn
+      summary: Check in for today
+      security: *shopper
+      responses: &checkIns
+        "200":
+          description: The shopper's check-ins.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/CheckIns"}
+        default: {$ref: "#/components/responses/Failure"}
+    get:
+      tags: [audience]
+      operationId: getCheckIns
+      summary: Read the shopper's streak
+      security: *shopper
+      responses: *checkIns
+
   /v1/webhooks/payment:
     post:
       tags: [provider]
@@ -246,13 +459,76 @@ paths:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/admin/shops:
+    post:
+      tags: [admin]
+      operationId: createShop
+      summary: Create a shop
+      description: Names are unique. A repeat with the same fields returns the same shop, and one with others is 409 `name_in_use`.
+      security: &admin [{admin: []}]
+      requestBody: &shopChange
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ShopChange"}
+      responses:
+        "201": {$ref: "#/components/responses/OneShop"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/admin/shops/{id}:
+    parameters: *id
+    patch:
+      tags: [admin]
+      operationId: updateShop
+      summary: Change a shop
+      security: *admin
+      requestBody: *shopChange
+      responses:
+        "200": {$ref: "#/components/responses/OneShop"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      tags: [admin]
+      operationId: deleteShop
+      summary: Delete a shop
+      description: While a sale belongs to it, it is 409 `has_sales`.
+      security: *admin
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/admin/shoppers/{id}:
+    parameters: *id
+    get:
+      tags: [admin]
+      operationId: findShopper
+      summary: Read a shopper who signs in by phone
+      description: The id is theirs, or their phone number in any spelling.
+      security: *admin
+      responses:
+        "200":
+          description: The shopper, with the whole number.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Shopper"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/admin/demand:
+    get:
+      tags: [admin]
+      operationId: getDemand
+      summary: Set the likes of the most wanted upcoming sales beside their stock
+      security: *admin
+      responses:
+        "200":
+          description: The ranking.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DemandList"}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/admin/sales:
     get:
       tags: [admin]
       operationId: adminListSales
       summary: List all sales
-      security: &admin [{admin: []}]
-      parameters: *paging
+      security: *admin
+      parameters: *saleFilter
       responses:
         "200": {$ref: "#/components/responses/Sales"}
         default: {$ref: "#/components/responses/Failure"}
@@ -517,9 +793,7 @@ paths:
         content:
           application/json:
             schema: {$ref: "#/components/schemas/NewBlock"}
-      responses: &done
-        "200": {$ref: "#/components/responses/Done"}
-        default: {$ref: "#/components/responses/Failure"}
+      responses: *done
     delete:
       tags: [admin]
       operationId: unblockShopper
@@ -559,8 +833,9 @@ components:
     shopper:
       type: http
       scheme: bearer
-      bearerFormat: JWT
-      description: HS256. `sub` is the shopper's id, 1 to 128 bytes, and `exp` is required.
+      description: |
+        The token of a login session, or a JWT: HS256 under the shop's secret, or RS256 or ES256 from its identity provider.
+        In a JWT `sub` is the shopper's id, 1 to 128 bytes, and `exp` is required.
     admin:
       type: http
       scheme: bearer
@@ -581,6 +856,18 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/OK"}
+    Unchanged:
+      description: The copy with the ETag in `If-None-Match` is still right, but for its `server_time`.
+    OneShop:
+      description: The shop.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Shop"}
+    Shops:
+      description: A page of shops.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/ShopList"}
     OneSale:
       description: The sale.
       content:
@@ -628,7 +915,7 @@ components:
           enum: [invalid_request, unauthorized, not_found, method_not_allowed, too_large, rate_limited, unavailable,
             internal, already_ordered, sold_out, insufficient_stock, not_started, ended, paused, not_cancellable,
             not_payable, not_refundable, no_provider, provider_refused, payment_in_use, stock_in_use, has_orders,
-            idempotency_key_reused, join_line, already_in_line, line_full, left_too_often, not_eligible]
+            idempotency_key_reused, join_line, already_in_line, line_full, left_too_often, not_eligible, name_in_use, has_sales, started]
         detail: {type: string}
         field: {type: string, description: "The bad input, with `invalid_request`.", x-go-type-skip-optional-pointer: true}
         order_id: {type: string, description: "The order in the way, with `already_ordered`.", x-go-type-skip-optional-pointer: true}
@@ -641,6 +928,148 @@ components:
     TimeText:
       {type: string, format: date-time, x-go-type: string}
 
+    Storefront:
+      type: object
+      additionalProperties: false
+      required: [name, server_time, time_zone, phone_login, takes_payments]
+      properties:
+        name: {type: string}
+        server_time: {type: string, format: date-time}
+        time_zone: {type: string, description: "The IANA zone whose days check-ins count.", example: Asia/Shanghai}
+        phone_login: {type: boolean}
+        phone_prefix: {type: string, description: "What a number without a country prefix is given.", example: "+86", x-go-type-skip-optional-pointer: true}
+        sign_in_url: {type: string, description: "The shop's own page for signing in, if it has one.", x-go-type-skip-optional-pointer: true}
+        takes_payments: {type: boolean, description: Whether `pay` has a provider.}
+    CodeRequest:
+      type: object
+      additionalProperties: false
+      required: [phone]
+      properties:
+        phone: {type: string, description: "A mobile number, in any usual spelling.", example: "+86 138-0013-8000"}
+    CodeSent:
+      type: object
+      additionalProperties: false
+      required: [phone, expires_in_seconds, resend_in_seconds]
+      properties:
+        phone: {type: string, description: "The number as it was understood, in E.164."}
+        expires_in_seconds: {type: integer}
+        resend_in_seconds: {type: integer}
+    LoginRequest:
+      type: object
+      additionalProperties: false
+      required: [phone, code]
+      properties:
+        phone: {type: string}
+        code: {type: string, description: Six digits.}
+    Login:
+      type: object
+      additionalProperties: false
+      required: [token, shopper_id]
+      properties:
+        token: {type: string}
+        shopper_id: {type: string}
+    Shopper:
+      type: object
+      additionalProperties: false
+      required: [shopper_id, shopper_source]
+      properties:
+        shopper_id: {type: string}
+        shopper_source: {$ref: "#/components/schemas/ShopperSource"}
+        phone: {type: string, description: "In E.164, for a shopper who signs in with it.", x-go-type-skip-optional-pointer: true}
+
+    ShopChange:
+      type: object
+      description: A new shop needs its name.
+      additionalProperties: false
+      properties:
+        name: {type: string, description: 1 to 200 bytes.}
+        description: {type: string, description: "Plain text of at most 8000 bytes, which may have line breaks."}
+        image_url: {type: string, description: "An http or https URL of at most 2000 bytes, or empty."}
+    Shop:
+      type: object
+      additionalProperties: false
+      required: [id, name]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        description: {type: string, x-go-type-skip-optional-pointer: true}
+        image_url: {type: string, x-go-type-skip-optional-pointer: true}
+    ShopList:
+      type: object
+      additionalProperties: false
+      required: [data, has_more]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/Shop"}}
+        has_more: {type: boolean}
+    Following:
+      type: object
+      additionalProperties: false
+      required: [following]
+      properties:
+        following: {type: boolean}
+    FeedEntry:
+      type: object
+      additionalProperties: false
+      required: [id, sale]
+      properties:
+        id: {type: string, description: The cursor for `starting_after`.}
+        sale: {$ref: "#/components/schemas/Sale"}
+    Feed:
+      type: object
+      additionalProperties: false
+      required: [data, has_more]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/FeedEntry"}}
+        has_more: {type: boolean}
+    Liking:
+      type: object
+      additionalProperties: false
+      required: [liked, likes]
+      properties:
+        liked: {type: boolean}
+        likes: {type: integer, format: int64}
+    WantedSale:
+      type: object
+      additionalProperties: false
+      required: [likes, sale]
+      properties:
+        likes: {type: integer, format: int64}
+        sale: {$ref: "#/components/schemas/Sale"}
+    MostWanted:
+      type: object
+      additionalProperties: false
+      required: [data, has_more]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/WantedSale"}}
+        has_more: {type: boolean}
+    Demand:
+      type: object
+      additionalProperties: false
+      required: [sale_id, title, starts_at, likes, followers, stock]
+      properties:
+        sale_id: {type: string}
+        title: {type: string}
+        starts_at: {type: string, format: date-time}
+        likes: {type: integer, format: int64}
+        followers: {type: integer, format: int64, description: Of its shop.}
+        stock: {type: integer, format: int64, description: Of all its items.}
+    DemandList:
+      type: object
+      additionalProperties: false
+      required: [data, has_more]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/Demand"}}
+        has_more: {type: boolean}
+    CheckIns:
+      type: object
+      additionalProperties: false
+      required: [today, checked_in, streak, days]
+      properties:
+        today: {type: string, description: "In the shop's time zone.", example: "2027-03-01"}
+        checked_in: {type: boolean, description: Today.}
+        streak: {type: integer, description: "Days in a row up to today or, until the shopper checks in, up to yesterday."}
+        days: {type: array, description: The days of this month with a check-in., items: {type: integer}}
+
     Mode:
       {type: string, enum: [race, draw], default: race, description: Set at creation., x-go-type: sale.Mode}
     SaleChange:
@@ -648,6 +1077,9 @@ components:
       additionalProperties: false
       properties:
         title: {type: string, description: 1 to 600 bytes.}
+        shop_id: {type: string, description: "The shop that it belongs to, or empty."}
+        description: {type: string, description: "Plain text of at most 8000 bytes, which may have line breaks."}
+        image_url: {type: string, description: "An http or https URL of at most 2000 bytes, or empty."}
         currency: {type: string, description: An ISO 4217 code., example: CNY}
         visible_at: {type: string, format: date-time, description: Shoppers see nothing of the sale before this. The default is now.}
         starts_at: {type: string, format: date-time}
@@ -668,11 +1100,12 @@ components:
           items: {$ref: "#/components/schemas/ItemChange"}
     ItemChange:
       type: object
-      description: A new item needs all three fields.
+      description: A new item needs its sku, price and stock.
       additionalProperties: false
       required: [sku]
       properties:
         sku: {type: string, description: 1 to 64 bytes.}
+        name: {type: string, description: "What shoppers see in place of the sku, at most 200 bytes."}
         price: {$ref: "#/components/schemas/Amount"}
         stock: {type: integer, format: int64, minimum: 0, maximum: 1000000000, description: "The total, sold units included."}
     NewSale:
@@ -683,16 +1116,20 @@ components:
     Sale:
       type: object
       additionalProperties: false
-      required: [id, title, currency, mode, state, visible_at, starts_at, ends_at, server_time, max_quantity, payment_window_seconds, paused, items]
+      required: [id, title, currency, currency_digits, mode, state, visible_at, starts_at, ends_at, server_time, max_quantity, payment_window_seconds, paused, items]
       properties:
         id: {type: string}
         title: {type: string}
+        shop_id: {type: string, x-go-type-skip-optional-pointer: true}
+        description: {type: string, x-go-type-skip-optional-pointer: true}
+        image_url: {type: string, x-go-type-skip-optional-pointer: true}
         currency: {type: string}
+        currency_digits: {type: integer, description: "How many digits of an amount in it follow the decimal point."}
         state: {type: string, enum: [scheduled, open, paused, sold_out, ended], x-go-type: sale.State}
         visible_at: {type: string, format: date-time}
         starts_at: {type: string, format: date-time}
         ends_at: {type: string, format: date-time}
-        server_time: {type: string, format: date-time, description: For a countdown that does not trust the device's clock.}
+        server_time: {type: string, format: date-time, description: "When this copy was made. A cache can keep it: `/v1/storefront` and the stream tell the time now."}
         max_quantity: {type: integer, format: int64}
         payment_window_seconds: {type: integer, format: int64}
         paused: {type: boolean}
@@ -711,6 +1148,7 @@ components:
       required: [sku, price, stock, available, waiting]
       properties:
         sku: {type: string}
+        name: {type: string, x-go-type-skip-optional-pointer: true}
         price: {$ref: "#/components/schemas/Amount"}
         stock: {type: integer, format: int64}
         available: {type: integer, format: int64, description: May be up to a second old.}
@@ -776,7 +1214,7 @@ components:
         quantity: {type: integer, format: int64, minimum: 1, maximum: 1000000, default: 1}
         metadata: {$ref: "#/components/schemas/Metadata"}
     ShopperSource:
-      {type: string, enum: [jwt, test], x-go-type: sale.Source}
+      {type: string, enum: [jwt, jwks, phone, test], x-go-type: sale.Source}
     OrderStatus:
       {type: string, enum: [queued, unpaid, paid, cancelled, expired, rejected, refunded], x-go-type: sale.Status}
     Order:

@@ -29,6 +29,9 @@ const (
 // A Change sets some fields of a sale to absolute values, so that repeating it is safe. Nil leaves a field alone.
 type Change struct {
 	Title                *string
+	ShopID               *string
+	Description          *string
+	ImageURL             *string
 	Currency             *string
 	VisibleAt            *time.Time
 	StartsAt             *time.Time
@@ -48,6 +51,7 @@ type Change struct {
 // An ItemChange edits the item with its SKU, or adds one.
 type ItemChange struct {
 	SKU   string
+	Name  *string
 	Price *int64
 	Stock *int64
 }
@@ -76,6 +80,8 @@ func New(c Change, now time.Time) (Sale, error) {
 func (s *Sale) Apply(c Change) (Sale, error) {
 	next := s.Clone()
 	set(&next.Title, c.Title)
+	set(&next.Description, c.Description)
+	set(&next.ImageURL, c.ImageURL)
 	set(&next.Currency, c.Currency)
 	set(&next.VisibleAt, c.VisibleAt)
 	set(&next.StartsAt, c.StartsAt)
@@ -87,6 +93,11 @@ func (s *Sale) Apply(c Change) (Sale, error) {
 	set(&next.Metadata, c.Metadata)
 	for _, t := range []*time.Time{&next.VisibleAt, &next.StartsAt, &next.EndsAt} {
 		*t = t.UTC().Truncate(time.Millisecond)
+	}
+	if c.ShopID != nil {
+		if next.ShopID, _ = ParseShopID(*c.ShopID); next.ShopID == 0 && *c.ShopID != "" {
+			return Sale{}, ErrUnknownShop
+		}
 	}
 	if c.PaymentWindowSeconds != nil {
 		if err := checkRange("payment_window_seconds", *c.PaymentWindowSeconds, 1, maxWindowSeconds); err != nil {
@@ -127,7 +138,7 @@ func (s *Sale) Delete() (Sale, error) {
 		return Sale{}, ErrHasOrders
 	}
 	next := s.Clone()
-	next.Deleted = true
+	next.Deleted, next.ShopID = true, 0
 	return next, nil
 }
 
@@ -154,7 +165,7 @@ func (s *Sale) Narrow(next *Sale) (narrowed Sale, cuts bool) {
 
 func (s *Sale) validate() error {
 	if err := cmp.Or(
-		checkLabel("title", s.Title, maxTitleBytes),
+		checkLabel("title", s.Title, maxTitleBytes), s.Display.validate(),
 		checkTime("visible_at", s.VisibleAt), checkTime("starts_at", s.StartsAt), checkTime("ends_at", s.EndsAt),
 		checkRange("max_quantity", s.MaxQuantity, 1, MaxQuantity), checkRange("max_lapses", s.MaxLapses, 0, maxLapses),
 	); err != nil {
@@ -212,6 +223,7 @@ func (s *Sale) applyItem(field string, change ItemChange) error {
 		s.Items = append(s.Items, Item{SKU: change.SKU})
 	}
 	item := s.Item(change.SKU)
+	set(&item.Name, change.Name)
 	set(&item.Price, change.Price)
 	set(&item.Stock, change.Stock)
 	if err := cmp.Or(
@@ -222,6 +234,9 @@ func (s *Sale) applyItem(field string, change ItemChange) error {
 	}
 	if item.Stock < item.Used {
 		return StockInUse(item.SKU, item.Used)
+	}
+	if item.Name != "" {
+		return checkLabel(field+"name", item.Name, maxNameBytes)
 	}
 	return nil
 }

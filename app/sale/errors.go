@@ -4,6 +4,7 @@ package sale
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // A Code is the stable, public name of a reason to refuse.
@@ -38,6 +39,9 @@ const (
 	CodePaymentInUse      Code = "payment_in_use"
 	CodeStockInUse        Code = "stock_in_use"
 	CodeHasOrders         Code = "has_orders"
+	CodeHasSales          Code = "has_sales"
+	CodeNameInUse         Code = "name_in_use"
+	CodeStarted           Code = "started"
 	CodeKeyReused         Code = "idempotency_key_reused"
 )
 
@@ -49,6 +53,8 @@ type Error struct {
 	Field string
 	// OrderID names the order in the way, with CodeAlreadyOrdered.
 	OrderID OrderID
+	// RetryAfter is how long a limit will last, if that is more than a moment.
+	RetryAfter time.Duration
 }
 
 func (e *Error) Error() string { return e.Detail }
@@ -56,6 +62,8 @@ func (e *Error) Error() string { return e.Detail }
 // Refusals that need no particulars.
 var (
 	ErrNoSuchSale        = Refuse(CodeNotFound, "there is no such sale")
+	ErrNoSuchShop        = Refuse(CodeNotFound, "there is no such shop")
+	ErrUnknownShop       = Invalid("shop_id", "is not the id of a shop")
 	ErrNoSuchOrder       = Refuse(CodeNotFound, "there is no such order")
 	ErrSoldOut           = Refuse(CodeSoldOut, "this item is sold out")
 	ErrInsufficientStock = Refuse(CodeInsufficientStock, "fewer units are left than were asked for")

@@ -20,12 +20,20 @@ type ID uint32
 
 // ParseID reads the public form of an ID. Text that is not one names no sale.
 func ParseID(text string) (ID, error) {
-	digits, ok := strings.CutPrefix(text, salePrefix)
+	if number := parseNumber(text, salePrefix); number != 0 {
+		return ID(number), nil
+	}
+	return 0, ErrNoSuchSale
+}
+
+// parseNumber returns zero for anything but the one spelling of an id.
+func parseNumber(text, prefix string) uint64 {
+	digits, ok := strings.CutPrefix(text, prefix)
 	number, err := strconv.ParseUint(digits, 10, saleIDBits)
 	if !ok || err != nil || digits[0] == '0' {
-		return 0, ErrNoSuchSale
+		return 0
 	}
-	return ID(number), nil
+	return number
 }
 
 func (id ID) String() string { return salePrefix + strconv.FormatUint(uint64(id), 10) }

@@ -21,8 +21,11 @@ type Source string
 
 // The sources of shoppers.
 const (
-	SourceJWT  Source = "jwt"
-	SourceTest Source = "test"
+	// SourceJWT signs with the shop's secret, and SourceJWKS is the shop's identity provider.
+	SourceJWT   Source = "jwt"
+	SourceJWKS  Source = "jwks"
+	SourcePhone Source = "phone"
+	SourceTest  Source = "test"
 )
 
 // A Shopper is opaque bytes, compared exactly.
@@ -30,6 +33,9 @@ type Shopper struct {
 	Source Source
 	ID     string
 }
+
+// Key names the shopper in one string.
+func (s Shopper) Key() string { return string(s.Source) + ":" + s.ID }
 
 // Validate checks that a shopper can be stored.
 func (s Shopper) Validate() error {

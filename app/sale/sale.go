@@ -7,8 +7,10 @@ import (
 
 // A Sale offers items for a time.
 type Sale struct {
-	ID            ID
-	Title         string
+	ID     ID
+	ShopID ShopID
+	Title  string
+	Display
 	Currency      string
 	VisibleAt     time.Time
 	StartsAt      time.Time
@@ -40,7 +42,9 @@ type Sale struct {
 
 // An Item is one thing on sale.
 type Item struct {
-	SKU   string
+	SKU string
+	// Name may be empty.
+	Name  string
 	Price int64
 	Stock int64
 	// Used counts the units that are live or written off.

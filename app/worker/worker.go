@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"seckill/app/audience"
 	"seckill/app/checkout"
 	"seckill/app/ledger"
 	"seckill/app/metrics"
@@ -23,6 +24,7 @@ type Config struct {
 	Checkout *checkout.Service
 	Ledger   *ledger.Ledger
 	Broker   *broker.Broker
+	Audience *audience.Audience
 	// SweepDelay is how long the sweeper leaves a due order to its alarm.
 	SweepDelay time.Duration
 	// EventsURL is empty if the shop has set none. SigningSecret signs what is posted to it.
@@ -40,7 +42,7 @@ func Run(ctx context.Context, config Config) {
 	var loops sync.WaitGroup
 	for _, loop := range []func(context.Context){
 		w.recorder, w.expirer, w.replayer, w.sweeper, w.restocker, w.keeper, w.reviver, w.offerer,
-		w.announcer, w.deliverer, w.refunder, w.closer,
+		w.announcer, w.deliverer, w.refunder, w.closer, w.pusher,
 	} {
 		loops.Go(func() { loop(ctx) })
 	}

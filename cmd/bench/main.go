@@ -26,7 +26,8 @@ type options struct {
 	Entrants     int      `default:"1000000" help:"Entries in the draw."`
 	Winners      int      `default:"10000" help:"Units in the draw."`
 	Streams      int      `default:"10000" help:"Open event streams."`
-	Parts        []string `default:"orders,callbacks,line,draw,streams" enum:"orders,callbacks,line,draw,streams" help:"What to measure."`
+	Followers    int      `default:"100000" help:"Followers of the shop."`
+	Parts        []string `default:"orders,callbacks,line,draw,streams,sign-in,reads,feed" enum:"orders,callbacks,line,draw,streams,sign-in,reads,feed" help:"What to measure."`
 	Connections  int      `default:"256"`
 	Runs         int      `default:"3" help:"Runs of each kind, of which the median counts."`
 	Million      int      `default:"1000000" help:"Shoppers in the run that measures memory; 0 leaves it out."`
@@ -72,6 +73,7 @@ func run(ctx context.Context, opts options) error {
 	}
 	parts := map[string]func(context.Context) error{
 		"orders": b.orders, "callbacks": b.callbacks, "line": b.line, "draw": b.draw, "streams": b.streams,
+		"sign-in": b.signIns, "reads": b.reads, "feed": b.feed,
 	}
 	for _, part := range b.Parts {
 		if err := parts[part](ctx); err != nil {

@@ -51,6 +51,8 @@ type product struct {
 	env []string
 	// joins is set for a crowd that comes to the line of a sale in that mode. A draw starts in an hour.
 	joins sale.Mode
+	// signIn is nil for HS256 tokens.
+	signIn signIn
 
 	adminKey, saleID string
 	client           *openapi.Client
@@ -72,15 +74,21 @@ func (p *product) open(ctx context.Context, t *trial) (method, path string, err 
 	if p.joins == sale.Draw {
 		starts = starts.Add(time.Hour)
 	}
-	created, err := openapi.Answer[openapi.Sale](p.client.CreateSale(ctx, &openapi.CreateSaleParams{}, openapi.NewSale{
-		Title: new("Benchmark"), Currency: new("CNY"), Mode: new(cmp.Or(p.joins, sale.Race)), StartsAt: &starts, EndsAt: new(starts.Add(time.Hour)),
-		Items: []openapi.ItemChange{{SKU: "42", Price: new(int64(79900)), Stock: new(int64(t.stock))}},
-	}))
+	change := newSale(starts, t.stock)
+	change.Mode = new(cmp.Or(p.joins, sale.Race))
+	created, err := openapi.Answer[openapi.Sale](p.client.CreateSale(ctx, &openapi.CreateSaleParams{}, change))
 	p.saleID = created.ID
 	if p.joins != "" {
 		return http.MethodPut, "/v1/sales/" + created.ID + "/line", err
 	}
 	return http.MethodPost, "/v1/sales/" + created.ID + "/orders", err
+}
+
+func newSale(starts time.Time, stock int) openapi.NewSale {
+	return openapi.NewSale{
+		Title: new("Benchmark"), Currency: new("CNY"), StartsAt: &starts, EndsAt: new(starts.Add(time.Hour)),
+		Items: []openapi.ItemChange{{SKU: "42", Price: new(int64(79900)), Stock: new(int64(stock))}},
+	}
 }
 
 func (*product) soldQuery(*trial) string { return "SELECT used FROM items" }

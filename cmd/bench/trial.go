@@ -66,12 +66,38 @@ func (b *bench) prepare(ctx context.Context, s subject, t *trial, shoppers int) 
 	if t.target, err = crowd.NewTarget("http://" + t.listen); err != nil {
 		return err
 	}
-	t.requests = make([][]byte, shoppers)
-	for i := range t.requests {
-		t.requests[i] = t.target.Request(method, path, b.token(i), orderBody)
+	if t.db, err = sql.Open("mysql", t.MySQLDSN); err != nil {
+		return err
 	}
-	t.db, err = sql.Open("mysql", t.MySQLDSN)
-	return err
+	token := b.token
+	if p, ok := s.(*product); ok && p.signIn != nil {
+		if token, err = p.signIn(ctx, t, shoppers); err != nil {
+			return err
+		}
+	}
+	t.requests = t.each(shoppers, method, path, token, orderBody)
+	return nil
+}
+
+// each makes the same request for each shopper.
+func (t *trial) each(shoppers int, method, path string, token func(shopper int) string, body string) [][]byte {
+	requests := make([][]byte, shoppers)
+	for i := range requests {
+		requests[i] = t.target.Request(method, path, token(i), body)
+	}
+	return requests
+}
+
+// rate sends requests that must all get one answer, and returns how many were answered a second.
+func (b *bench) rate(ctx context.Context, t *trial, requests [][]byte, want string) (float64, error) {
+	tally, err := crowd.Send(ctx, t.target, b.Connections, requests)
+	if err != nil {
+		return 0, err
+	}
+	if tally.Counts()[want] != len(requests) {
+		return 0, fmt.Errorf("every answer should be %s  [%s]", want, tally)
+	}
+	return float64(len(requests)) / tally.Elapsed.Seconds(), nil
 }
 
 func (b *bench) clear(ctx context.Context, t *trial) error {

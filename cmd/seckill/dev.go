@@ -10,11 +10,9 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"time"
 
 	"seckill/app"
 	"seckill/app/devstack"
-	"seckill/app/sandbox"
 	"seckill/app/webhook"
 )
 
@@ -23,13 +21,14 @@ type devCommand struct {
 	Listen          string       `env:"SECKILL_LISTEN" help:"Address of the API. The default is 127.0.0.1:8080, or a free port."`
 	OpsListen       string       `env:"SECKILL_OPS_LISTEN" help:"Address of metrics, profiles and health. The default is 127.0.0.1:9464, or a free port."`
 	app.Connections `embed:""`
+	app.Storefront  `embed:""`
 	app.Edge        `embed:""`
 	app.Limits      `embed:""`
 }
 
 func (*devCommand) Help() string {
 	return "Data and secrets are kept in the folder dev under SECKILL_HOME, which is ~/.seckill by default. Delete it to start afresh. " +
-		"A sandbox takes the payments, unless a checkout URL or a Stripe key is set."
+		"A sandbox takes the payments, unless a checkout URL or a Stripe key is set. Login codes are printed, unless an SMS URL is set."
 }
 
 func (c *devCommand) Run(ctx context.Context, log *slog.Logger) error {
@@ -94,7 +93,7 @@ func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *devstac
 		return err
 	}
 	config := app.Config{
-		Role: app.RoleAll, Connections: c.Connections, Edge: c.Edge, Limits: c.Limits,
+		Role: app.RoleAll, Connections: c.Connections, Storefront: c.Storefront, Edge: c.Edge, Limits: c.Limits,
 		Listen:    cmp.Or(c.Listen, ifFree("127.0.0.1:8080"), free[0]),
 		OpsListen: cmp.Or(c.OpsListen, ifFree("127.0.0.1:9464"), free[1]),
 		RedisURL:  tenant.RedisURL, AMQPURL: tenant.AMQPURL, MySQLDSN: tenant.MySQLDSN,
@@ -111,6 +110,15 @@ func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *devstac
 		}
 		defer stopSandbox()
 		config.CheckoutURL = sandboxURL + "/checkout"
+	}
+
+	if config.SMSURL == "" {
+		smsURL, stopPrinting, err := startLocal(func(string) http.Handler { return http.HandlerFunc(printCode) })
+		if err != nil {
+			return err
+		}
+		defer stopPrinting()
+		config.SMSURL = smsURL
 	}
 
 	serving, stop := context.WithCancel(ctx)
@@ -137,22 +145,4 @@ func dialable(addr string) string {
 		return net.JoinHostPort("127.0.0.1", port)
 	}
 	return addr
-}
-
-func startSandbox(config *app.Config, serviceURL string) (url string, stop func(), err error) {
-	signing, signingErr := webhook.ParseSecret(config.SigningSecret)
-	reporting, reportingErr := webhook.ParseSecret(config.WebhookSecret)
-	if err := cmp.Or(signingErr, reportingErr); err != nil {
-		return "", nil, fmt.Errorf("SECKILL_SIGNING_SECRET and SECKILL_WEBHOOK_SECRET %w", err)
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", nil, err
-	}
-	url = "http://" + listener.Addr().String()
-	server := &http.Server{ReadHeaderTimeout: 5 * time.Second, Handler: sandbox.New(sandbox.Config{
-		URL: url, WebhookURL: serviceURL + "/v1/webhooks/payment", Signing: signing, Webhook: reporting,
-	})}
-	go func() { _ = server.Serve(listener) }() // ends with stop
-	return url, func() { _ = server.Close() }, nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -16,6 +17,7 @@ import (
 const welcomeText = `
 seckill is running. Ctrl-C stops it.
 
+  Storefront   %[1]s   (sign in with any mobile number, such as +86 138 0013 8000; its code is printed here)
   API          %[1]s   (reference: %[1]s/openapi.yaml)
   Metrics      http://%[2]s/metrics
   RabbitMQ UI  http://%[3]s   (user %[4]s, password %[5]s)
@@ -69,10 +71,15 @@ func openDemoSale(ctx context.Context, profile *devstack.Profile) (string, error
 			return demo.ID, err
 		}
 	}
+	shop, err := openapi.Answer[openapi.Shop](client.CreateShop(ctx, openapi.ShopChange{Name: new("Demo shop")}))
+	if refusal, ok := errors.AsType[*openapi.Problem](err); err != nil && (!ok || refusal.Code != sale.CodeNameInUse) {
+		return "", err
+	}
 	now := time.Now()
 	demo, err := openapi.Answer[openapi.Sale](client.CreateSale(ctx, &openapi.CreateSaleParams{}, openapi.NewSale{
+		ShopID: &shop.ID, Description: new("A hundred pairs, and no money moves: the checkout is a sandbox."),
 		Title: new("Demo drop"), Currency: new("CNY"), StartsAt: &now, EndsAt: new(now.AddDate(1, 0, 0)), MaxQuantity: new(int64(2)),
-		Items: []openapi.ItemChange{{SKU: "42", Price: new(int64(79900)), Stock: new(int64(100))}},
+		Items: []openapi.ItemChange{{SKU: "42", Name: new("Size 42"), Price: new(int64(79900)), Stock: new(int64(100))}},
 	}))
 	return demo.ID, err
 }

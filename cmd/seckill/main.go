@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	_ "time/tzdata" // for a machine or an image without zones
 
 	"github.com/alecthomas/kong"
 )
@@ -18,10 +19,11 @@ type commands struct {
 	Migrate  migrateCommand  `cmd:"" help:"Bring the MySQL schema up to date. serve does this too."`
 	Token    tokenCommand    `cmd:"" help:"Print a shopper's token."`
 	Sale     saleCommands    `cmd:"" help:"Create, list, show and change sales, and extend their deadlines."`
+	Shop     shopCommands    `cmd:"" help:"Create, list, change and delete shops."`
 	Order    orderCommands   `cmd:"" help:"Show, cancel and refund orders."`
 	Payments paymentCommands `cmd:"" help:"List payments."`
 	Events   eventCommands   `cmd:"" help:"List and replay the events for the shop."`
-	Shopper  shopperCommands `cmd:"" help:"Block and unblock shoppers."`
+	Shopper  shopperCommands `cmd:"" help:"Find, block and unblock shoppers."`
 	Draw     drawCommands    `cmd:"" help:"Check a draw."`
 	Audit    auditCommand    `cmd:"" help:"Account for a sale's units and money. Exits with 1 if there are problems."`
 	Parked   parkedCommands  `cmd:"" help:"List and replay the messages that the workers could not use."`

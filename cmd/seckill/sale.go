@@ -14,6 +14,7 @@ type saleCommands struct {
 	List   saleListCommand   `cmd:"" help:"List the sales, newest first."`
 	Show   saleShowCommand   `cmd:"" help:"Show a sale."`
 	Update saleUpdateCommand `cmd:"" help:"Change a sale, live or not."`
+	Demand saleDemandCommand `cmd:"" help:"Show the most wanted upcoming sales, with their likes and stock."`
 	Extend saleExtendCommand `cmd:"" help:"Give every unpaid order more time, as when the payment provider is down."`
 }
 
@@ -116,6 +117,9 @@ func describeSales(out *table, sales []openapi.Sale) {
 
 func describeSale(out *table, s openapi.Sale) {
 	out.row("%s\t%s", s.ID, titleOf(&s))
+	if s.ShopID != "" {
+		out.row("shop\t%s", s.ShopID)
+	}
 	out.row("state\t%s", s.State)
 	out.row("mode\t%s", s.Mode)
 	if s.Draw != nil {
@@ -141,9 +145,9 @@ func describeSale(out *table, s openapi.Sale) {
 	if *s.Metadata != "" {
 		out.row("metadata\t%s", *s.Metadata)
 	}
-	out.row("\nSKU\tPRICE (%s, minor units)\tSTOCK\tAVAILABLE\tIN LINE", s.Currency)
+	out.row("\nSKU\tPRICE (%s, minor units)\tSTOCK\tAVAILABLE\tIN LINE\tNAME", s.Currency)
 	for _, item := range s.Items {
-		out.row("%s\t%d\t%d\t%d\t%d", item.SKU, item.Price, item.Stock, item.Available, item.Waiting)
+		out.row("%s\t%d\t%d\t%d\t%d\t%s", item.SKU, item.Price, item.Stock, item.Available, item.Waiting, item.Name)
 	}
 }
 

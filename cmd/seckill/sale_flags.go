@@ -14,9 +14,11 @@ import (
 
 // saleFlags are the fields of a sale. One that is not given is left alone.
 type saleFlags struct {
-	Title         *string        `help:"What shoppers see."`
+	Title         *string `help:"What shoppers see."`
+	Shop          *string `placeholder:"ID" help:"The shop that it belongs to, or empty."`
+	displayFlags  `embed:""`
 	Currency      *string        `placeholder:"CODE" help:"ISO 4217 code, such as CNY."`
-	Items         []itemFlag     `name:"item" sep:"none" placeholder:"sku=S,price=N,stock=N" help:"An item, with its price in minor units and its total stock. Repeat for more."`
+	Items         []itemFlag     `name:"item" sep:"none" placeholder:"sku=S,price=N,stock=N" help:"An item, with its price in minor units and its total stock, and name=… if you like. Repeat for more."`
 	VisibleAt     *moment        `placeholder:"TIME" help:"When shoppers first see it. A time is RFC 3339 with an offset, or from now, such as +2h."`
 	StartsAt      *moment        `placeholder:"TIME" help:"When it starts. A new sale starts now by default."`
 	EndsAt        *moment        `placeholder:"TIME" help:"When it ends."`
@@ -32,6 +34,7 @@ type saleFlags struct {
 
 func (f *saleFlags) change() (change openapi.SaleChange, err error) {
 	change = openapi.SaleChange{
+		ShopID: f.Shop, Description: f.Description, ImageURL: f.ImageURL,
 		Title: f.Title, Currency: f.Currency, MaxQuantity: f.MaxQuantity, Paused: f.Paused,
 		Mode: f.Mode, RequiredClaim: f.RequiredClaim, MaxLapses: f.MaxLapses,
 		VisibleAt: (*time.Time)(f.VisibleAt), StartsAt: (*time.Time)(f.StartsAt), EndsAt: (*time.Time)(f.EndsAt),
@@ -74,8 +77,10 @@ func (f *itemFlag) UnmarshalText(text []byte) error {
 		switch {
 		case name == "sku":
 			f.SKU = value
+		case name == "name":
+			f.Name = &value
 		case name != "price" && name != "stock":
-			return fmt.Errorf("%q is not sku, price or stock; an item looks like sku=42,price=79900,stock=100", name)
+			return fmt.Errorf("%q is not sku, name, price or stock; an item looks like sku=42,price=79900,stock=100", name)
 		case err != nil:
 			return fmt.Errorf("%s must be a whole number, not %q; a price is in minor units, so 799.00 is 79900", name, value)
 		case name == "price":

@@ -5,36 +5,57 @@ import (
 	"net/http"
 
 	"seckill/app/openapi"
+	"seckill/app/sale"
 )
 
 type shopperCommands struct {
-	Block   blockCommand   `cmd:"" help:"Keep a shopper from ordering, joining a line and being offered anything."`
-	Unblock unblockCommand `cmd:"" help:"Lift a block."`
-	Blocked blockedCommand `cmd:"" help:"List the blocks, newest first."`
+	Find    findShopperCommand `cmd:"" help:"Show the id and number of a shopper who signs in by phone."`
+	Block   blockCommand       `cmd:"" help:"Keep a shopper from ordering, joining a line and being offered anything."`
+	Unblock unblockCommand     `cmd:"" help:"Lift a block."`
+	Blocked blockedCommand     `cmd:"" help:"List the blocks, newest first."`
+}
+
+type findShopperCommand struct {
+	Shopper  string `arg:"" help:"The shopper's id or phone number."`
+	operator `embed:""`
+}
+
+func (*findShopperCommand) Help() string {
+	return "Example:\n\n  seckill shopper find '+86 138 0013 8000'"
+}
+
+func (c *findShopperCommand) Run(ctx context.Context) error {
+	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) { return client.FindShopper(ctx, c.Shopper) },
+		func(out *table, shopper openapi.Shopper) { out.row("%s\t%s", shopper.ShopperID, shopper.Phone) })
+}
+
+type oneShopper struct {
+	Shopper string       `arg:"" help:"The shopper's id, or their phone number with its prefix."`
+	Source  *sale.Source `placeholder:"jwt" help:"jwt, jwks or phone, if the id alone could be from several."`
 }
 
 type blockCommand struct {
-	Shopper  string `arg:"" help:"The shopper's id."`
-	Reason   string `help:"A note for operators."`
-	operator `embed:""`
+	oneShopper `embed:""`
+	Reason     string `help:"A note for operators."`
+	operator   `embed:""`
 }
 
 func (c *blockCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
-		return client.BlockShopper(ctx, openapi.NewBlock{ShopperID: c.Shopper, Reason: c.Reason})
+		return client.BlockShopper(ctx, openapi.NewBlock{ShopperID: c.Shopper, ShopperSource: c.Source, Reason: c.Reason})
 	}, func(out *table, _ openapi.OK) {
 		out.row("%s is blocked. Any order that they hold stands.", plain(c.Shopper))
 	})
 }
 
 type unblockCommand struct {
-	Shopper  string `arg:"" help:"The shopper's id."`
-	operator `embed:""`
+	oneShopper `embed:""`
+	operator   `embed:""`
 }
 
 func (c *unblockCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
-		return client.UnblockShopper(ctx, &openapi.UnblockShopperParams{ShopperID: &c.Shopper})
+		return client.UnblockShopper(ctx, &openapi.UnblockShopperParams{ShopperID: &c.Shopper, ShopperSource: c.Source})
 	}, func(out *table, _ openapi.OK) { out.row("%s is not blocked.", plain(c.Shopper)) })
 }
 

@@ -3,7 +3,10 @@
 -- Every writer locks the sale's row first. All times, in all tables, are UTC.
 CREATE TABLE IF NOT EXISTS sales (
     id                     MEDIUMINT UNSIGNED NOT NULL AUTO_INCREMENT PRIMARY KEY,
+    shop_id                MEDIUMINT UNSIGNED,
     title                  VARCHAR(600) NOT NULL,
+    description            TEXT NOT NULL,
+    image_url              TEXT NOT NULL,
     currency               CHAR(3) NOT NULL,
     visible_at             DATETIME(3) NOT NULL,
     starts_at              DATETIME(3) NOT NULL,
@@ -40,5 +43,7 @@ CREATE TABLE IF NOT EXISTS sales (
     rebuilding_until       DATETIME(3),
     narrowing_until        DATETIME(3),
     UNIQUE KEY by_idempotency_key (idempotency_key),
-    KEY by_gate_kept (gate_kept)
+    KEY by_gate_kept (gate_kept),
+    KEY by_shop (shop_id),
+    CONSTRAINT belongs_to_a_shop FOREIGN KEY (shop_id) REFERENCES shops (id)
 ) ENGINE = InnoDB, CHARACTER SET = utf8mb4;

@@ -4,6 +4,7 @@ CREATE TABLE IF NOT EXISTS items (
     sale_id  MEDIUMINT UNSIGNED NOT NULL,
     sku      VARBINARY(64) NOT NULL,
     position SMALLINT NOT NULL,
+    name     VARCHAR(200) NOT NULL,
     price    BIGINT NOT NULL,
     stock    BIGINT NOT NULL,
     -- Units that are live or written off.

@@ -19,13 +19,13 @@ const (
 	maxWatchersEach = 8
 )
 
-// An audience is the watchers of one sale in this process. It learns of changes from the stores, whoever made them,
+// A gallery is the watchers of one sale in this process. It learns of changes from the stores, whoever made them,
 // at a cost that is bounded by the number of changes and by the number of watchers alike.
-type audience struct {
+type gallery struct {
 	service *Service
 	id      sale.ID
 	wake    chan struct{}
-	// arrivals is guarded by the lock of all audiences.
+	// arrivals is guarded by the lock of all galleries.
 	arrivals []*Watcher
 
 	watchers []*Watcher
@@ -39,55 +39,55 @@ type audience struct {
 type gateActivity struct{ epoch, count int64 }
 
 // run ends when nobody watches. Between passes it only greets arrivals, so that they do not multiply what the rest are sent.
-func (a *audience) run() {
+func (g *gallery) run() {
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
 	for everyone := true; ; {
-		arrivals, watched := a.admit()
+		arrivals, watched := g.admit()
 		if !watched {
 			return
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), stepTimeout)
 		var err error
 		if everyone {
-			err = a.pass(ctx)
+			err = g.pass(ctx)
 		} else if len(arrivals) > 0 {
-			err = a.update(ctx, arrivals, nil)
+			err = g.update(ctx, arrivals, nil)
 		}
 		cancel()
 		if errors.Is(err, sale.ErrNoSuchSale) {
-			for _, w := range a.watchers {
+			for _, w := range g.watchers {
 				w.End()
 			}
 		}
 		select {
 		case <-ticker.C:
 			everyone = true
-		case <-a.wake:
+		case <-g.wake:
 			everyone = false
 		}
 	}
 }
 
-func (a *audience) admit() (arrivals []*Watcher, watched bool) {
-	a.watchers = slices.DeleteFunc(a.watchers, func(w *Watcher) bool { return w.ended.Load() })
-	all := &a.service.audiences
+func (g *gallery) admit() (arrivals []*Watcher, watched bool) {
+	g.watchers = slices.DeleteFunc(g.watchers, func(w *Watcher) bool { return w.ended.Load() })
+	all := &g.service.galleries
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	arrivals, a.arrivals = a.arrivals, nil
+	arrivals, g.arrivals = g.arrivals, nil
 	if len(arrivals) > 0 {
-		a.watchers, a.activity = append(a.watchers, arrivals...), gateActivity{} // one may have an order that is still queued
+		g.watchers, g.activity = append(g.watchers, arrivals...), gateActivity{} // one may have an order that is still queued
 	}
-	if len(a.watchers) == 0 {
-		delete(all.bySale, a.id)
+	if len(g.watchers) == 0 {
+		delete(all.bySale, g.id)
 	}
-	return arrivals, len(a.watchers) > 0
+	return arrivals, len(g.watchers) > 0
 }
 
 // pass finds whose standing has changed, and updates everyone.
-func (a *audience) pass(ctx context.Context) error {
+func (g *gallery) pass(ctx context.Context) error {
 	byShopper := map[sale.Shopper][]*Watcher{}
-	for _, w := range slices.Backward(a.watchers) {
+	for _, w := range slices.Backward(g.watchers) {
 		if w.shopper.ID == "" {
 			continue
 		}
@@ -95,33 +95,33 @@ func (a *audience) pass(ctx context.Context) error {
 			w.End()
 		}
 	}
-	status, _ := a.service.gate.Status(ctx, a.id) // without Redis there are no new orders, and the ledger's counts stand
+	status, _ := g.service.gate.Status(ctx, g.id) // without Redis there are no new orders, and the ledger's counts stand
 	if len(byShopper) > 0 {
-		a.markNewOrders(ctx, &status, byShopper)
-		if err := a.markChanged(ctx, byShopper); err != nil {
+		g.markNewOrders(ctx, &status, byShopper)
+		if err := g.markChanged(ctx, byShopper); err != nil {
 			return err
 		}
 	}
-	return a.update(ctx, a.watchers, &status)
+	return g.update(ctx, g.watchers, &status)
 }
 
-func (a *audience) markChanged(ctx context.Context, byShopper map[sale.Shopper][]*Watcher) error {
-	stored, err := a.service.storedSale(ctx, a.id)
+func (g *gallery) markChanged(ctx context.Context, byShopper map[sale.Shopper][]*Watcher) error {
+	stored, err := g.service.storedSale(ctx, g.id)
 	if err != nil {
 		return err
 	}
-	now, err := a.service.ledger.Cursor(ctx, &stored.Sale)
+	now, err := g.service.ledger.Cursor(ctx, &stored.Sale)
 	if err != nil {
 		return err
 	}
 	var changed []sale.Shopper
-	everyone := a.cursor == nil
+	everyone := g.cursor == nil
 	if !everyone {
-		if changed, everyone, err = a.service.ledger.Changed(ctx, a.id, *a.cursor, now, max(len(byShopper), ledger.MaxBatch)); err != nil {
+		if changed, everyone, err = g.service.ledger.Changed(ctx, g.id, *g.cursor, now, max(len(byShopper), ledger.MaxBatch)); err != nil {
 			return err
 		}
 	}
-	if a.cursor = &now; everyone {
+	if g.cursor = &now; everyone {
 		changed = slices.Collect(maps.Keys(byShopper))
 	}
 	for _, shopper := range changed {
@@ -133,22 +133,22 @@ func (a *audience) markChanged(ctx context.Context, byShopper map[sale.Shopper][
 }
 
 // markNewOrders asks the gate, since a new order leaves no event. It asks again until the ledger has each.
-func (a *audience) markNewOrders(ctx context.Context, status *gate.Status, byShopper map[sale.Shopper][]*Watcher) {
+func (g *gallery) markNewOrders(ctx context.Context, status *gate.Status, byShopper map[sale.Shopper][]*Watcher) {
 	activity := gateActivity{status.Epoch, status.Activity}
-	if !status.Open || activity == a.activity {
+	if !status.Open || activity == g.activity {
 		return
 	}
-	a.activity = activity
+	g.activity = activity
 	for shoppers := range slices.Chunk(slices.Collect(maps.Keys(byShopper)), gate.MaxBatch) {
-		holds, err := a.service.gate.HoldsOf(ctx, a.id, shoppers)
+		holds, err := g.service.gate.HoldsOf(ctx, g.id, shoppers)
 		if err != nil {
-			a.activity = gateActivity{}
+			g.activity = gateActivity{}
 			return
 		}
 		for _, hold := range holds {
 			for _, w := range byShopper[hold.Shopper] {
 				if hold.OrderID != "" && (w.order == nil || w.order.ID != hold.OrderID) {
-					w.stale, a.activity = true, gateActivity{}
+					w.stale, g.activity = true, gateActivity{}
 				}
 			}
 		}
@@ -156,33 +156,33 @@ func (a *audience) markNewOrders(ctx context.Context, status *gate.Status, bySho
 }
 
 // update reads the standings that are stale, and then the sale, and shows the watchers what is new to them.
-func (a *audience) update(ctx context.Context, watchers []*Watcher, status *gate.Status) error {
-	if err := a.refresh(ctx, watchers); err != nil {
+func (g *gallery) update(ctx context.Context, watchers []*Watcher, status *gate.Status) error {
+	if err := g.refresh(ctx, watchers); err != nil {
 		return err
 	}
-	stored, err := a.service.storedSale(ctx, a.id)
+	stored, err := g.service.storedSale(ctx, g.id)
 	if err != nil {
 		return err
 	}
 	if status == nil {
-		fresh, _ := a.service.gate.Status(ctx, a.id)
+		fresh, _ := g.service.gate.Status(ctx, g.id)
 		status = &fresh
 	}
 	current, now := &stored.Sale, time.Now()
 	countFromGate(current, status)
-	if state := current.State(now); a.sale == nil || state != a.state || !looksAlike(a.sale, current) {
-		a.sale, a.state = current, state
+	if state := current.State(now); g.sale == nil || state != g.state || !looksAlike(g.sale, current) {
+		g.sale, g.state = current, state
 	}
 
 	var l *line.Line
 	if !current.AwaitsDraw() && slices.ContainsFunc(watchers, func(w *Watcher) bool { return w.entry != nil && w.entry.Status == sale.EntryWaiting }) {
 		waiting, cancel := context.WithTimeout(ctx, watchInterval)
-		l, _ = a.service.lines.current(waiting, current) // a long line takes seconds to read at first, and all else goes on
+		l, _ = g.service.lines.current(waiting, current) // a long line takes seconds to read at first, and all else goes on
 		cancel()
 	}
 	for _, w := range watchers {
 		if current.VisibleTo(w.shopper.Source, now) {
-			w.show(View{a.sale, w.place(current, now), w.order}, l)
+			w.show(View{g.sale, w.place(current, now), w.order}, l)
 		} else {
 			w.End()
 		}
@@ -190,14 +190,14 @@ func (a *audience) update(ctx context.Context, watchers []*Watcher, status *gate
 	return nil
 }
 
-func (a *audience) refresh(ctx context.Context, watchers []*Watcher) error {
+func (g *gallery) refresh(ctx context.Context, watchers []*Watcher) error {
 	stale := slices.DeleteFunc(slices.Clone(watchers), func(w *Watcher) bool { return !w.stale })
 	for chunk := range slices.Chunk(stale, ledger.MaxBatch) {
 		shoppers := make([]sale.Shopper, len(chunk))
 		for i, w := range chunk {
 			shoppers[i] = w.shopper
 		}
-		standings, err := a.service.standingsOf(ctx, a.id, shoppers)
+		standings, err := g.service.standingsOf(ctx, g.id, shoppers)
 		if err != nil {
 			return err
 		}

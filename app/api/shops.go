@@ -1,0 +1,90 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"seckill/app/ledger"
+	"seckill/app/openapi"
+	"seckill/app/sale"
+)
+
+func (s *server) CreateShop(c echo.Context) error {
+	var request openapi.ShopChange
+	if err := decodeBody(c, &request); err != nil {
+		return err
+	}
+	shop, err := s.Checkout.CreateShop(answering(c), request.Change())
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusCreated, openapi.ShopOf(&shop))
+}
+
+func (s *server) UpdateShop(c echo.Context, id string) error {
+	var request openapi.ShopChange
+	shopID, err := sale.ParseShopID(id)
+	if err := cmp.Or(err, decodeBody(c, &request)); err != nil {
+		return err
+	}
+	shop, err := s.Checkout.UpdateShop(answering(c), shopID, request.Change())
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, openapi.ShopOf(&shop))
+}
+
+func (s *server) DeleteShop(c echo.Context, id string) error {
+	shopID, err := sale.ParseShopID(id)
+	if err != nil {
+		return err
+	}
+	if err := s.Checkout.DeleteShop(answering(c), shopID); err != nil {
+		return err
+	}
+	return c.NoContent(http.StatusNoContent)
+}
+
+func (s *server) GetShop(c echo.Context, id string) error {
+	shop, err := s.shop(c, id)
+	if err != nil {
+		return err
+	}
+	return answerShared(c, s.copies.shop, shop, func(shop *sale.Shop) (openapi.Shop, error) { return openapi.ShopOf(shop), nil })
+}
+
+func (s *server) shop(c echo.Context, id string) (*sale.Shop, error) {
+	shopID, err := sale.ParseShopID(id)
+	if err != nil {
+		return nil, err
+	}
+	return s.Checkout.Shop(answering(c), shopID)
+}
+
+func (s *server) ListShops(c echo.Context, params openapi.ListShopsParams) error {
+	query, err := shopQuery(params)
+	if err != nil {
+		return err
+	}
+	page, err := s.Checkout.Shops(answering(c), query)
+	if err != nil {
+		return err
+	}
+	return answerShared(c, s.copies.shops, page, func(page *[]sale.Shop) (list[openapi.Shop], error) {
+		return pageOf(*page, query.Limit-1, openapi.ShopOf), nil
+	})
+}
+
+// shopQuery asks for one shop more than the page holds.
+func shopQuery(params openapi.ListShopsParams) (query ledger.ShopQuery, err error) {
+	if after := valueOf(params.StartingAfter); after != "" {
+		if query.After, err = sale.ParseShopID(after); err != nil {
+			return query, sale.Invalid("starting_after", "is not a shop id")
+		}
+	}
+	size, err := pageSize(params.Limit)
+	query.Limit = size + 1
+	return query, err
+}

@@ -1,0 +1,28 @@
+// Package audience keeps what shoppers do between drops: follows and their feeds, likes, and check-ins.
+// All of it is in MySQL, and nothing that takes an order depends on it.
+package audience
+
+import (
+	"time"
+
+	"seckill/app/batch"
+	"seckill/app/ledger"
+	"seckill/app/metrics"
+	"seckill/app/readcache"
+)
+
+// An Audience is safe for concurrent use, and any number of processes may run one on the same database.
+type Audience struct {
+	ledger   *ledger.Ledger
+	zone     *time.Location
+	markings *batch.Group[subject, marking, int64]
+	ranking  *readcache.Cache[struct{}, []Wanted]
+}
+
+// New counts days in the given zone.
+func New(store *ledger.Ledger, zone *time.Location, measured *metrics.Metrics) *Audience {
+	a := &Audience{ledger: store, zone: zone}
+	a.markings = batch.New(batch.ForRequests(measured.Batches("mark")), a.markAll)
+	a.ranking = readcache.New(1, readcache.Each(a.rank))
+	return a
+}

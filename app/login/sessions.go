@@ -1,0 +1,57 @@
+package login
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// TokenPrefix tells a login session's token from a JWT.
+const TokenPrefix = "ses_"
+
+// sessionKey has a digest, so that whoever can read Redis cannot pass for a shopper.
+func (s *Service) sessionKey(token string) string {
+	digest := sha256.Sum256([]byte(token))
+	return s.KeyPrefix + "session:" + base64.RawURLEncoding.EncodeToString(digest[:18])
+}
+
+// Begin starts a login session for a shopper who has proved who they are.
+func (s *Service) Begin(ctx context.Context, shopperID string) (token string, err error) {
+	token = TokenPrefix + rand.Text()
+	if err := s.Redis.Set(ctx, s.sessionKey(token), shopperID, s.SessionIdle).Err(); err != nil {
+		return "", fmt.Errorf("redis: %w", err)
+	}
+	return token, nil
+}
+
+// Resume returns the id of a token's shopper, or none, and gives its session its full time again.
+// It always asks Redis, so a logout holds in every process at once.
+func (s *Service) Resume(ctx context.Context, token string) (shopperID string, err error) {
+	return s.resumes.Do(ctx, struct{}{}, s.sessionKey(token))
+}
+
+func (s *Service) resumeAll(ctx context.Context, _ struct{}, keys []string) ([]string, error) {
+	pipeline, reads := s.Redis.Pipeline(), make([]*redis.StringCmd, len(keys))
+	for i, key := range keys {
+		reads[i] = pipeline.GetEx(ctx, key, s.SessionIdle)
+	}
+	_, _ = pipeline.Exec(ctx) // each read has its own error
+	shopperIDs := make([]string, len(keys))
+	for i, read := range reads {
+		if err := read.Err(); err != nil && !errors.Is(err, redis.Nil) {
+			return nil, fmt.Errorf("redis: %w", err)
+		}
+		shopperIDs[i] = read.Val()
+	}
+	return shopperIDs, nil
+}
+
+// LogOut ends a token's session, if it has one.
+func (s *Service) LogOut(ctx context.Context, token string) error {
+	return s.Redis.Del(ctx, s.sessionKey(token)).Err()
+}
