@@ -15,7 +15,7 @@ import (
 func (b *bench) reads(ctx context.Context) error {
 	results := map[string][]result{}
 	read := func(t *trial, name, path string) error {
-		rate, err := b.rate(ctx, t, slices.Repeat([][]byte{t.target.RequestWith(http.MethodGet, path, nil, "")}, b.Crowd), "200")
+		rate, err := b.rate(ctx, t, slices.Repeat([][]byte{t.target.RequestWith(http.MethodGet, path, nil, "")}, b.Crowd))
 		results[name] = append(results[name], result{answered: rate})
 		fmt.Printf("%-12s %-9s %6.0f answers/s\n", "reading", name, rate)
 		return err
@@ -52,7 +52,7 @@ func (b *bench) feed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		following, err := b.rate(ctx, t, t.each(b.Followers, http.MethodPut, "/v1/shops/"+shop.ID+"/follow", b.token, ""), "200")
+		following, err := b.rate(ctx, t, t.each(b.Followers, http.MethodPut, "/v1/shops/"+shop.ID+"/follow", b.token, ""))
 		if err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func (b *bench) feed(ctx context.Context) error {
 		if err := t.db.QueryRowContext(ctx, "SELECT COUNT(*) FROM feeds").Scan(&entries); err != nil || entries != b.Runs*b.Followers {
 			return fmt.Errorf("the feeds have %d entries: %w", entries, err)
 		}
-		reading, err := b.rate(ctx, t, t.each(b.Followers/5, http.MethodGet, "/v1/feed?limit=1", b.token, ""), "200")
+		reading, err := b.rate(ctx, t, t.each(b.Followers/5, http.MethodGet, "/v1/feed?limit=1", b.token, ""))
 		fmt.Printf("%d shoppers followed a shop at %.0f a second. The slowest of %d sales was in all their feeds after %.1f s. Feeds were read at %.0f a second.\n",
 			b.Followers, following, b.Runs, slowest.Seconds(), reading)
 		return err

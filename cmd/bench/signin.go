@@ -85,7 +85,7 @@ func (b *bench) withProvider(key *ecdsa.PrivateKey) signIn {
 			}
 			tokens = append(tokens, signed)
 		}
-		rate, err := b.rate(ctx, t, t.each(shoppers, http.MethodGet, "/v1/login", token, ""), "200")
+		rate, err := b.rate(ctx, t, t.each(shoppers, http.MethodGet, "/v1/login", token, ""))
 		fmt.Printf("%-12s %-9s %6.0f answers/s\n", "new tokens", "ES256", rate)
 		return token, err
 	}

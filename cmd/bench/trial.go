@@ -88,14 +88,14 @@ func (t *trial) each(shoppers int, method, path string, token func(shopper int) 
 	return requests
 }
 
-// rate sends requests that must all get one answer, and returns how many were answered a second.
-func (b *bench) rate(ctx context.Context, t *trial, requests [][]byte, want string) (float64, error) {
+// rate sends requests that must all get 200, and returns how many were answered a second.
+func (b *bench) rate(ctx context.Context, t *trial, requests [][]byte) (float64, error) {
 	tally, err := crowd.Send(ctx, t.target, b.Connections, requests)
 	if err != nil {
 		return 0, err
 	}
-	if tally.Counts()[want] != len(requests) {
-		return 0, fmt.Errorf("every answer should be %s  [%s]", want, tally)
+	if tally.Counts()["200"] != len(requests) {
+		return 0, fmt.Errorf("every answer should be 200  [%s]", tally)
 	}
 	return float64(len(requests)) / tally.Elapsed.Seconds(), nil
 }
