@@ -4,6 +4,7 @@ export SECKILL_SERVERS := $(SERVERS)
 
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 OAPI_CODEGEN := go run github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@v2.9.0
+WEB_TOOLS := app/web/node_modules/.package-lock.json
 
 # The race detector needs a C compiler, and Go turns cgo off when it finds none.
 RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race,$(warning No C compiler: testing without the race detector))
@@ -16,20 +17,25 @@ help: ## List these targets
 run: build ## Set up, and start seckill dev
 	@exec bin/seckill dev
 
-test: ## Set up, and run the tests on real servers
-	go run ./cmd/servers
+test: ## Set up, and run the tests on real servers and in Chromium
+	go run ./cmd/servers -browser
 	go test $(RACE) -count=1 -parallel 6 ./...
 
 build: ## Write bin/seckill
 	CGO_ENABLED=0 go build -o bin/seckill ./cmd/seckill
 
-lint: ## Check the code, the tests and that generated code is up to date
+lint: $(WEB_TOOLS) ## Check the code, the browser scripts, the tests and that generated code is up to date
+	cd app/web && npm run --silent lint
 	go vet ./...
 	$(GOLANGCI_LINT) run
 	go mod tidy -diff
 	@cd app/openapi && fresh=$$(mktemp) && trap 'rm -f "$$fresh"' EXIT && \
 		$(OAPI_CODEGEN) -config codegen.yaml openapi.yaml > "$$fresh" && \
 		{ cmp -s "$$fresh" openapi.gen.go || { echo 'app/openapi/openapi.gen.go is out of date: run make generate'; exit 1; }; }
+
+$(WEB_TOOLS): app/web/package-lock.json
+	@command -v npm >/dev/null || { echo 'Checking the browser scripts needs Node.js 18 or later, with npm'; exit 1; }
+	cd app/web && npm ci --ignore-scripts --no-audit --no-fund
 
 generate: ## Regenerate the server interface and client from the OpenAPI file
 	cd app/openapi && $(OAPI_CODEGEN) -config codegen.yaml -o openapi.gen.go openapi.yaml

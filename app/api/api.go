@@ -25,6 +25,7 @@ import (
 	"seckill/app/openapi"
 	"seckill/app/payment"
 	"seckill/app/sale"
+	"seckill/app/web"
 	"seckill/app/webhook"
 	"seckill/broker"
 )
@@ -106,6 +107,7 @@ func newHandler(ctx context.Context, config Config) http.Handler {
 		e.Use(allowOrigins(config.CORSOrigins))
 	}
 	openapi.RegisterHandlers(e, s)
+	web.Register(e)
 	e.GET("/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml", openapi.Spec) })
 	return e
 }

@@ -36,13 +36,8 @@ func Provide(ctx context.Context, set Set, out io.Writer) (Programs, error) {
 	if set == Conda && strings.Contains(condaPrefix(home), " ") {
 		return Programs{}, fmt.Errorf("conda's RabbitMQ cannot run from %q, which has a space in it; set SECKILL_HOME to another folder", condaPrefix(home))
 	}
-	for _, command := range commands {
-		fmt.Fprintf(out, "Running: %s\n", strings.Join(command, " "))
-		cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-		cmd.Stdout, cmd.Stderr = out, out
-		if err := cmd.Run(); err != nil {
-			return Programs{}, fmt.Errorf("install the servers with %s: %w", command[0], err)
-		}
+	if err := install(ctx, "the servers", commands, out); err != nil {
+		return Programs{}, err
 	}
 	programs, missing := locate(set, home)
 	if len(missing) > 0 {
@@ -71,21 +66,36 @@ func installPlan(candidates []Set, home string, missing []string) (Set, [][]stri
 	case !slices.Contains(candidates, System):
 		return Conda, nil
 	case onPath("apt-get"):
-		apt := []string{"env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"}
-		if os.Geteuid() != 0 {
-			apt = slices.Insert(apt, 0, "sudo")
-		}
-		return System, [][]string{
-			slices.Concat(apt, []string{"update"}),
-			slices.Concat(apt, []string{"install", "--yes", "--no-install-recommends"},
-				packages(map[string]string{"Redis": "redis-server", "RabbitMQ": "rabbitmq-server", "MySQL": "mariadb-server"})),
-		}
+		return System, aptPlan(packages(map[string]string{"Redis": "redis-server", "RabbitMQ": "rabbitmq-server", "MySQL": "mariadb-server"})...)
 	case onPath("brew"):
 		return System, [][]string{slices.Concat([]string{"brew", "install"},
 			packages(map[string]string{"Redis": "redis", "RabbitMQ": "rabbitmq", "MySQL": "mysql"}))}
 	default:
 		return System, nil
 	}
+}
+
+func aptPlan(packages ...string) [][]string {
+	apt := []string{"env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"}
+	if os.Geteuid() != 0 {
+		apt = slices.Insert(apt, 0, "sudo")
+	}
+	return [][]string{
+		slices.Concat(apt, []string{"update"}),
+		slices.Concat(apt, []string{"install", "--yes", "--no-install-recommends"}, packages),
+	}
+}
+
+func install(ctx context.Context, what string, commands [][]string, out io.Writer) error {
+	for _, command := range commands {
+		fmt.Fprintf(out, "Running: %s\n", strings.Join(command, " "))
+		cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+		cmd.Stdout, cmd.Stderr = out, out
+		if err := cmd.Run(); err != nil {
+			return fmt.Errorf("install %s with %s: %w", what, command[0], err)
+		}
+	}
+	return nil
 }
 
 func onPath(name string) bool {

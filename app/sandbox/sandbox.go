@@ -10,6 +10,7 @@ import (
 	"html/template"
 	"io"
 	"net/http"
+	"net/url"
 
 	"github.com/bojanz/currency"
 	"github.com/maypok86/otter/v2"
@@ -31,7 +32,8 @@ var page = template.Must(template.New("page").Parse(pageSource))
 // Config connects the sandbox to a service.
 type Config struct {
 	// URL is where the sandbox itself is served. Its checkout endpoint is URL + "/checkout".
-	URL        string
+	URL string
+	// WebhookURL is on the service, and so also tells where its storefront is.
 	WebhookURL string
 	// Signing checks the service's calls, and Webhook signs the sandbox's reports.
 	Signing, Webhook *webhook.Secret
@@ -82,9 +84,21 @@ func (s *sandbox) show(w http.ResponseWriter, r *http.Request) {
 		amount, _ := currency.NewAmountFromInt64(order.Amount, order.Currency) // the service checked the currency
 		_ = page.Execute(w, struct {
 			openapi.Order
-			Total string
-		}{order, amount.String()})
+			Total, Storefront string
+		}{order, amount.String(), s.storefront(r.Referer())})
 	}
+}
+
+// storefront is the origin to go back to. A shopper who came from localhost is not signed in at 127.0.0.1.
+func (s *sandbox) storefront(cameFrom string) string {
+	service, err := url.Parse(s.WebhookURL)
+	if err != nil {
+		return ""
+	}
+	if from, err := url.Parse(cameFrom); err == nil && from.Host == "localhost:"+service.Port() {
+		service.Host = from.Host
+	}
+	return service.Scheme + "://" + service.Host
 }
 
 func (s *sandbox) pay(w http.ResponseWriter, r *http.Request) {
@@ -98,6 +112,10 @@ func (s *sandbox) pay(w http.ResponseWriter, r *http.Request) {
 	}})
 	if _, err := openapi.Answer[openapi.OK](s.Webhook.Post(r.Context(), s.WebhookURL, "msg_"+rand.Text(), report)); err != nil {
 		http.Error(w, "The webhook did not take the payment: "+err.Error(), http.StatusBadGateway)
+		return
+	}
+	if cameFrom := r.PostFormValue("storefront"); cameFrom != "" { // the page sends it, and curl does not
+		http.Redirect(w, r, s.storefront(cameFrom)+"/orders?paid="+order.ID, http.StatusSeeOther)
 		return
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")

@@ -1,9 +1,10 @@
-// Command servers installs the servers if they are missing. `make test` runs it first, because
+// Command servers installs the servers, and with -browser Chromium, if they are missing. `make test` runs it first, because
 // `go test` would hide what it has to say, and any prompt for a password. It is not shipped.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -12,9 +13,18 @@ import (
 )
 
 func main() {
+	withBrowser := flag.Bool("browser", false, "also provide Chromium, for the tests of the pages")
+	flag.Parse()
 	programs, err := devstack.Provide(context.Background(), devstack.Set(os.Getenv("SECKILL_SERVERS")), os.Stdout)
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println("Servers:", programs.Set)
+	if *withBrowser {
+		browser, err := devstack.ProvideBrowser(context.Background(), os.Stdout)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println("Browser:", browser)
+	}
 }

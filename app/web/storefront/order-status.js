@@ -1,0 +1,123 @@
+/** @import { Order, Sale } from "api" */
+import { hasPassed } from "../shared/clock.js";
+import { askFirst, button } from "../shared/controls.js";
+import { h, region, setText, webAddress } from "../shared/dom.js";
+import { Failure } from "../shared/http.js";
+import { icon } from "../shared/icons.js";
+import { money, t } from "./language.js";
+import { isUnpaid } from "./orders.js";
+import { alertBox, countdown, reporting } from "./parts.js";
+import { ask } from "./session.js";
+import { settings } from "./settings.js";
+
+/** @param {Order} order */
+export function statusBadge(order) {
+  const tone = isUnpaid(order) ? "warn" : order.status === "paid" ? "good" : "";
+  return h("span", { class: `badge ${tone}` }, t.order.status[order.status]);
+}
+
+/**
+ * The item, the quantity and the total. Without its sale an amount's digits are unknown, so it is left out.
+ * @param {Order} order
+ * @param {Sale | undefined} sale
+ */
+export function orderLine(order, sale) {
+  const name = sale?.items.find((item) => item.sku === order.sku)?.name ?? order.sku;
+  return h(
+    "p",
+    { class: "row spread" },
+    h("span", { class: "quiet" }, h("bdi", {}, name), ` × ${order.quantity}`),
+    sale && h("strong", { class: "amount" }, money(order.amount, sale)),
+  );
+}
+
+/**
+ * Says what has become of an order.
+ * @param {Order} order
+ */
+export function outcomeOf(order) {
+  if (order.status === "queued" || order.status === "unpaid") return "";
+  const owed = order.payments.some((payment) => payment.status === "refund_due");
+  if (order.payments.some((payment) => payment.status === "pending")) return t.order.paymentPending;
+  if (order.status === "refunded") return owed ? t.order.refundDue : t.order.outcome.refunded;
+  return [t.order.outcome[order.status], owed && t.order.refundDue].filter(Boolean).join(" ");
+}
+
+/**
+ * The time left to pay with the buttons to pay and cancel, or else the order's outcome.
+ * @param {(order: Order) => void} learn Told of each newer state of the order.
+ */
+export function orderControls(learn) {
+  const [body, box] = [h("div", { class: "stack" }), alertBox()];
+  const update = region(body);
+  let status = "";
+
+  /**
+   * A refusal means that the order is not as it is shown, so it is read again.
+   * @param {string} id
+   * @param {() => Promise<unknown>} work
+   */
+  const act = (id, work) =>
+    reporting(box, async () => {
+      try {
+        await work();
+      } catch (error) {
+        if (error instanceof Failure && !error.passing) learn(await ask("GET /v1/orders/{id}", { id }));
+        throw error;
+      }
+    });
+
+  /** @param {string} id */
+  async function pay(id) {
+    const address = webAddress((await ask("POST /v1/orders/{id}/pay", { id })).checkout_url);
+    if (address) location.assign(address);
+    else setText(box, t.order.noCheckout);
+  }
+
+  /** @param {string} id */
+  async function cancel(id) {
+    if (await askFirst(t.order.cancelQuestion)) learn(await ask("POST /v1/orders/{id}/cancel", { id }));
+  }
+
+  /** @param {Order} order */
+  function unpaid({ id, expires_at }) {
+    const payable = settings.takes_payments;
+    return [
+      h("p", { class: "notice hot row" }, icon("clock"), t.order.timeLeft, h("strong", {}, countdown(expires_at))),
+      !payable && h("p", { class: "quiet small" }, t.order.payElsewhere),
+      h(
+        "div",
+        { class: "actions" },
+        payable &&
+          button(
+            { id: `pay-${id}`, class: "button primary" },
+            act(id, () => pay(id)),
+            t.order.pay,
+          ),
+        button(
+          { id: `cancel-${id}` },
+          act(id, () => cancel(id)),
+          t.order.cancel,
+        ),
+      ),
+    ];
+  }
+
+  /**
+   * @param {Order} order
+   * @param {boolean} confirming The shopper is back from paying, and the provider has yet to say so.
+   */
+  function show(order, confirming = false) {
+    const [outcome, overdue] = [outcomeOf(order), hasPassed(order.expires_at)];
+    if (status !== order.id + outcome) setText(box, "");
+    status = order.id + outcome;
+    update([status, outcome || [order.expires_at, overdue, confirming]], () => {
+      if (outcome) return [h("p", { class: order.status === "paid" ? "notice good" : "notice" }, outcome)];
+      if (confirming) return [h("p", { class: "notice" }, t.order.confirming)];
+      // Only the server knows that it has expired: a payment may be on its way.
+      return overdue ? [h("p", { class: "notice" }, t.order.overdue)] : unpaid(order);
+    });
+  }
+
+  return { element: h("div", { class: "stack" }, body, box), show };
+}

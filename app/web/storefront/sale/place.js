@@ -1,0 +1,34 @@
+/** @import { Standing } from "./standing.js" */
+import { askFirst, button } from "../../shared/controls.js";
+import { h, setText } from "../../shared/dom.js";
+import { count, t } from "../language.js";
+import { alertBox, reporting } from "../parts.js";
+import { ask } from "../session.js";
+
+/**
+ * The shopper's place in the line or the draw.
+ * @param {Standing} standing
+ */
+export function placeView(standing) {
+  const [title, position] = [h("h2"), h("p", { class: "position" })];
+  const [item, hint] = [h("p"), h("p", { class: "quiet small" })];
+  const box = alertBox();
+
+  async function leave() {
+    if (!(await askFirst(t.line.leaveQuestion))) return;
+    standing.learnPlace(await ask("DELETE /v1/sales/{id}/line", { id: standing.sale.id }));
+  }
+
+  function show() {
+    const { place, sale } = standing;
+    if (!place) return;
+    const entered = place.status === "entered";
+    setText(title, entered ? t.line.entered : t.line.waiting);
+    setText(position, place.position ? t.line.position(count(place.position)) : "");
+    setText(item, `${sale.items.find(({ sku }) => sku === place.sku)?.name ?? place.sku} × ${place.quantity}`);
+    setText(hint, entered ? t.line.enteredHint : t.line.waitingHint);
+  }
+
+  const control = button({}, reporting(box, leave), t.line.leave);
+  return { element: h("div", { class: "stack" }, title, position, item, hint, box, control), show };
+}

@@ -1,0 +1,49 @@
+/** @import { Sale } from "api" */
+/** @import { IconName } from "../../shared/icons.js" */
+import { h } from "../../shared/dom.js";
+import { icon } from "../../shared/icons.js";
+import { count, moment, t } from "../language.js";
+
+/**
+ * The sale's description and rules.
+ * @param {Sale} sale
+ */
+export function terms(sale) {
+  const window = (sale.mode === "draw" && sale.offer_window_seconds) || sale.payment_window_seconds;
+  /** @type {[IconName, string | undefined][]} */
+  const rules = [
+    ["clock", t.terms.runs(moment(sale.starts_at), moment(sale.ends_at))],
+    ["bag", t.terms.limit(count(sale.max_quantity))],
+    ["shield", window % 60 ? t.terms.heldSeconds(window) : t.terms.heldMinutes(window / 60)],
+    ["person", sale.required_claim && t.terms.restricted],
+  ];
+  return [
+    sale.description && h("h2", {}, t.terms.about),
+    sale.description && h("p", { class: "prose" }, sale.description),
+    h(
+      "ul",
+      { class: "stack rules quiet small" },
+      ...rules.map(([name, rule]) => rule && h("li", {}, icon(name), rule)),
+    ),
+  ];
+}
+
+/**
+ * What a shopper needs to check a draw.
+ * @param {Sale} sale
+ * @param {string | undefined} ticket
+ */
+export function drawRecord({ id, draw }, ticket) {
+  if (!draw) return [];
+  const facts = [
+    [t.draw.ticket, ticket],
+    [t.draw.commitment, draw.commitment],
+    [t.draw.seed, draw.seed],
+  ].flatMap(([name, value]) => (value ? [h("dt", {}, name), h("dd", {}, h("code", {}, value))] : []));
+  return [
+    h("h2", {}, t.draw.title),
+    h("p", { class: "quiet small" }, t.draw.explanation),
+    h("dl", { class: "facts" }, ...facts),
+    draw.seed && h("a", { class: "small", href: `/v1/sales/${encodeURIComponent(id)}/draw` }, t.draw.record),
+  ];
+}
