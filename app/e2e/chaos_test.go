@@ -167,7 +167,7 @@ func TestChaosMutants(t *testing.T) {
 	}{
 		{"the MySQL stock guard", []edit{
 			{"app/sale/book.go", " && item.Available() >= order.Quantity", ""},
-			{"sql/0003_items.sql", "CHECK (used BETWEEN 0 AND stock)", "CHECK (used >= 0)"},
+			{"sql/0004_items.sql", "CHECK (used BETWEEN 0 AND stock)", "CHECK (used >= 0)"},
 		}, inflated, checker.NeverOversold},
 		{"the queued-order replay", []edit{{"app/worker/worker.go", "w.replayer, ", ""}}, named("Queues purged"), checker.NeverLost},
 		{"the restock retry", []edit{{"app/worker/worker.go", "w.restocker, ", ""}}, unheard, checker.NeverUndersold},
