@@ -24,6 +24,7 @@ type Metrics struct {
 	Errands     *prometheus.CounterVec
 	Rebuilds    prometheus.Counter
 	Parked      prometheus.Counter
+	Lateness    prometheus.Histogram
 }
 
 // The values of Backstops' label: each is a loop or path that acts only when a message or call went missing.
@@ -54,6 +55,10 @@ func New() *Metrics {
 			Namespace: "seckill", Name: "batch_size", Help: "Items in one batch.",
 			Buckets: prometheus.ExponentialBuckets(1, 4, 6),
 		}, []string{"stage"}),
+		Lateness: with.NewHistogram(prometheus.HistogramOpts{
+			Namespace: "seckill", Name: "expiry_lateness_seconds", Help: "Time from when an order fell due until it expired.",
+			Buckets: []float64{.1, .25, .5, 1, 2.5, 5, 10, 30, 60},
+		}),
 		Attempts:    with.NewCounterVec(counter("attempts_total", "Purchase attempts."), []string{"outcome"}),
 		Joins:       with.NewCounterVec(counter("joins_total", "Requests to join a line."), []string{"outcome"}),
 		LoginCodes:  with.NewCounterVec(counter("login_codes_total", "Requests for a login code."), []string{"outcome"}),
