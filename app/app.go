@@ -5,12 +5,14 @@ import (
 	"context"
 	"log/slog"
 	"runtime"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"seckill/app/audience"
 	"seckill/app/checkout"
 	"seckill/app/metrics"
+	"seckill/app/pulse"
 	"seckill/app/worker"
 )
 
@@ -40,17 +42,27 @@ func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) e
 	}
 	defer stores.close()
 
+	meter := pulse.New(stores.annex)
+	defer meter.Start()()
+
 	providers, offered := config.providers(settings.signing, stores.installation)
 	service := checkout.New(checkout.Config{
-		Gate: stores.gate, Ledger: stores.ledger, Broker: stores.broker, Providers: providers, Offered: offered, Metrics: measured, Log: log,
+		Gate: stores.gate, Ledger: stores.ledger, Broker: stores.broker, Providers: providers, Offered: offered,
+		Metrics: measured, Pulse: meter, Log: log,
 	})
-
+	measured.ReportVitals(func() metrics.Vitals { return *service.Vitals(context.WithoutCancel(ctx)) })
 	shoppers := audience.New(stores.annex, settings.zone, measured)
+
+	// A load balancer needs a moment to see that this process is leaving.
+	leaving := ctx
+	ctx, drain := context.WithCancel(context.WithoutCancel(ctx))
+	defer drain()
+	defer context.AfterFunc(leaving, func() { time.AfterFunc(config.DrainDelay, drain) })()
 
 	group, ctx := errgroup.WithContext(ctx)
 	if config.Role != RoleWorker {
 		front := config.apiConfig(&settings, stores, measured, log)
-		front.Checkout, front.Audience = service, shoppers
+		front.Checkout, front.Audience, front.Pulse, front.Leaving = service, shoppers, meter, leaving.Done()
 		if err := config.startAPI(ctx, group, front); err != nil {
 			return err
 		}
@@ -59,14 +71,14 @@ func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) e
 		group.Go(func() error {
 			worker.Run(ctx, worker.Config{
 				Checkout: service, Audience: shoppers, Ledger: stores.ledger, Broker: stores.broker, SweepDelay: config.SweepDelay,
-				EventsURL: config.EventsURL, SigningSecret: settings.signing, Metrics: measured, Log: log,
+				EventsURL: config.EventsURL, SigningSecret: settings.signing, DeliveryRetention: config.DeliveryRetention, Metrics: measured, Log: log,
 			})
 			return nil
 		})
 	}
 
 	ops.service.Store(service)
-	context.AfterFunc(ctx, func() { ops.service.Store(nil) })
+	context.AfterFunc(leaving, func() { ops.service.Store(nil) })
 	onReady()
 	return group.Wait()
 }

@@ -35,6 +35,11 @@ type Config struct {
 	AdminKey  string `env:"SECKILL_ADMIN_KEY" help:"Bearer key of the admin API, 16 bytes or more. Required."`
 	JWTSecret string `name:"jwt-secret" env:"SECKILL_JWT_SECRET" help:"HS256 secret of shoppers' tokens, 32 bytes or more. It, phone login or JWKS is required."`
 
+	ReadKey       string `env:"SECKILL_READ_KEY" help:"A key that can only read the admin API, for support staff."`
+	RabbitMQUIURL string `name:"rabbitmq-ui-url" env:"SECKILL_RABBITMQ_UI_URL" help:"RabbitMQ's management UI, for a link in the console."`
+
+	DrainDelay time.Duration `env:"SECKILL_DRAIN_DELAY" default:"0s" help:"How long to fail /readyz and go on serving, once told to stop."`
+
 	SecondAdminKey  string `name:"admin-key-2" env:"SECKILL_ADMIN_KEY_2" help:"A second admin key, while one is being replaced."`
 	SecondJWTSecret string `name:"jwt-secret-2" env:"SECKILL_JWT_SECRET_2" help:"A second HS256 secret, while one is being replaced."`
 
@@ -50,6 +55,8 @@ type Limits struct {
 	RateTotal      float64       `env:"SECKILL_RATE_TOTAL" default:"100000" help:"Purchase attempts a second in all. The burst is twice that."`
 	MaxConnections int           `env:"SECKILL_MAX_CONNECTIONS" default:"16384" help:"Open API connections. Past it the stalest are closed."`
 	SweepDelay     time.Duration `env:"SECKILL_SWEEP_DELAY" default:"3s" help:"How long the sweeper leaves a due order to its delay message."`
+
+	DeliveryRetention time.Duration `env:"SECKILL_DELIVERY_RETENTION" default:"720h" help:"How long the log of tries at the shop's URL is kept."`
 }
 
 // complaints gathers every setting that is missing or unsafe, so that one start names them all.
@@ -92,6 +99,9 @@ func (c *Config) check() (checked, error) {
 	}
 	demandLength("SECKILL_ADMIN_KEY", c.AdminKey, minAdminKeyBytes)
 	demandLength("SECKILL_ADMIN_KEY_2", c.SecondAdminKey, minAdminKeyBytes)
+	demandLength("SECKILL_READ_KEY", c.ReadKey, minAdminKeyBytes)
+	demand(c.ReadKey == "" || c.ReadKey != c.AdminKey && c.ReadKey != c.SecondAdminKey, "SECKILL_READ_KEY", "must differ from the admin keys")
+	problems.demandURL("SECKILL_RABBITMQ_UI_URL", c.RabbitMQUIURL)
 	demandLength("SECKILL_JWT_SECRET", c.JWTSecret, minJWTSecretBytes)
 	demandLength("SECKILL_JWT_SECRET_2", c.SecondJWTSecret, minJWTSecretBytes)
 	demand(c.SMSURL == "" || c.SigningSecret != "", "SECKILL_SIGNING_SECRET", "is required with SECKILL_SMS_URL")
@@ -103,5 +113,7 @@ func (c *Config) check() (checked, error) {
 	demand(isRate(c.RateTotal), "SECKILL_RATE_TOTAL", rateRange)
 	demand(c.MaxConnections > 0, "SECKILL_MAX_CONNECTIONS", "must be positive")
 	demand(c.SweepDelay >= 0, "SECKILL_SWEEP_DELAY", "must not be negative")
+	demand(c.DrainDelay >= 0, "SECKILL_DRAIN_DELAY", "must not be negative")
+	demand(c.DeliveryRetention > 0, "SECKILL_DELIVERY_RETENTION", "must be positive")
 	return s, errors.Join(problems...)
 }

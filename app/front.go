@@ -18,7 +18,7 @@ import (
 // apiConfig is all that the handlers need and the workers do not.
 func (c *Config) apiConfig(settings *checked, stores *stores, measured *metrics.Metrics, log *slog.Logger) api.Config {
 	front := api.Config{
-		Broker: stores.broker, WebhookSecret: settings.webhook,
+		Broker: stores.broker, Actions: stores.ledger, Version: Version(), RabbitMQUIURL: c.RabbitMQUIURL, WebhookSecret: settings.webhook,
 		StripeEvents: payment.StripeEvents{Secrets: webhook.SplitSecrets(c.StripeWebhookSecret), Installation: stores.installation},
 		Storefront:   openapi.Storefront{Name: c.Name, TimeZone: settings.zone.String(), SignInURL: c.SignInURL},
 		ShopperRate:  c.RateShopper, TotalRate: c.RateTotal, AddressRate: c.RateAddress,
@@ -44,7 +44,9 @@ func (c *Config) startAPI(ctx context.Context, group *errgroup.Group, front api.
 		return badSetting("SECKILL_LISTEN", err)
 	}
 	loops := []func(context.Context){front.Checkout.FollowBlocks}
-	believed := auth.Config{AdminKeys: []string{c.AdminKey, c.SecondAdminKey}, JWTSecrets: []string{c.JWTSecret, c.SecondJWTSecret}, Sessions: front.Login}
+	believed := auth.Config{
+		AdminKeys: []string{c.AdminKey, c.SecondAdminKey}, ReadKey: c.ReadKey, JWTSecrets: []string{c.JWTSecret, c.SecondJWTSecret}, Sessions: front.Login,
+	}
 	if c.JWKSURL != "" {
 		believed.Provider = auth.NewProvider(auth.ProviderConfig{JWKSURL: c.JWKSURL, Issuer: c.JWKSIssuer, Audience: c.JWKSAudience, Log: front.Log})
 		loops = append(loops, believed.Provider.FollowKeys)

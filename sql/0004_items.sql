@@ -9,6 +9,9 @@ CREATE TABLE IF NOT EXISTS items (
     stock    BIGINT NOT NULL,
     -- Units that are live or written off.
     used     BIGINT NOT NULL DEFAULT 0,
+    -- The parts of those that are paid, and written off.
+    sold     BIGINT NOT NULL DEFAULT 0,
+    lost     BIGINT NOT NULL DEFAULT 0,
     -- Orders ever stored or revived, and ever closed. While both stand still, nothing has moved.
     recorded BIGINT NOT NULL DEFAULT 0,
     closed   BIGINT NOT NULL DEFAULT 0,

@@ -2,16 +2,11 @@
 package api
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
-	"runtime/debug"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -20,10 +15,12 @@ import (
 	"seckill/app/audience"
 	"seckill/app/auth"
 	"seckill/app/checkout"
+	"seckill/app/ledger"
 	"seckill/app/login"
 	"seckill/app/metrics"
 	"seckill/app/openapi"
 	"seckill/app/payment"
+	"seckill/app/pulse"
 	"seckill/app/sale"
 	"seckill/app/web"
 	"seckill/app/webhook"
@@ -39,6 +36,13 @@ type Config struct {
 	Broker   *broker.Broker
 	Auth     *auth.Verifier
 	Audience *audience.Audience
+	Pulse    *pulse.Meter
+	// Actions keeps the log of what operators do.
+	Actions *ledger.Ledger
+	// Version and RabbitMQUIURL are shown to operators.
+	Version, RabbitMQUIURL string
+	// Leaving is closed when the process has been told to stop, which may be a while before it does.
+	Leaving <-chan struct{}
 	// Login is nil if phone login is off.
 	Login *login.Service
 	// Storefront needs only the fields that come from settings.
@@ -114,41 +118,6 @@ func newHandler(ctx context.Context, config Config) http.Handler {
 
 func burst(perSecond float64) int { return max(1, int(2*perSecond)) }
 
-// serve wraps every handler: it guards the admin routes, turns errors into problems, and measures.
-func (s *server) serve(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		began := time.Now()
-		if c.Request().Method == http.MethodGet {
-			c.Response().Header()[echo.HeaderCacheControl] = noStore // or a CDN might keep a 404, or one shopper's answer
-		}
-		if err := s.guarded(c, next); err != nil && !c.Response().Committed {
-			refusal := refusalOf(err)
-			if refusal.Code == sale.CodeUnavailable {
-				s.outages.Do(func() { s.Log.Warn("answering 503", "route", c.Path(), "error", err) })
-			}
-			writeProblem(c.Response(), refusal)
-		}
-		s.Metrics.Requests.WithLabelValues(methodLabel(c.Request().Method), cmp.Or(c.Path(), "other"), statusLabel(c.Response().Status)).
-			Observe(time.Since(began).Seconds())
-		return nil
-	}
-}
-
-func (s *server) guarded(c echo.Context, next echo.HandlerFunc) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.Log.Error("a handler panicked", "route", c.Path(), "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-			err = sale.Refuse(sale.CodeInternal, "the request failed inside the service")
-		}
-	}()
-	if strings.HasPrefix(c.Path(), "/v1/admin/") {
-		if err := s.Auth.Admin(authorization(c)); err != nil {
-			return err
-		}
-	}
-	return next(c)
-}
-
 func authorization(c echo.Context) string { return c.Request().Header.Get(echo.HeaderAuthorization) }
 
 func (s *server) shopper(c echo.Context) (sale.Shopper, error) {
@@ -164,33 +133,14 @@ func (s *server) visitor(c echo.Context) (auth.Identity, error) {
 	return s.Auth.Shopper(answering(c), authorization(c), time.Now())
 }
 
-// methodLabel keeps a caller from choosing a label, and with it our memory.
-func methodLabel(method string) string {
-	switch method {
-	case http.MethodPost, http.MethodGet, http.MethodPut, http.MethodPatch, http.MethodDelete:
-		return method
-	default:
-		return "other"
-	}
-}
-
-// statusLabel spares the commonest answers an allocation.
-func statusLabel(status int) string {
-	switch status {
-	case http.StatusAccepted:
-		return "202"
-	case http.StatusOK:
-		return "200"
-	case http.StatusConflict:
-		return "409"
-	default:
-		return strconv.Itoa(status)
-	}
-}
-
 func (s *server) Health(c echo.Context) error { return done(c) }
 
 func (s *server) Ready(c echo.Context) error {
+	select {
+	case <-s.Leaving:
+		return sale.Refuse(sale.CodeUnavailable, "this process is about to stop")
+	default:
+	}
 	if err := s.Checkout.Ready(answering(c)); err != nil {
 		return err
 	}

@@ -16,11 +16,13 @@ import (
 
 const gestureRate = 20
 
-// gesturer returns the shopper who follows, likes or checks in, and takes a token from their bucket.
+var errGesturesTooFast = sale.Refuse(sale.CodeRateLimited, "you are doing this too often")
+
+// gesturer returns the shopper who asks something of the audience, and takes a token from their bucket.
 func (s *server) gesturer(c echo.Context) (sale.Shopper, error) {
 	shopper, err := s.shopper(c)
 	if err == nil && !s.gestures.allow(shopper, time.Now()) {
-		err = sale.Refuse(sale.CodeRateLimited, "you are doing this too often")
+		err = errGesturesTooFast
 	}
 	return shopper, err
 }
@@ -52,7 +54,7 @@ func (s *server) follow(c echo.Context, id string, set *bool) error {
 }
 
 func (s *server) ListFollowing(c echo.Context, params openapi.ListFollowingParams) error {
-	shopper, err := s.shopper(c)
+	shopper, err := s.gesturer(c)
 	query, queryErr := shopQuery(openapi.ListShopsParams(params))
 	if err := cmp.Or(err, queryErr); err != nil {
 		return err
@@ -75,7 +77,7 @@ func (s *server) ListFollowing(c echo.Context, params openapi.ListFollowingParam
 }
 
 func (s *server) GetFeed(c echo.Context, params openapi.GetFeedParams) error {
-	shopper, err := s.shopper(c)
+	shopper, err := s.gesturer(c)
 	size, sizeErr := pageSize(params.Limit)
 	below, belowErr := numberAfter(params.StartingAfter, "a feed entry")
 	if err := cmp.Or(err, sizeErr, belowErr); err != nil {
@@ -132,6 +134,9 @@ func (s *server) GetLiking(c echo.Context, id string) error {
 	visitor, err := s.visitor(c)
 	if err != nil {
 		return err
+	}
+	if visitor.ID != "" && !s.gestures.allow(visitor.Shopper, time.Now()) {
+		return errGesturesTooFast
 	}
 	found, err := s.visibleSale(c, id, visitor.Source)
 	if err != nil {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -45,9 +46,11 @@ func (s *server) setBlock(c echo.Context, id string, source *sale.Source, blocke
 // and a shopper who signs in by phone may be named by their number.
 func (s *server) namedShopper(c echo.Context, id string, source sale.Source) (sale.Shopper, error) {
 	sources := s.Auth.TokenSources()
-	if s.Login != nil && (source == sale.SourcePhone || source == "" && (len(sources) == 0 || login.CouldName(id))) {
+	if s.Login != nil && (source == sale.SourcePhone || source == "") {
 		found, err := s.Login.Find(answering(c), id)
-		return sale.Shopper{Source: sale.SourcePhone, ID: found.ID}, err
+		if !errors.Is(err, login.ErrNoSuchShopper) || source != "" || len(sources) == 0 {
+			return sale.Shopper{Source: sale.SourcePhone, ID: found.ID}, err
+		}
 	}
 	if source == "" && len(sources) != 1 {
 		return sale.Shopper{}, sale.Invalid("shopper_source", "is required, because shoppers sign in in several ways")

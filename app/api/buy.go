@@ -1,12 +1,15 @@
 package api
 
 import (
+	"log/slog"
 	"net/http"
 	"time"
 
 	"github.com/labstack/echo/v4"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"seckill/app/openapi"
+	"seckill/app/pulse"
 	"seckill/app/sale"
 )
 
@@ -23,37 +26,44 @@ func (s *server) Buy(c echo.Context, id string) error {
 	if err == nil {
 		order, isNew, err = s.Checkout.Buy(answering(c), saleID, attempt)
 	}
-	switch {
-	case err != nil:
-		s.Metrics.Attempts.WithLabelValues(string(sale.CodeOf(err))).Inc()
+	if err != nil {
+		s.count(s.Metrics.Attempts, saleID, string(sale.CodeOf(err)))
 		return err
-	case isNew:
-		s.Metrics.Attempts.WithLabelValues("accepted").Inc()
-		return answer(c, http.StatusAccepted, openapi.OrderOf(order))
-	default:
-		s.Metrics.Attempts.WithLabelValues("repeated").Inc()
-		return answer(c, http.StatusOK, openapi.OrderOf(order))
 	}
+	status, outcome := http.StatusAccepted, pulse.Accepted
+	if !isNew {
+		status, outcome = http.StatusOK, pulse.Repeated
+	}
+	s.count(s.Metrics.Attempts, saleID, outcome)
+	if s.Log.Enabled(answering(c), slog.LevelDebug) {
+		s.logFor(c).Debug("order "+outcome, "order_id", order.ID)
+	}
+	return answer(c, status, openapi.OrderOf(order))
+}
+
+// count notes an attempt's outcome in the process's metrics and in its sale's pulse.
+func (s *server) count(outcomes *prometheus.CounterVec, id sale.ID, outcome string) {
+	outcomes.WithLabelValues(outcome).Inc()
+	s.Pulse.Count(id, time.Now(), outcome)
 }
 
 // attempt reads a request to order or to join a line, and takes its tokens.
 func (s *server) attempt(c echo.Context, id string) (saleID sale.ID, attempt sale.Attempt, err error) {
 	now := time.Now()
+	saleID, idErr := sale.ParseID(id)
 	who, err := s.Auth.Shopper(answering(c), authorization(c), now)
 	// The narrower bucket comes first, so that one script cannot drain its neighbours' or everyone's.
 	switch {
 	case err != nil:
-		return 0, attempt, err
+		return saleID, attempt, err
 	case !s.shoppers.allow(who.Shopper, now):
-		return 0, attempt, errShopperTooFast
+		return saleID, attempt, errShopperTooFast
 	case !s.addressMay(c, now):
-		return 0, attempt, errAddressTooFast
+		return saleID, attempt, errAddressTooFast
 	case !s.total.Allow():
-		return 0, attempt, errCrowdTooFast
-	}
-
-	if saleID, err = sale.ParseID(id); err != nil {
-		return 0, attempt, err
+		return saleID, attempt, errCrowdTooFast
+	case idErr != nil:
+		return saleID, attempt, idErr
 	}
 	var request openapi.NewOrder
 	err = decodeBody(c, &request)

@@ -22,7 +22,7 @@ import (
 const copyLife = 20 * time.Millisecond
 
 // shareable lets a CDN carry a crowd, at the price of one more second before an edit shows.
-var shareable = []string{"public, max-age=1"}
+var shareable, anyOrigin = []string{"public, max-age=1"}, []string{"*"}
 
 // A publicCopy is an answer that is the same for everyone, encoded once for all who ask at about the same time.
 type publicCopy struct {
@@ -67,6 +67,7 @@ func answerShared[Value, Public any](c echo.Context, from copier[Value], value *
 	}
 	header := c.Response().Header()
 	header[echo.HeaderCacheControl], header["Etag"] = shareable, made.etag
+	header[echo.HeaderAccessControlAllowOrigin] = anyOrigin // one copy in a CDN must suit every origin
 	for _, held := range c.Request().Header["If-None-Match"] {
 		if held == "*" || strings.Contains(held, strings.TrimPrefix(made.etag[0], "W/")) {
 			return c.NoContent(http.StatusNotModified)

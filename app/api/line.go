@@ -11,6 +11,7 @@ import (
 
 	"seckill/app/checkout"
 	"seckill/app/openapi"
+	"seckill/app/pulse"
 	"seckill/app/sale"
 )
 
@@ -19,14 +20,20 @@ const maxDrawPage = 10_000
 func (s *server) JoinLine(c echo.Context, id string) error {
 	saleID, attempt, err := s.attempt(c, id)
 	var place sale.Place
+	var ordered bool
 	if err == nil {
-		place, err = s.Checkout.Join(answering(c), saleID, attempt)
+		place, ordered, err = s.Checkout.Join(answering(c), saleID, attempt)
 	}
 	if err != nil {
-		s.Metrics.Joins.WithLabelValues(string(sale.CodeOf(err))).Inc()
+		s.count(s.Metrics.Joins, saleID, string(sale.CodeOf(err)))
 		return err
 	}
 	s.Metrics.Joins.WithLabelValues(string(place.Status)).Inc()
+	outcome := pulse.Joined
+	if ordered {
+		outcome = pulse.Accepted
+	}
+	s.Pulse.Count(saleID, time.Now(), outcome)
 	return answer(c, http.StatusOK, openapi.PlaceOf(&place))
 }
 

@@ -2,6 +2,7 @@ package api
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -40,7 +41,13 @@ func (s *server) SendLoginCode(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	phone, err := s.Login.SendCode(answering(c), request.Phone, s.caller(c))
+	// Or any site could have its visitors' browsers spend the shop's codes, each from an address of its own.
+	header := c.Request().Header
+	if header.Get("Sec-Fetch-Site") == "cross-site" && !slices.Contains(s.CORSOrigins, header.Get(echo.HeaderOrigin)) {
+		return sale.Invalid("Origin", "is not among SECKILL_CORS_ORIGINS")
+	}
+	caller := callerOf(exchangeOf(c).peer(), header.Values(echo.HeaderXForwardedFor), s.TrustedProxies)
+	phone, err := s.Login.SendCode(answering(c), request.Phone, caller)
 	if err != nil {
 		return err
 	}

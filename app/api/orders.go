@@ -2,11 +2,14 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"seckill/app/ledger"
+	"seckill/app/login"
 	"seckill/app/openapi"
 	"seckill/app/sale"
 )
@@ -74,6 +77,25 @@ func (s *server) AdminListOrders(c echo.Context, id string, params openapi.Admin
 	}
 	return answerOrders(c, openapi.ListOrdersParams(params), func(page ledger.OrderPage) ([]sale.Order, error) {
 		return s.Checkout.OrdersOfSale(answering(c), saleID, page)
+	})
+}
+
+func (s *server) FindOrders(c echo.Context, params openapi.FindOrdersParams) error {
+	text := valueOf(params.Q)
+	if strings.TrimSpace(text) == "" {
+		return sale.Invalid("q", "is required")
+	}
+	// A pasted id often has a space beside it, and a shopper's own id may have one too.
+	shopperIDs := []string{text, strings.TrimSpace(text)}
+	if s.Login != nil {
+		if found, err := s.Login.Find(answering(c), text); err == nil {
+			shopperIDs = append(shopperIDs, found.ID)
+		} else if !errors.Is(err, login.ErrNoSuchShopper) {
+			return err
+		}
+	}
+	return answerOrders(c, openapi.ListOrdersParams{Limit: params.Limit, StartingAfter: params.StartingAfter}, func(page ledger.OrderPage) ([]sale.Order, error) {
+		return s.Checkout.FindOrders(answering(c), strings.TrimSpace(text), shopperIDs, page)
 	})
 }
 

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -31,8 +30,8 @@ func answerParked(c echo.Context, limit *int, take func(context.Context, int) ([
 	}
 	return answerList(c, messages, total > len(messages), func(m *broker.ParkedMessage) openapi.ParkedMessage {
 		shown := openapi.ParkedMessage{
-			Queue: string(m.From), Reason: strings.ToValidUTF8(m.Reason, "\uFFFD"),
-			Body: strings.ToValidUTF8(string(m.Body[:min(len(m.Body), shownBodyBytes)]), "\uFFFD"),
+			Queue: string(m.From), Reason: legible(m.Reason),
+			Body: legible(string(m.Body[:min(len(m.Body), shownBodyBytes)])),
 		}
 		if !m.PublishedAt.IsZero() {
 			shown.PublishedAt = new(m.PublishedAt.UTC())

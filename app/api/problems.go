@@ -22,6 +22,7 @@ var statuses = map[sale.Code]int{
 	sale.CodeInvalid:          http.StatusBadRequest,
 	sale.CodeUnauthorized:     http.StatusUnauthorized,
 	sale.CodeNotEligible:      http.StatusForbidden,
+	sale.CodeReadOnly:         http.StatusForbidden,
 	sale.CodeNotFound:         http.StatusNotFound,
 	sale.CodeMethodNotAllowed: http.StatusMethodNotAllowed,
 	sale.CodeTooLarge:         http.StatusRequestEntityTooLarge,

@@ -34,6 +34,7 @@ func (s *server) CreateSale(c echo.Context, params openapi.CreateSaleParams) err
 	if err != nil {
 		return err
 	}
+	c.Set(subjectKey, created.ID.String())
 	return answer(c, http.StatusCreated, openapi.AdminSaleOf(created))
 }
 

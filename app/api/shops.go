@@ -20,6 +20,7 @@ func (s *server) CreateShop(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	c.Set(subjectKey, shop.ID.String())
 	return answer(c, http.StatusCreated, openapi.ShopOf(&shop))
 }
 

@@ -11,11 +11,14 @@ import (
 	"seckill/app/readcache"
 )
 
+const maxTotals = 10_000
+
 // An Audience is safe for concurrent use, and any number of processes may run one on the same database.
 type Audience struct {
 	ledger   *ledger.Ledger
 	zone     *time.Location
 	markings *batch.Group[subject, marking, int64]
+	totals   *readcache.Cache[subject, int64]
 	ranking  *readcache.Cache[struct{}, []Wanted]
 }
 
@@ -23,6 +26,7 @@ type Audience struct {
 func New(store *ledger.Ledger, zone *time.Location, measured *metrics.Metrics) *Audience {
 	a := &Audience{ledger: store, zone: zone}
 	a.markings = batch.New(batch.ForRequests(measured.Batches("mark")), a.markAll)
+	a.totals = readcache.New(maxTotals, readcache.Each(a.total))
 	a.ranking = readcache.New(1, readcache.Each(a.rank))
 	return a
 }

@@ -30,13 +30,17 @@ func (a *Audience) Feed(ctx context.Context, shopper sale.Shopper, below int64, 
 	}
 	err = a.ledger.DB().SelectContext(ctx, &entries, `SELECT f.push_id AS number, p.sale_id
 		FROM feeds f STRAIGHT_JOIN pushes p ON p.id = f.push_id STRAIGHT_JOIN sales s ON s.id = p.sale_id
-		WHERE f.shopper = ? AND f.push_id < ? AND `+visible+" ORDER BY f.push_id DESC LIMIT ?", shopper.Key(), below, limit)
+		WHERE f.shopper = ? AND f.push_id < ? AND NOT s.deleted AND s.visible_at <= ? ORDER BY f.push_id DESC LIMIT ?`,
+		shopper.Key(), below, time.Now(), limit) // our clock, by which the catalogue will judge them too
 	return entries, err
 }
 
 // unpushed are the sales that should be in feeds, and are not on their way yet.
 const unpushed = `FROM sales s WHERE s.gate_kept = TRUE AND s.shop_id IS NOT NULL AND s.ends_at > UTC_TIMESTAMP(3) AND ` + visible +
 	" AND NOT EXISTS (SELECT 1 FROM pushes p WHERE p.sale_id = s.id)"
+
+// recalled are the pushes of sales that have been hidden again, or moved to another shop, and must be pushed anew.
+const recalled = "FROM sales s STRAIGHT_JOIN pushes p ON p.sale_id = s.id WHERE s.gate_kept = TRUE AND NOT (s.shop_id <=> p.shop_id AND " + visible + ")"
 
 // Push puts the sales that have become visible into their shops' followers' feeds. All workers together do one sale
 // at a time, in order, so a feed only ever grows at its top and a cursor can neither skip nor repeat.
@@ -51,11 +55,14 @@ func (a *Audience) Push(ctx context.Context) (err error) {
 
 func (a *Audience) pushStep(ctx context.Context) (more bool, err error) {
 	// Without a lock first: that is all that an idle pass costs.
-	if err := a.ledger.DB().GetContext(ctx, &more, "SELECT EXISTS (SELECT 1 FROM pushes WHERE reached IS NOT NULL) OR EXISTS (SELECT 1 "+unpushed+")"); !more {
+	if err := a.ledger.DB().GetContext(ctx, &more, "SELECT EXISTS (SELECT 1 FROM pushes WHERE reached IS NOT NULL) OR EXISTS (SELECT 1 "+unpushed+") OR EXISTS (SELECT 1 "+recalled+")"); !more {
 		return false, err
 	}
 	err = a.ledger.Transact(ctx, func(tx *sqlx.Conn) error {
 		if err := tx.GetContext(ctx, new(string), "SELECT id FROM installation FOR UPDATE SKIP LOCKED"); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, "DELETE FROM pushes WHERE id IN (SELECT id FROM (SELECT p.id "+recalled+") found)"); err != nil {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, "INSERT INTO pushes (sale_id, shop_id, reached) SELECT s.id, s.shop_id, '' "+unpushed+" ORDER BY s.visible_at, s.id"); err != nil {
@@ -63,7 +70,7 @@ func (a *Audience) pushStep(ctx context.Context) (more bool, err error) {
 		}
 		return reachSome(ctx, tx)
 	})
-	if errors.Is(err, sql.ErrNoRows) { // another worker is at it, or has finished
+	if errors.Is(err, sql.ErrNoRows) { // another worker is at it
 		return false, nil
 	}
 	return true, err
@@ -72,7 +79,9 @@ func (a *Audience) pushStep(ctx context.Context) (more bool, err error) {
 func reachSome(ctx context.Context, tx *sqlx.Conn) error {
 	var id, shop int64
 	var reached []byte
-	if err := tx.QueryRowContext(ctx, "SELECT id, shop_id, reached FROM pushes FORCE INDEX (by_reached) WHERE reached IS NOT NULL ORDER BY id LIMIT 1").Scan(&id, &shop, &reached); err != nil {
+	if err := tx.QueryRowContext(ctx, "SELECT id, shop_id, reached FROM pushes FORCE INDEX (by_reached) WHERE reached IS NOT NULL ORDER BY id LIMIT 1").Scan(&id, &shop, &reached); errors.Is(err, sql.ErrNoRows) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	const beyond = "FROM marks FORCE INDEX (PRIMARY) WHERE kind = 'follow' AND subject = ? AND shopper > ?"

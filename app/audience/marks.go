@@ -35,8 +35,7 @@ func (a *Audience) Follow(ctx context.Context, shopper sale.Shopper, shop *sale.
 
 // Follows reports whether a shopper follows a shop.
 func (a *Audience) Follows(ctx context.Context, shopper sale.Shopper, shop *sale.Shop) (bool, error) {
-	on, _, err := a.marked(ctx, followersOf(shop.ID), shopper)
-	return on, err
+	return a.marked(ctx, followersOf(shop.ID), shopper)
 }
 
 // Followed reads a page of the shops that a shopper follows, from below an id unless that is zero.
@@ -54,18 +53,30 @@ func (a *Audience) Like(ctx context.Context, shopper sale.Shopper, s *sale.Sale,
 	if !time.Now().Before(s.StartsAt) {
 		return 0, sale.Refuse(sale.CodeStarted, "the sale has started, so its likes stand as they are")
 	}
+	defer a.totals.Forget(likersOf(s.ID))
 	return a.markings.Do(ctx, likersOf(s.ID), marking{shopper.Key(), on})
 }
 
-// Likes reports whether a shopper likes a sale, and how many do.
+// Likes reports whether a shopper, if there is one, likes a sale, and how many did up to a second ago.
 func (a *Audience) Likes(ctx context.Context, shopper sale.Shopper, s *sale.Sale) (liked bool, likes int64, err error) {
-	return a.marked(ctx, likersOf(s.ID), shopper)
+	total, err := a.totals.Get(ctx, likersOf(s.ID))
+	if err != nil {
+		return false, 0, err
+	}
+	if shopper.ID != "" {
+		liked, err = a.marked(ctx, likersOf(s.ID), shopper)
+	}
+	return liked, *total, err
 }
 
-func (a *Audience) marked(ctx context.Context, of subject, shopper sale.Shopper) (on bool, total int64, err error) {
-	err = a.ledger.DB().QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM marks WHERE kind = ? AND subject = ? AND shopper = ?),
-		COALESCE((SELECT total FROM mark_counts WHERE kind = ? AND subject = ?), 0)`, of.kind, of.id, shopper.Key(), of.kind, of.id).Scan(&on, &total)
-	return on, total, err
+func (a *Audience) marked(ctx context.Context, of subject, shopper sale.Shopper) (on bool, err error) {
+	err = a.ledger.DB().GetContext(ctx, &on, "SELECT EXISTS (SELECT 1 FROM marks WHERE kind = ? AND subject = ? AND shopper = ?)", of.kind, of.id, shopper.Key())
+	return on, err
+}
+
+func (a *Audience) total(ctx context.Context, of subject) (total int64, err error) {
+	err = a.ledger.DB().GetContext(ctx, &total, "SELECT COALESCE(MAX(total), 0) FROM mark_counts WHERE kind = ? AND subject = ?", of.kind, of.id)
+	return total, err
 }
 
 // markAll gives each caller the total after the whole batch. A shopper's last word counts.

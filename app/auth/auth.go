@@ -23,6 +23,7 @@ const testKeyID = "seckill-rehearsal"
 type Config struct {
 	// There are two secrets of a kind while one is being replaced, and an empty one is not set.
 	AdminKeys, JWTSecrets []string
+	ReadKey               string
 	// Provider and Sessions are nil if that way to sign in is off.
 	Provider *Provider
 	Sessions *login.Service
@@ -30,10 +31,10 @@ type Config struct {
 
 // A Verifier checks the Authorization header.
 type Verifier struct {
-	adminDigests [][sha256.Size]byte
-	keys         map[sale.Source][]*key
-	provider     *Provider
-	sessions     *login.Service
+	operators []operator
+	keys      map[sale.Source][]*key
+	provider  *Provider
+	sessions  *login.Service
 	// lastIssuer spares nearly every token the parsing of its header, which one issuer never varies.
 	lastIssuer atomic.Pointer[issuer]
 }
@@ -43,9 +44,12 @@ func NewVerifier(config Config) *Verifier {
 	v := &Verifier{keys: map[sale.Source][]*key{}, provider: config.Provider, sessions: config.Sessions}
 	for _, adminKey := range config.AdminKeys {
 		if adminKey != "" {
-			v.adminDigests = append(v.adminDigests, sha256.Sum256([]byte(adminKey)))
+			v.operators = append(v.operators, operator{sha256.Sum256([]byte(adminKey)), Write})
 			v.keys[sale.SourceTest] = append(v.keys[sale.SourceTest], newKey(testKey(adminKey)))
 		}
+	}
+	if config.ReadKey != "" {
+		v.operators = append(v.operators, operator{sha256.Sum256([]byte(config.ReadKey)), Read})
 	}
 	for _, secret := range config.JWTSecrets {
 		if secret != "" {
@@ -63,20 +67,34 @@ var (
 
 func unauthorized(detail string) error { return sale.Refuse(sale.CodeUnauthorized, detail) }
 
-// Admin returns nil if the header carries the admin key.
-func (v *Verifier) Admin(header string) error {
+// Access is what an operator's key allows.
+type Access string
+
+// The kinds of access.
+const (
+	Read  Access = "read"
+	Write Access = "write"
+)
+
+type operator struct {
+	digest [sha256.Size]byte
+	access Access
+}
+
+// Operator returns what the header's key allows.
+func (v *Verifier) Operator(header string) (Access, error) {
 	key, err := bearer(header)
 	if err != nil {
-		return err
+		return "", err
 	}
 	// Digests, so that the time taken says nothing even of the key's length.
 	digest := sha256.Sum256([]byte(key))
-	for _, known := range v.adminDigests {
-		if subtle.ConstantTimeCompare(digest[:], known[:]) == 1 {
-			return nil
+	for _, known := range v.operators {
+		if subtle.ConstantTimeCompare(digest[:], known.digest[:]) == 1 {
+			return known.access, nil
 		}
 	}
-	return errNotAdminKey
+	return "", errNotAdminKey
 }
 
 // An Identity is what a token says.

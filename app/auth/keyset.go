@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto"
 	"crypto/ecdsa"
@@ -32,7 +33,10 @@ const (
 	minRSABits     = 2048
 )
 
-var errNoKeys = sale.Refuse(sale.CodeUnavailable, "the identity provider's keys cannot be read just now")
+var (
+	errNoKeys  = sale.Refuse(sale.CodeUnavailable, "the identity provider's keys cannot be read just now")
+	errTooSoon = errors.New("they were read a moment ago")
+)
 
 type publicKey struct {
 	id, algorithm string
@@ -69,7 +73,7 @@ func (s *keySet) follow(ctx context.Context) {
 }
 
 // find returns the key that fits. If none does it looks for new ones, since the provider may have just rotated.
-func (s *keySet) find(ctx context.Context, fits func(*publicKey) bool) (*publicKey, error) {
+func (s *keySet) find(ctx context.Context, keyID string, fits func(*publicKey) bool) (*publicKey, error) {
 	tried := s.current.Load()
 	if key := pick(tried, fits); key != nil {
 		return key, nil
@@ -78,7 +82,9 @@ func (s *keySet) find(ctx context.Context, fits func(*publicKey) bool) (*publicK
 	case <-ctx.Done():
 		return nil, errNoKeys
 	case fetched := <-s.fetches.DoChan("", s.refreshUnlessRecent):
-		if fetched.Err != nil {
+		// A key of a new name may have come since the last look, and a 401 would sign its shopper out.
+		isNew := keyID != "" && pick(s.current.Load(), func(k *publicKey) bool { return k.id == keyID }) == nil
+		if fetched.Err != nil && (isNew || !errors.Is(fetched.Err, errTooSoon)) {
 			return nil, fmt.Errorf("%w: %w", errNoKeys, fetched.Err)
 		}
 	}
@@ -102,7 +108,7 @@ func pick(keys *[]*publicKey, fits func(*publicKey) bool) *publicKey {
 // The fetches take turns, which is all the guard that askedAt and failure need.
 func (s *keySet) refreshUnlessRecent() (any, error) {
 	if time.Since(s.askedAt) < minRefetchGap {
-		return nil, s.failure
+		return nil, cmp.Or(s.failure, errTooSoon)
 	}
 	defer func() { s.askedAt = time.Now() }()
 	return s.refresh()
@@ -115,6 +121,9 @@ func (s *keySet) refresh() (any, error) {
 	}
 	if s.failure = err; err != nil {
 		return nil, err
+	}
+	if before := s.current.Load(); len(keys) == 0 && (before == nil || len(*before) > 0) {
+		s.log.Warn("the identity provider lists no RS256 or ES256 signing key, so none of its tokens will hold")
 	}
 	// A key that stays keeps its identity, and with that the tokens remembered under it.
 	if before := s.current.Load(); before != nil {

@@ -65,7 +65,7 @@ func (p *Provider) verify(ctx context.Context, token string, from *issuer, parts
 	if err != nil {
 		return Identity{}, errMalformed
 	}
-	signer, err := p.keys.find(ctx, func(k *publicKey) bool {
+	signer, err := p.keys.find(ctx, from.keyID, func(k *publicKey) bool {
 		return k.algorithm == from.algorithm && (from.keyID == "" || k.id == from.keyID) &&
 			jwt.GetSigningMethod(k.algorithm).Verify(parts.signed, signature, k.public) == nil
 	})

@@ -93,6 +93,9 @@ func auditLedger(totals []ledger.Totals, view *GateView) *Audit {
 		if used != t.Used {
 			audit.complain("item %q: its orders use %d units, but MySQL's counter says %d", t.SKU, used, t.Used)
 		}
+		if t.Paid != t.Sold || t.WrittenOff != t.Lost {
+			audit.complain("item %q: %d units are paid and %d written off, but MySQL's counters say %d and %d", t.SKU, t.Paid, t.WrittenOff, t.Sold, t.Lost)
+		}
 		if t.Overdue > 0 {
 			audit.complain("item %q: %d unpaid units are long past their deadline; is a worker running?", t.SKU, t.Overdue)
 		}

@@ -57,7 +57,7 @@ func (s *Service) apply(ctx context.Context, id sale.ID, commands []sale.Command
 	if err != nil {
 		return nil, err
 	}
-	s.countEvents(events)
+	s.witness(ctx, id, events)
 	var closed []sale.Order
 	for i := range events {
 		if events[i].Releases {
@@ -67,16 +67,10 @@ func (s *Service) apply(ctx context.Context, id sale.ID, commands []sale.Command
 	if len(closed) > 0 {
 		// The transaction marked these as owed, so Restock makes up for a failure here.
 		if _, err := s.gate.Release(ctx, id, closed); err != nil {
-			s.log.Debug("left releases owed", "sale", id, "error", err)
+			s.log.Debug("left releases owed", "sale_id", id, "error", err)
 		}
 	}
 	return outcomes, nil
-}
-
-func (s *Service) countEvents(events []sale.Event) {
-	for i := range events {
-		s.metrics.OrderEvents.WithLabelValues(string(events[i].Type)).Inc()
-	}
 }
 
 // Restock tells the gate of every release that the sale owes it, and notes them as done.

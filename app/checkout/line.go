@@ -11,11 +11,17 @@ import (
 
 // Join puts a shopper in a sale's line, or returns the place that they have. It first tries to buy, which
 // checks all that an order would, and in a race gives the shopper any unit that nobody waits for.
-func (s *Service) Join(ctx context.Context, id sale.ID, attempt sale.Attempt) (sale.Place, error) {
-	order, _, err := s.Buy(ctx, id, attempt)
+func (s *Service) Join(ctx context.Context, id sale.ID, attempt sale.Attempt) (place sale.Place, ordered bool, err error) {
+	order, ordered, err := s.Buy(ctx, id, attempt)
 	if err == nil {
-		return s.placeWithOrder(ctx, order), nil
+		return s.placeWithOrder(ctx, order), ordered, nil
 	}
+	place, err = s.joinAfter(ctx, id, attempt, err)
+	return place, false, err
+}
+
+// joinAfter takes a shopper whom the gate has refused.
+func (s *Service) joinAfter(ctx context.Context, id sale.ID, attempt sale.Attempt, err error) (sale.Place, error) {
 	switch sale.CodeOf(err) {
 	case sale.CodeSoldOut, sale.CodeInsufficientStock, sale.CodeJoinLine:
 	case sale.CodePaused, sale.CodeEnded, sale.CodeNotStarted:

@@ -91,3 +91,15 @@ func (s *Service) OrdersOfSale(ctx context.Context, id sale.ID, page ledger.Orde
 	}
 	return s.ledger.OrdersOfSale(ctx, id, page)
 }
+
+// FindOrders reads a page of the orders that text may name, as their own id, their payment's or their shopper's.
+func (s *Service) FindOrders(ctx context.Context, text string, shopperIDs []string, page ledger.OrderPage) ([]sale.Order, error) {
+	if page.After == "" {
+		if order, err := s.Order(ctx, sale.OrderID(text)); err == nil {
+			return []sale.Order{*order}, nil
+		} else if !errors.Is(err, sale.ErrNoSuchOrder) {
+			return nil, err
+		}
+	}
+	return s.ledger.FindOrders(ctx, text, shopperIDs, page)
+}

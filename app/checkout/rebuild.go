@@ -38,7 +38,7 @@ func (s *Service) Rebuild(ctx context.Context, seen GateView) (err error) {
 	}
 	if !seen.neverLoaded() {
 		s.metrics.Rebuilds.Inc()
-		s.log.Warn("rebuilt a gate", "sale", id, "epoch", epoch, "took", time.Since(began).Round(time.Millisecond))
+		s.log.Warn("rebuilt a gate", "sale_id", id, "epoch", epoch, "took", time.Since(began).Round(time.Millisecond))
 	}
 	return nil
 }

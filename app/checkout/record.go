@@ -33,11 +33,11 @@ func (s *Service) record(ctx context.Context, id sale.ID, queued []*sale.Order) 
 	}
 	s.metrics.BatchSize.WithLabelValues("record").Observe(float64(len(queued)))
 	s.metrics.Recorded.Add(float64(recorded.Added))
-	s.countEvents(recorded.Events)
+	s.witness(ctx, id, recorded.Events)
 
 	// The orders are safe now. If the gate misses the rest, the replay will bring them here again.
 	if err := s.clearQueued(ctx, id, queued, recorded.Orders); err != nil {
-		s.log.Debug("left recorded orders queued", "sale", id, "error", err)
+		s.log.Debug("left recorded orders queued", "sale_id", id, "error", err)
 	}
 	return recorded.Orders, recorded.Added, nil
 }

@@ -32,7 +32,7 @@ func (s *Service) CreateSale(ctx context.Context, change sale.Change, request le
 	preparing, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	if err := errors.Join(s.awaitGate(preparing, id), s.prepareDelays(preparing, &created)); err != nil {
-		s.log.Warn("a new sale is not ready yet", "sale", id, "error", err)
+		s.log.Warn("a new sale is not ready yet", "sale_id", id, "error", err)
 	}
 	current, err := s.Sale(ctx, id)
 	if err != nil && request.Key == "" {

@@ -13,6 +13,8 @@ import (
 	"seckill/app/gate"
 	"seckill/app/ledger"
 	"seckill/app/metrics"
+	"seckill/app/pulse"
+	"seckill/app/readcache"
 	"seckill/app/sale"
 	"seckill/broker"
 )
@@ -40,6 +42,7 @@ type Config struct {
 	Providers map[sale.Provider]Provider
 	Offered   []sale.Provider
 	Metrics   *metrics.Metrics
+	Pulse     *pulse.Meter
 	Log       *slog.Logger
 }
 
@@ -51,6 +54,7 @@ type Service struct {
 	providers map[sale.Provider]Provider
 	offered   []sale.Provider
 	metrics   *metrics.Metrics
+	pulse     *pulse.Meter
 	log       *slog.Logger
 
 	admits     *batch.Group[sale.ID, sale.Attempt, gate.Verdict]
@@ -68,6 +72,7 @@ type Service struct {
 	blocked   blocklist
 	galleries galleries
 	catalogue *catalogue
+	vitals    *readcache.Cache[struct{}, metrics.Vitals]
 	// alarms holds the deadline of each sale's last confirmed alarm.
 	alarms *otter.Cache[dispatchKey, time.Time]
 }
@@ -76,7 +81,7 @@ type Service struct {
 func New(config Config) *Service {
 	s := &Service{
 		gate: config.Gate, ledger: config.Ledger, broker: config.Broker,
-		providers: config.Providers, offered: config.Offered, metrics: config.Metrics, log: config.Log,
+		providers: config.Providers, offered: config.Offered, metrics: config.Metrics, pulse: config.Pulse, log: config.Log,
 	}
 	stage := func(name string, maxSize int, timeout time.Duration) batch.Config {
 		return batch.Config{
@@ -96,7 +101,7 @@ func New(config Config) *Service {
 	s.sightings = batch.New(stage("place", ledger.MaxBatch, AnswerTimeout), s.sight)
 	s.lines = newLines(s.ledger, stage("follow_line", maxWaiting, lengthyTimeout))
 	s.blocked.shoppers, s.galleries.bySale = map[sale.Shopper]struct{}{}, map[sale.ID]*gallery{}
-	s.catalogue = newCatalogue(s)
+	s.catalogue, s.vitals = newCatalogue(s), readcache.New(1, readcache.Each(s.takeVitals))
 	s.alarms = otter.Must(&otter.Options[dispatchKey, time.Time]{MaximumSize: 10_000, ExpiryCalculator: otter.ExpiryWriting[dispatchKey, time.Time](alarmReach)})
 	return s
 }

@@ -37,7 +37,7 @@ func (s *Service) CloseSession(ctx context.Context, session *ledger.Session) err
 	noting, cancel := afterwards(ctx)
 	defer cancel()
 	if session.Now.After(session.LapsesAt.Add(askForAtMost)) {
-		s.log.Error("gave up asking whether a session was paid", "order", session.OrderID, "session", session.ID, "error", err)
+		s.log.Error("gave up asking whether a session was paid", "order_id", session.OrderID, "session", session.ID, "error", err)
 		return s.ledger.DropSession(noting, session)
 	}
 	return errors.Join(err, s.ledger.PostponeSession(noting, session))

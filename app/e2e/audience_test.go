@@ -131,3 +131,16 @@ func TestLikesRankUpcomingSalesAndAllSurvivesRedis(t *testing.T) {
 	demand := as[openapi.DemandList](s.admin(http.MethodGet, "/demand", nil), http.StatusOK).Data[0]
 	assert.Equal(t, []int64{29, 1, 4}, []int64{demand.Likes, demand.Followers, demand.Stock})
 }
+
+func TestASaleThatMovesToAnotherShopMovesToItsFollowers(t *testing.T) {
+	s := openShop(t)
+	hats, shoes := s.newSeller("Hats"), s.newSeller("Shoes")
+	s.shopper("ann", http.MethodPut, "/v1/shops/"+hats+"/follow", nil).ok()
+	s.shopper("bob", http.MethodPut, "/v1/shops/"+shoes+"/follow", nil).ok()
+	id := s.newSale(1, fields{"shop_id": hats})
+	s.awaitFeed("ann", 1)
+	s.patch(id, fields{"shop_id": shoes}).ok()
+	assert.Equal(t, []string{id}, s.awaitFeed("bob", 1))
+	left, _ := s.feed("ann", "")
+	assert.Empty(t, left)
+}

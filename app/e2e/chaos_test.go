@@ -3,12 +3,9 @@
 package e2e
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,26 +106,9 @@ func TestChaosSeeds(t *testing.T) {
 		total.Lost, total.Rejected, total.Oversold, total.Stranded, total.slowest.Seconds(), total.recovery.Seconds())
 }
 
-// An edit removes a safeguard from one source file.
-type edit struct{ file, old, new string }
-
 // mutant builds the program with edits laid over its source, so that the product holds no switch for them.
-func mutant(t *testing.T, edits ...edit) string {
-	replace := map[string]string{}
-	for _, e := range edits {
-		path, err := filepath.Abs(filepath.Join("..", "..", e.file))
-		require.NoError(t, err)
-		source, err := os.ReadFile(path)
-		require.NoError(t, err)
-		require.Contains(t, string(source), e.old)
-		replace[path] = filepath.Join(t.TempDir(), filepath.Base(path))
-		require.NoError(t, os.WriteFile(replace[path], []byte(strings.Replace(string(source), e.old, e.new, 1)), 0o600))
-	}
-	overlay, err := json.Marshal(map[string]map[string]string{"Replace": replace})
-	require.NoError(t, err)
-	overlayPath := filepath.Join(t.TempDir(), "overlay.json")
-	require.NoError(t, os.WriteFile(overlayPath, overlay, 0o600))
-	path, err := build("mutant", "seckill/cmd/seckill", "-overlay", overlayPath)
+func mutant(t *testing.T, safeguard string) string {
+	path, err := build("mutant", "seckill/cmd/seckill", "-overlay", overlayWithout(t, safeguard))
 	require.NoError(t, err)
 	return path
 }
@@ -161,24 +141,20 @@ func TestChaosMutants(t *testing.T) {
 
 	for _, c := range []struct {
 		safeguard string
-		edits     []edit
 		fault     fault
 		breaks    checker.Promise
 	}{
-		{"the MySQL stock guard", []edit{
-			{"app/sale/book.go", " && item.Available() >= order.Quantity", ""},
-			{"sql/0004_items.sql", "CHECK (used BETWEEN 0 AND stock)", "CHECK (used >= 0)"},
-		}, inflated, checker.NeverOversold},
-		{"the queued-order replay", []edit{{"app/worker/worker.go", "w.replayer, ", ""}}, named("Queues purged"), checker.NeverLost},
-		{"the restock retry", []edit{{"app/worker/worker.go", "w.restocker, ", ""}}, unheard, checker.NeverUndersold},
-		{"asking Stripe", []edit{{"app/checkout/sessions.go", "if !heardOf {", "if !heardOf && false {"}}, silent, checker.MoneyAccounted},
-		{"the delivery retry", []edit{{"app/ledger/outbox.go", "maxDeliveryTries = 27", "maxDeliveryTries = 1"}}, named("Event receiver failing"), checker.ShopIsTold},
-		{"keeping units for the line", []edit{{"lua/admit.lua", "if wanted and not offer", "if false and not offer"}}, named("Worker killed"), checker.LineIsFair},
+		{"the MySQL stock guard", inflated, checker.NeverOversold},
+		{"the queued-order replay", named("Queues purged"), checker.NeverLost},
+		{"the restock retry", unheard, checker.NeverUndersold},
+		{"asking Stripe", silent, checker.MoneyAccounted},
+		{"the delivery retry", named("Event receiver failing"), checker.ShopIsTold},
+		{"keeping units for the line", named("Worker killed"), checker.LineIsFair},
 	} {
 		b := blow{fault: c.fault, outage: c.fault.full}
 		t.Run("with "+c.safeguard, func(t *testing.T) { requireKept(t, newRun(t, program(t)).play(1, patience, b), b) })
 		t.Run("without "+c.safeguard, func(t *testing.T) {
-			o := newRun(t, mutant(t, c.edits...)).play(1, 8*time.Second, b)
+			o := newRun(t, mutant(t, c.safeguard)).play(1, 8*time.Second, b)
 			require.Contains(t, o.Broken, c.breaks)
 			harm := map[checker.Promise]int64{
 				checker.NeverOversold: o.Oversold, checker.NeverLost: int64(o.Lost), checker.NeverUndersold: o.Stranded,

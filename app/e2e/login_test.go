@@ -176,7 +176,7 @@ func TestACodeIsShortLivedSingleUseAndHardToGuess(t *testing.T) {
 		assert.Equal(t, map[int]int{401: 5}, together(5, func(int) reply { return s.tryCode(annPhone, otherCode(gateway.code(annPhone))) }))
 		assert.NotEqual(t, http.StatusOK, s.tryCode(annPhone, gateway.code(annPhone)).status)
 	}
-	s.resend(annPhone).ok()
+	assert.Greater(t, s.resend(annPhone).limited(), 23*3600)
 	assert.Greater(t, s.tryCode(annPhone, gateway.code(annPhone)).limited(), 23*3600)
 	assert.Equal(t, 1, s.count("SELECT COUNT(*) FROM shoppers"))
 }
@@ -191,7 +191,7 @@ func TestSendingIsLimitedForANumberAndForTheDay(t *testing.T) {
 	assert.Greater(t, s.resend(annPhone).limited(), 23*3600)
 	assert.Equal(t, "phone", s.askCode("12345").refused(http.StatusBadRequest, sale.CodeInvalid).Field)
 
-	gateway.fail.Store(http.StatusBadGateway)
+	gateway.fail.Store(http.StatusServiceUnavailable)
 	for range 30 {
 		s.askCode(phoneNumber(0)).refused(http.StatusServiceUnavailable, sale.CodeUnavailable)
 	}
@@ -226,9 +226,11 @@ func TestAProxyLocksNobodyOut(t *testing.T) {
 			}
 			s.askCode(phoneNumber(20), "203.0.113.0").ok()
 			assert.Greater(t, s.askCode(phoneNumber(21), "203.0.113.0").limited(), 3000)
-			if proxies != nil {
-				s.askCode(phoneNumber(21), "198.51.100.1, 203.0.113.0").limited()
+			got := 0
+			for i := 0; s.askCode(phoneNumber(100+i), fmt.Sprint("198.51.100.", i, ", 203.0.113.0")).status == http.StatusOK; i++ {
+				got++
 			}
+			assert.Equal(t, map[string]int{"unnamed": 40, "named": 0}[name], got, "codes for a public address that speaks for others")
 		})
 	}
 }
@@ -239,4 +241,21 @@ func TestPhoneLoginIsOffWithoutItsURL(t *testing.T) {
 	s.tryCode(annPhone, "123456").notFound()
 	send(t, http.MethodGet, s.api.url+"/v1/orders", bearer("ses_AAAAAAAAAAAAAAAAAAAAAAAAAA"), nil).unauthorized()
 	s.shopper("ann", http.MethodDelete, "/v1/login", nil).refused(http.StatusBadRequest, sale.CodeInvalid)
+}
+
+func TestAFailedSendCountsUnlessItSurelyCostNothing(t *testing.T) {
+	s, gateway := openPhoneShop(t)
+	s.askCode(annPhone).ok()
+	gateway.fail.Store(http.StatusBadRequest)
+	s.resend(annPhone).refused(http.StatusServiceUnavailable, sale.CodeUnavailable)
+	s.tryCode(annPhone, gateway.code(annPhone)).ok()
+
+	gateway.fail.Store(http.StatusGatewayTimeout)
+	s.askCode(annPhone).refused(http.StatusServiceUnavailable, sale.CodeUnavailable)
+	s.askCode(annPhone).limited()
+	assert.Equal(t, 2, s.count("SELECT SUM(sent) FROM sms_days"))
+
+	elsewhere := http.Header{"Sec-Fetch-Site": {"cross-site"}, "Origin": {"https://elsewhere.example"}}
+	assert.Equal(t, "Origin", send(t, http.MethodPost, s.api.url+"/v1/login/codes", elsewhere, fields{"phone": phoneNumber(1)}).
+		refused(http.StatusBadRequest, sale.CodeInvalid).Field)
 }

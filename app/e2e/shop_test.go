@@ -70,7 +70,7 @@ func newShop(t *testing.T) *shop {
 			AdminKey: rand.Text(), JWTSecret: rand.Text() + rand.Text(),
 			Connections: app.Connections{WebhookSecret: webhook.GenerateSecret(), SigningSecret: webhook.GenerateSecret()},
 			Storefront:  app.Storefront{Name: "Drops", TimeZone: "UTC", PhoneHome: "CN", SMSDailyCap: 10_000, SMSPerAddress: 50, SessionIdle: time.Hour},
-			Limits:      app.Limits{RateShopper: 1000, RateTotal: 100_000, MaxConnections: 4096, SweepDelay: 3 * time.Second},
+			Limits:      app.Limits{RateShopper: 1000, RateTotal: 100_000, MaxConnections: 4096, SweepDelay: 3 * time.Second, DeliveryRetention: never},
 		},
 	}
 	t.Cleanup(func() {

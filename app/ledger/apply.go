@@ -81,8 +81,8 @@ func openBook(ctx context.Context, tx *sqlx.Conn, s *Stored, commands []sale.Com
 func saveBook(ctx context.Context, tx *sqlx.Conn, before *Stored, book *sale.Book) error {
 	for i, item := range book.Sale.Items {
 		if was := before.Items[i]; item != was {
-			if _, err := exec(ctx, tx, "UPDATE items SET used = used + ?, recorded = ?, closed = ?, waiting = ? WHERE sale_id = ? AND sku = ?",
-				item.Used-was.Used, item.Recorded, item.Closed, item.Waiting, before.ID, item.SKU); err != nil {
+			if _, err := exec(ctx, tx, "UPDATE items SET used = used + ?, sold = ?, lost = ?, recorded = ?, closed = ?, waiting = ? WHERE sale_id = ? AND sku = ?",
+				item.Used-was.Used, item.Sold, item.Lost, item.Recorded, item.Closed, item.Waiting, before.ID, item.SKU); err != nil {
 				return err
 			}
 		}

@@ -16,7 +16,7 @@ func (l *Ledger) Due(ctx context.Context, id sale.ID, forAtLeast time.Duration) 
 
 // SalesWithDue returns the sales in which an unpaid order has been due for at least the given time.
 func (l *Ledger) SalesWithDue(ctx context.Context, forAtLeast time.Duration) ([]sale.ID, error) {
-	gated, err := selectAll(ctx, l.db, itself[int64], "SELECT id FROM sales WHERE gate_kept = TRUE")
+	gated, err := l.GatedIDs(ctx)
 	if len(gated) == 0 {
 		return nil, err
 	}

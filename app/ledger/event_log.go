@@ -85,3 +85,16 @@ func (l *Ledger) Replay(ctx context.Context, filter EventFilter, toExchange bool
 		count, after = count+len(numbers), numbers[len(numbers)-1]
 	}
 }
+
+// PruneDeliveries forgets a batch of the tries that are older than a time, and returns how many. Their events stay.
+func (l *Ledger) PruneDeliveries(ctx context.Context, keepFor time.Duration) (int, error) {
+	// Ids rise with time, so the oldest are found without an index.
+	old, err := selectAll(ctx, l.db, itself[int64], "SELECT id FROM (SELECT id, tried_at FROM deliveries ORDER BY id LIMIT ?) oldest WHERE tried_at < "+later,
+		MaxBatch, -keepFor.Microseconds())
+	if len(old) == 0 {
+		return 0, err
+	}
+	list, args := in(nil, old)
+	_, err = exec(ctx, l.db, "DELETE FROM deliveries WHERE id IN "+list, args...)
+	return len(old), err
+}

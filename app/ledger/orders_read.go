@@ -133,3 +133,20 @@ func (l *Ledger) ScanForGate(ctx context.Context, id sale.ID, visit func([]sale.
 }
 
 const pageTimeout = 5 * time.Second
+
+// FindOrders reads a page of the orders that have a payment with this id, or belong to a shopper with one of these.
+func (l *Ledger) FindOrders(ctx context.Context, paymentID string, shopperIDs []string, page OrderPage) ([]sale.Order, error) {
+	list, args := in(nil, shopperIDs)
+	orders, err := selectOrders(ctx, l.db, "FORCE INDEX (one_live_order) WHERE shopper_id IN "+list+" AND id < ? ORDER BY id DESC LIMIT ?",
+		append(args, page.before(), page.Limit)...)
+	if err != nil {
+		return nil, err
+	}
+	payments, err := selectPayments(ctx, l.db, "WHERE id = ? AND order_id < ?", paymentID, page.before())
+	for _, payment := range payments {
+		paid, readErr := l.Orders(ctx, payment.OrderID.Sale(), []sale.OrderID{payment.OrderID})
+		orders, err = append(orders, paid...), cmp.Or(err, readErr)
+	}
+	slices.SortFunc(orders, func(a, b sale.Order) int { return cmp.Compare(b.ID, a.ID) })
+	return slices.CompactFunc(orders, func(a, b sale.Order) bool { return a.ID == b.ID }), err
+}

@@ -42,7 +42,7 @@ const termColumns = `s.id, COALESCE(s.shop_id, 0) AS shop_id, s.title, s.currenc
 	s.line_length, s.line_version, s.draw_seed, s.drawn, s.draw_length, s.draw_version,
 	s.paused, s.test, s.metadata, s.extended_until, s.version, s.settled, s.deleted,
 	s.gate_stale, s.gate_epoch, s.gate_loaded_epoch, s.rebuilding_until, s.narrowing_until, UTC_TIMESTAMP(3) AS now,
-	i.sku, i.position, i.price, i.stock, i.used, i.recorded, i.closed, i.waiting`
+	i.sku, i.position, i.price, i.stock, i.used, i.sold, i.lost, i.recorded, i.closed, i.waiting`
 
 const saleColumns = termColumns + `, i.name,
 	IF(i.position = 0, s.description, '') AS description, IF(i.position = 0, s.image_url, '') AS image_url`
@@ -169,6 +169,11 @@ func (l *Ledger) Sales(ctx context.Context, query SaleQuery) ([]Stored, error) {
 // GatedSales reads the sales that have, or should have, keys in Redis.
 func (l *Ledger) GatedSales(ctx context.Context) ([]Stored, error) {
 	return selectSales(ctx, l.db, termColumns, "sales", "WHERE s.gate_kept = TRUE")
+}
+
+// GatedIDs is GatedSales with only their ids.
+func (l *Ledger) GatedIDs(ctx context.Context) ([]sale.ID, error) {
+	return selectAll(ctx, l.db, itself[sale.ID], "SELECT id FROM sales WHERE gate_kept = TRUE")
 }
 
 // LinedSales reads those of the gated sales that have, or have had, a line.

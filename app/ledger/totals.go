@@ -20,7 +20,7 @@ type Totals struct {
 // Totals adds up a sale's orders for each item, at one instant.
 func (l *Ledger) Totals(ctx context.Context, id sale.ID, overdueAfter time.Duration) ([]Totals, error) {
 	return selectAll(ctx, l.db, itself[Totals], `
-		SELECT i.sku, i.stock, i.used, i.waiting,
+		SELECT i.sku, i.stock, i.used, i.sold, i.lost, i.waiting,
 			COALESCE(unpaid, 0) AS unpaid, COALESCE(paid, 0) AS paid,
 			COALESCE(written_off, 0) AS written_off, COALESCE(overdue, 0) AS overdue
 		FROM items i LEFT JOIN (

@@ -1,6 +1,7 @@
 package login
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -43,10 +44,14 @@ func (s *Service) phoneKey(phone, name string) string {
 	return s.KeyPrefix + "phone:{" + phone + "}:" + name
 }
 
-// SendCode sends a new code, and returns the number as it was understood. The caller is empty if it cannot be told.
-func (s *Service) SendCode(ctx context.Context, typed, caller string) (phone string, err error) {
+// SendCode sends a new code, and returns the number as it was understood.
+func (s *Service) SendCode(ctx context.Context, typed string, caller Caller) (phone string, err error) {
 	if phone, err = s.Numbers.Normalise(typed); err != nil {
 		return "", err
+	}
+	// A code that could not be entered would only cost money.
+	if wait, err := s.guess(ctx, phone, ""); err != nil || wait > 0 {
+		return "", cmp.Or(err, tooManyWrong(wait))
 	}
 	giveBack, err := s.allow(ctx, phone, caller)
 	if err == nil {
@@ -84,13 +89,20 @@ func (s *Service) send(ctx context.Context, phone string) error {
 	message.Data.Phone, message.Data.Code = phone, fmt.Sprintf("%06d", number)
 	body, _ := json.Marshal(&message) // digits always encode
 
-	key, store := s.phoneKey(phone, "code"), s.Redis.TxPipeline()
-	store.HSet(ctx, key, "code", message.Data.Code, "wrong", 0)
-	store.Expire(ctx, key, CodeLife)
-	if _, err := store.Exec(ctx); err != nil {
-		return fmt.Errorf("%w: redis: %w", errNotSent, err)
+	err := s.post(ctx, body)
+	if errors.Is(err, errNotSent) {
+		return err // and the code that the shopper has stays good
 	}
+	storing, cancel := context.WithTimeout(context.WithoutCancel(ctx), afterwardsTimeout)
+	defer cancel()
+	key, store := s.phoneKey(phone, "code"), s.Redis.TxPipeline()
+	store.HSet(storing, key, "code", message.Data.Code, "wrong", 0)
+	store.Expire(storing, key, CodeLife)
+	_, storeErr := store.Exec(storing)
+	return cmp.Or(err, storeErr)
+}
 
+func (s *Service) post(ctx context.Context, body []byte) error {
 	response, err := s.Signing.Post(ctx, s.SMSURL, "msg_"+rand.Text(), body)
 	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
 		return fmt.Errorf("%w: %w: %w", errSMS, errNotSent, err)
@@ -98,10 +110,28 @@ func (s *Service) send(ctx context.Context, phone string) error {
 		return fmt.Errorf("%w: %w", errSMS, err)
 	}
 	defer response.Body.Close()
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("%w: %w: it answered %d", errSMS, errNotSent, response.StatusCode)
+	switch status := response.StatusCode; {
+	case status < http.StatusMultipleChoices:
+		return nil
+	case status < http.StatusInternalServerError, status == http.StatusServiceUnavailable:
+		return fmt.Errorf("%w: %w: it answered %d", errSMS, errNotSent, status)
+	default: // such as a proxy's 504, after which the message may well go
+		return fmt.Errorf("%w: it answered %d", errSMS, status)
 	}
-	return nil
+}
+
+// guess returns what guess.lua does.
+func (s *Service) guess(ctx context.Context, phone, code string) (time.Duration, error) {
+	wait, err := guessScript.Run(ctx, s.Redis, []string{s.phoneKey(phone, "code"), s.phoneKey(phone, "wrong")},
+		code, wrongGuessesPerCode, wrongGuessesPerDay, day.Milliseconds()).Int64()
+	if err != nil {
+		return 0, fmt.Errorf("redis: %w", err)
+	}
+	return time.Duration(wait) * time.Millisecond, nil
+}
+
+func tooManyWrong(wait time.Duration) error {
+	return limited("too many wrong codes have been tried for this number", wait)
 }
 
 // LogIn exchanges a code for the token of a new login session. The first time, it creates the shopper.
@@ -113,21 +143,19 @@ func (s *Service) LogIn(ctx context.Context, typed, code string) (token, shopper
 	if strings.TrimSpace(code) == "" {
 		return "", "", sale.Invalid("code", "is required")
 	}
-	key := s.phoneKey(phone, "code")
-	switch wait, err := guessScript.Run(ctx, s.Redis, []string{key, s.phoneKey(phone, "wrong")},
-		phonenumbers.NormalizeDigitsOnly(code), wrongGuessesPerCode, wrongGuessesPerDay, day.Milliseconds()).Int64(); {
+	switch wait, err := s.guess(ctx, phone, phonenumbers.NormalizeDigitsOnly(code)); {
 	case err != nil:
-		return "", "", fmt.Errorf("redis: %w", err)
+		return "", "", err
 	case wait < 0:
 		return "", "", errWrongCode
 	case wait > 0:
-		return "", "", limited("too many wrong codes have been tried for this number", time.Duration(wait)*time.Millisecond)
+		return "", "", tooManyWrong(wait)
 	}
 	// The code is spent only after this, so that it can be tried again while MySQL is away.
 	if shopperID, err = s.enrol(ctx, phone); err != nil {
 		return "", "", err
 	}
-	if spent, err := s.Redis.Del(ctx, key).Result(); err != nil {
+	if spent, err := s.Redis.Del(ctx, s.phoneKey(phone, "code")).Result(); err != nil {
 		return "", "", fmt.Errorf("redis: %w", err)
 	} else if spent == 0 {
 		return "", "", errWrongCode

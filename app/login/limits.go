@@ -2,9 +2,9 @@ package login
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"net/netip"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -14,7 +14,7 @@ import (
 	"seckill/lua"
 )
 
-const giveBackTimeout = 250 * time.Millisecond
+const afterwardsTimeout = 250 * time.Millisecond
 
 var (
 	takeScript     = redis.NewScript(lua.Login("take.lua"))
@@ -35,12 +35,28 @@ func limited(complaint string, wait time.Duration) error {
 	return &sale.Error{Code: sale.CodeRateLimited, Detail: complaint, RetryAfter: wait}
 }
 
-func (s *Service) quotas(phone, caller string) (quotas []quota) {
-	if caller != "" {
+// A Caller is who asks for a code. Its Address is not valid if only a proxy can be seen.
+type Caller struct {
+	Address netip.Addr
+	// For is whom that address says it speaks for, if it does. It may be a proxy, or a script.
+	For netip.Addr
+}
+
+// proxyShare is how many addresses' codes one may ask for that says it is a proxy.
+const proxyShare = 20
+
+func (s *Service) quotas(phone string, caller Caller) (quotas []quota) {
+	hourly := func(name string, most int64) {
 		quotas = append(quotas, quota{
-			[]string{fmt.Sprintf("%scaller:%x", s.KeyPrefix, sha256.Sum256([]byte(caller)))},
-			[]any{s.HourlyPerCaller, time.Hour.Milliseconds()}, "too many codes have been asked for from your address",
+			keys: []string{s.KeyPrefix + name}, terms: []any{most, time.Hour.Milliseconds()},
+			complaint: "too many codes have been asked for from your address",
 		})
+	}
+	if caller.For.IsValid() {
+		hourly(fmt.Sprint("caller:", caller.Address, " ", caller.For), s.HourlyPerCaller)
+		hourly(fmt.Sprint("proxy:", caller.Address), proxyShare*s.HourlyPerCaller)
+	} else if caller.Address.IsValid() {
+		hourly(fmt.Sprint("caller:", caller.Address), s.HourlyPerCaller)
 	}
 	return append(quotas, quota{
 		[]string{s.phoneKey(phone, "resend"), s.phoneKey(phone, "sent")},
@@ -49,13 +65,13 @@ func (s *Service) quotas(phone, caller string) (quotas []quota) {
 }
 
 // allow counts a code against every limit, or against none. giveBack undoes that for one that was never sent.
-func (s *Service) allow(ctx context.Context, phone, caller string) (giveBack func(), err error) {
+func (s *Service) allow(ctx context.Context, phone string, caller Caller) (giveBack func(), err error) {
 	now := time.Now().In(s.Zone)
 	today := now.Format(time.DateOnly)
 	var taken []quota
 	var spent bool
 	giveBack = func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), giveBackTimeout)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), afterwardsTimeout)
 		defer cancel()
 		for _, q := range taken {
 			giveBackScript.Run(ctx, s.Redis, q.keys) // they run out by themselves otherwise

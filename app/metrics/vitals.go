@@ -15,7 +15,8 @@ type Vitals struct {
 	// Queued orders have been accepted and not recorded. BacklogAge is that of the oldest in a sample.
 	Queued     int64
 	BacklogAge time.Duration
-	// Overdue is how long the oldest order that should have expired has been due.
+	// Due orders should have expired. Overdue is how long the first has been due.
+	Due     int64
 	Overdue time.Duration
 
 	// Owed and Unmatched count payments. OwedAmounts maps currencies to minor units.

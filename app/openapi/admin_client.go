@@ -1,17 +1,25 @@
 package openapi
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"os"
 	"strings"
 )
 
-// NewAdminClient returns a client that sends the admin key.
-func NewAdminClient(url, adminKey string) (*Client, error) {
-	return NewClient(url, WithRequestEditorFn(func(_ context.Context, request *http.Request) error {
+// OperatorHeader gives a name, percent-encoded, for the log of actions.
+const OperatorHeader = "Seckill-Operator"
+
+// NewAdminClient returns a client that sends the admin key, and the name of whoever runs it.
+func NewAdminClient(serviceURL, adminKey string) (*Client, error) {
+	operator := url.PathEscape(cmp.Or(os.Getenv("SECKILL_OPERATOR"), os.Getenv("USER")))
+	return NewClient(serviceURL, WithRequestEditorFn(func(_ context.Context, request *http.Request) error {
+		request.Header.Set(OperatorHeader, operator)
 		request.Header.Set("Authorization", "Bearer "+adminKey)
 		return nil
 	}))

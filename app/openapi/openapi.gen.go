@@ -20,6 +20,36 @@ import (
 	"github.com/oapi-codegen/runtime"
 )
 
+// Action defines model for Action.
+type Action struct {
+	Address string    `json:"address"`
+	At      time.Time `json:"at"`
+
+	// Body Its first 2000 bytes.
+	Body   string `json:"body"`
+	ID     string `json:"id"`
+	Method string `json:"method"`
+
+	// Operator The name that the caller gave. Nothing checks it.
+	Operator string `json:"operator,omitempty"`
+
+	// Path With its query.
+	Path      string `json:"path"`
+	RequestID string `json:"request_id"`
+
+	// Status Of the answer. It is missing until that is known.
+	Status int `json:"status,omitempty,omitzero"`
+
+	// Subject The id of the sale, shop or order.
+	Subject string `json:"subject,omitempty"`
+}
+
+// ActionList defines model for ActionList.
+type ActionList struct {
+	Data    []Action `json:"data"`
+	HasMore bool     `json:"has_more"`
+}
+
 // Amount In minor units.
 type Amount = int64
 
@@ -46,6 +76,20 @@ type Audit struct {
 	// Waiting Entries in the line, not units.
 	Waiting    int64 `json:"waiting"`
 	WrittenOff int64 `json:"written_off"`
+}
+
+// Beat What happened in one second.
+type Beat struct {
+	At time.Time `json:"at"`
+
+	// Attempts Requests to order or to join the line.
+	Attempts int64 `json:"attempts"`
+
+	// Orders New orders, the line's too.
+	Orders int64 `json:"orders"`
+
+	// Payments Orders that became paid.
+	Payments int64 `json:"payments"`
 }
 
 // Block defines model for Block.
@@ -284,6 +328,38 @@ type Liking struct {
 	Likes int64 `json:"likes"`
 }
 
+// LiveItem defines model for LiveItem.
+type LiveItem struct {
+	SKU string `json:"sku"`
+
+	// Units The other five add up to the stock.
+	Units Units `json:"units"`
+
+	// Waiting Entries in line for it.
+	Waiting int64 `json:"waiting"`
+}
+
+// LiveSale defines model for LiveSale.
+type LiveSale struct {
+	Items []LiveItem `json:"items"`
+
+	// Outcomes All attempts so far, by `accepted`, `repeated`, `joined` or the code of their refusal.
+	Outcomes map[string]int64 `json:"outcomes"`
+
+	// Revenue The amounts of the orders that are paid. Partial refunds are in the audit.
+	Revenue int64 `json:"revenue"`
+	Sale    Sale  `json:"sale"`
+
+	// Seconds 300 seconds, oldest first, up to two seconds ago. After five quiet minutes they end where the activity did.
+	Seconds []Beat `json:"seconds"`
+
+	// Units The other five add up to the stock.
+	Units Units `json:"units"`
+
+	// Waiting Entries in the line.
+	Waiting int64 `json:"waiting"`
+}
+
 // LoggedEvent defines model for LoggedEvent.
 type LoggedEvent struct {
 	// Delivery Of the delivery to the shop's URL. `skipped` means that none was set.
@@ -329,6 +405,16 @@ type Money struct {
 type MostWanted struct {
 	Data    []WantedSale `json:"data"`
 	HasMore bool         `json:"has_more"`
+}
+
+// Need defines model for Need.
+type Need struct {
+	// Count Of servers, sales, orders, payments, messages or events. Counting payments and events stops at 10,000.
+	Count int64 `json:"count"`
+
+	// Detail A sentence for a person.
+	Detail string `json:"detail"`
+	Kind   string `json:"kind"`
 }
 
 // NewBlock defines model for NewBlock.
@@ -625,6 +711,14 @@ type SaleList struct {
 	HasMore bool   `json:"has_more"`
 }
 
+// ServerStatus defines model for ServerStatus.
+type ServerStatus struct {
+	Name string `json:"name"`
+
+	// Up As seen by the process that answers.
+	Up bool `json:"up"`
+}
+
 // Shipping What Stripe Checkout collected with the payment. Fields that it did not collect are left out.
 type Shipping = sale.Shipping
 
@@ -665,6 +759,21 @@ type Shopper struct {
 // ShopperSource defines model for ShopperSource.
 type ShopperSource = sale.Source
 
+// Status defines model for Status.
+type Status struct {
+	// Access What the caller's key allows.
+	Access string `json:"access"`
+
+	// Needs The most urgent first. It is empty when all is well.
+	Needs []Need `json:"needs"`
+
+	// RabbitMQUIURL From `SECKILL_RABBITMQ_UI_URL`.
+	RabbitMQUIURL string         `json:"rabbitmq_ui_url,omitempty"`
+	ServerTime    time.Time      `json:"server_time"`
+	Servers       []ServerStatus `json:"servers"`
+	Version       string         `json:"version"`
+}
+
 // Storefront defines model for Storefront.
 type Storefront struct {
 	Name       string `json:"name"`
@@ -690,6 +799,16 @@ type Storefront struct {
 
 // TimeText defines model for TimeText.
 type TimeText = string
+
+// Units The other five add up to the stock.
+type Units struct {
+	Available  int64 `json:"available"`
+	Paid       int64 `json:"paid"`
+	Queued     int64 `json:"queued"`
+	Stock      int64 `json:"stock"`
+	Unpaid     int64 `json:"unpaid"`
+	WrittenOff int64 `json:"written_off"`
+}
 
 // WantedSale defines model for WantedSale.
 type WantedSale struct {
@@ -730,6 +849,16 @@ type Sales = SaleList
 // Shops defines model for Shops.
 type Shops = ShopList
 
+// ListActionsParams defines parameters for ListActions.
+type ListActionsParams struct {
+	// Subject Only those on this sale, shop or order.
+	Subject *string `form:"subject,omitempty" json:"subject,omitempty"`
+	Limit   *Limit  `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// StartingAfter The id of the last entry on the page before.
+	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
+}
+
 // UnblockShopperParams defines parameters for UnblockShopper.
 type UnblockShopperParams struct {
 	// ShopperID Required.
@@ -753,6 +882,16 @@ type ListEventsParams struct {
 	Delivery *DeliveryStatus `form:"delivery,omitempty" json:"delivery,omitempty"`
 	Since    *TimeText       `form:"since,omitempty" json:"since,omitempty"`
 	Limit    *Limit          `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// StartingAfter The id of the last entry on the page before.
+	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
+}
+
+// FindOrdersParams defines parameters for FindOrders.
+type FindOrdersParams struct {
+	// Q Required. An order's id, a payment's id, a shopper's id or their phone number, in full.
+	Q     *string `form:"q,omitempty" json:"q,omitempty"`
+	Limit *Limit  `form:"limit,omitempty" json:"limit,omitempty"`
 
 	// StartingAfter The id of the last entry on the page before.
 	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
@@ -1001,6 +1140,14 @@ type ClientInterface interface {
 	// Corresponds with GET /readyz (the `Ready` operationId).
 	Ready(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListActions List what operators have done
+	//
+	// Each admin request but a read or a `pay` is logged before it runs. Its `Seckill-Operator` header, percent-encoded,
+	// may give a name to log with it.
+	//
+	// Corresponds with GET /v1/admin/actions (the `ListActions` operationId).
+	ListActions(ctx context.Context, params *ListActionsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// UnblockShopper Lift a block
 	//
 	// Corresponds with DELETE /v1/admin/blocks (the `UnblockShopper` operationId).
@@ -1056,6 +1203,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
 	ReplayEvents(ctx context.Context, body ReplayEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// FindOrders Find orders by id, shopper or payment
+	//
+	// Corresponds with GET /v1/admin/orders (the `FindOrders` operationId).
+	FindOrders(ctx context.Context, params *FindOrdersParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// AdminGetOrder Read any order
 	//
@@ -1223,6 +1375,13 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/admin/sales/{id}/extend (the `ExtendDeadlines` operationId).
 	ExtendDeadlines(ctx context.Context, id ID, body ExtendDeadlinesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetLiveSale Read how a sale is going, over all processes
+	//
+	// It reads counters and no orders, so it can be asked each second in the middle of a rush.
+	//
+	// Corresponds with GET /v1/admin/sales/{id}/live (the `GetLiveSale` operationId).
+	GetLiveSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// AdminListOrders List a sale's orders
 	//
 	// Corresponds with GET /v1/admin/sales/{id}/orders (the `AdminListOrders` operationId).
@@ -1280,6 +1439,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with PATCH /v1/admin/shops/{id} (the `UpdateShop` operationId).
 	UpdateShop(ctx context.Context, id ID, body UpdateShopJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetStatus Read what needs a person
+	//
+	// It answers while any or all of the servers are away, and may be a second old.
+	//
+	// Corresponds with GET /v1/admin/status (the `GetStatus` operationId).
+	GetStatus(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetCheckIns Read the shopper's streak
 	//
@@ -1613,6 +1779,24 @@ func (c *Client) Ready(ctx context.Context, reqEditors ...RequestEditorFn) (*htt
 	return c.Client.Do(req)
 }
 
+// ListActions List what operators have done
+//
+// Each admin request but a read or a `pay` is logged before it runs. Its `Seckill-Operator` header, percent-encoded,
+// may give a name to log with it.
+//
+// Corresponds with GET /v1/admin/actions (the `ListActions` operationId).
+func (c *Client) ListActions(ctx context.Context, params *ListActionsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListActionsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // UnblockShopper Lift a block
 //
 // Corresponds with DELETE /v1/admin/blocks (the `UnblockShopper` operationId).
@@ -1739,6 +1923,21 @@ func (c *Client) ReplayEventsWithBody(ctx context.Context, contentType string, b
 // Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
 func (c *Client) ReplayEvents(ctx context.Context, body ReplayEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewReplayEventsRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// FindOrders Find orders by id, shopper or payment
+//
+// Corresponds with GET /v1/admin/orders (the `FindOrders` operationId).
+func (c *Client) FindOrders(ctx context.Context, params *FindOrdersParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFindOrdersRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -2135,6 +2334,23 @@ func (c *Client) ExtendDeadlines(ctx context.Context, id ID, body ExtendDeadline
 	return c.Client.Do(req)
 }
 
+// GetLiveSale Read how a sale is going, over all processes
+//
+// It reads counters and no orders, so it can be asked each second in the middle of a rush.
+//
+// Corresponds with GET /v1/admin/sales/{id}/live (the `GetLiveSale` operationId).
+func (c *Client) GetLiveSale(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetLiveSaleRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // AdminListOrders List a sale's orders
 //
 // Corresponds with GET /v1/admin/sales/{id}/orders (the `AdminListOrders` operationId).
@@ -2263,6 +2479,23 @@ func (c *Client) UpdateShopWithBody(ctx context.Context, id ID, contentType stri
 // Corresponds with PATCH /v1/admin/shops/{id} (the `UpdateShop` operationId).
 func (c *Client) UpdateShop(ctx context.Context, id ID, body UpdateShopJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewUpdateShopRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetStatus Read what needs a person
+//
+// It answers while any or all of the servers are away, and may be a second old.
+//
+// Corresponds with GET /v1/admin/status (the `GetStatus` operationId).
+func (c *Client) GetStatus(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetStatusRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -3028,6 +3261,84 @@ func NewReadyRequest(server string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewListActionsRequest constructs an http.Request for the ListActions method
+func NewListActionsRequest(server string, params *ListActionsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/actions"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Subject != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "subject", *params.Subject, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.StartingAfter != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "starting_after", *params.StartingAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewUnblockShopperRequest constructs an http.Request for the UnblockShopper method
 func NewUnblockShopperRequest(server string, params *UnblockShopperParams) (*http.Request, error) {
 	var err error
@@ -3389,6 +3700,84 @@ func NewReplayEventsRequestWithBody(server string, contentType string, body io.R
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewFindOrdersRequest constructs an http.Request for the FindOrders method
+func NewFindOrdersRequest(server string, params *FindOrdersParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/orders"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Q != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "q", *params.Q, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.StartingAfter != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "starting_after", *params.StartingAfter, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -4187,6 +4576,40 @@ func NewExtendDeadlinesRequestWithBody(server string, id ID, contentType string,
 	return req, nil
 }
 
+// NewGetLiveSaleRequest constructs an http.Request for the GetLiveSale method
+func NewGetLiveSaleRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/sales/" + pathParam0 + "/live"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewAdminListOrdersRequest constructs an http.Request for the AdminListOrders method
 func NewAdminListOrdersRequest(server string, id ID, params *AdminListOrdersParams) (*http.Request, error) {
 	var err error
@@ -4445,6 +4868,33 @@ func NewUpdateShopRequestWithBody(server string, id ID, contentType string, body
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetStatusRequest constructs an http.Request for the GetStatus method
+func NewGetStatusRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/status"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -5873,6 +6323,16 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /readyz (the `Ready` operationId).
 	ReadyWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ReadyResult, error)
 
+	// ListActionsWithResponse List what operators have done
+	//
+	// Each admin request but a read or a `pay` is logged before it runs. Its `Seckill-Operator` header, percent-encoded,
+	// may give a name to log with it.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/admin/actions (the `ListActions` operationId).
+	ListActionsWithResponse(ctx context.Context, params *ListActionsParams, reqEditors ...RequestEditorFn) (*ListActionsResult, error)
+
 	// UnblockShopperWithResponse Lift a block
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -5936,6 +6396,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
 	ReplayEventsWithResponse(ctx context.Context, body ReplayEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*ReplayEventsResult, error)
+
+	// FindOrdersWithResponse Find orders by id, shopper or payment
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/admin/orders (the `FindOrders` operationId).
+	FindOrdersWithResponse(ctx context.Context, params *FindOrdersParams, reqEditors ...RequestEditorFn) (*FindOrdersResult, error)
 
 	// AdminGetOrderWithResponse Read any order
 	//
@@ -6123,6 +6590,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/admin/sales/{id}/extend (the `ExtendDeadlines` operationId).
 	ExtendDeadlinesWithResponse(ctx context.Context, id ID, body ExtendDeadlinesJSONRequestBody, reqEditors ...RequestEditorFn) (*ExtendDeadlinesResult, error)
 
+	// GetLiveSaleWithResponse Read how a sale is going, over all processes
+	//
+	// It reads counters and no orders, so it can be asked each second in the middle of a rush.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/admin/sales/{id}/live (the `GetLiveSale` operationId).
+	GetLiveSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetLiveSaleResult, error)
+
 	// AdminListOrdersWithResponse List a sale's orders
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -6188,6 +6664,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with PATCH /v1/admin/shops/{id} (the `UpdateShop` operationId).
 	UpdateShopWithResponse(ctx context.Context, id ID, body UpdateShopJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateShopResult, error)
+
+	// GetStatusWithResponse Read what needs a person
+	//
+	// It answers while any or all of the servers are away, and may be a second old.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/admin/status (the `GetStatus` operationId).
+	GetStatusWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetStatusResult, error)
 
 	// GetCheckInsWithResponse Read the shopper's streak
 	//
@@ -6639,6 +7124,61 @@ func (r ReadyResult) ContentType() string {
 	return ""
 }
 
+// ListActionsResultDefaultHeaders the declared response headers of an HTTP default response for ListActions
+type ListActionsResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type ListActionsResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ActionList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ListActionsResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListActionsResult) GetJSON200() *ActionList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListActionsResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListActionsResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListActionsResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListActionsResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListActionsResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // UnblockShopperResultDefaultHeaders the declared response headers of an HTTP default response for UnblockShopper
 type UnblockShopperResultDefaultHeaders struct {
 	RetryAfter *int
@@ -6963,6 +7503,61 @@ func (r ReplayEventsResult) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ReplayEventsResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// FindOrdersResultDefaultHeaders the declared response headers of an HTTP default response for FindOrders
+type FindOrdersResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type FindOrdersResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Orders
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *FindOrdersResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r FindOrdersResult) GetJSON200() *Orders {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r FindOrdersResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r FindOrdersResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r FindOrdersResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r FindOrdersResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r FindOrdersResult) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -7842,6 +8437,61 @@ func (r ExtendDeadlinesResult) ContentType() string {
 	return ""
 }
 
+// GetLiveSaleResultDefaultHeaders the declared response headers of an HTTP default response for GetLiveSale
+type GetLiveSaleResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetLiveSaleResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *LiveSale
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetLiveSaleResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetLiveSaleResult) GetJSON200() *LiveSale {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetLiveSaleResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetLiveSaleResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetLiveSaleResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetLiveSaleResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetLiveSaleResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // AdminListOrdersResultDefaultHeaders the declared response headers of an HTTP default response for AdminListOrders
 type AdminListOrdersResultDefaultHeaders struct {
 	RetryAfter *int
@@ -8159,6 +8809,61 @@ func (r UpdateShopResult) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r UpdateShopResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetStatusResultDefaultHeaders the declared response headers of an HTTP default response for GetStatus
+type GetStatusResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type GetStatusResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Status
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *GetStatusResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetStatusResult) GetJSON200() *Status {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetStatusResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetStatusResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetStatusResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetStatusResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetStatusResult) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -10006,6 +10711,22 @@ func (c *ClientWithResponses) ReadyWithResponse(ctx context.Context, reqEditors 
 	return ParseReadyResult(rsp)
 }
 
+// ListActionsWithResponse List what operators have done
+//
+// Each admin request but a read or a `pay` is logged before it runs. Its `Seckill-Operator` header, percent-encoded,
+// may give a name to log with it.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/admin/actions (the `ListActions` operationId).
+func (c *ClientWithResponses) ListActionsWithResponse(ctx context.Context, params *ListActionsParams, reqEditors ...RequestEditorFn) (*ListActionsResult, error) {
+	rsp, err := c.ListActions(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListActionsResult(rsp)
+}
+
 // UnblockShopperWithResponse Lift a block
 //
 // Returns a wrapper object for the known response body format(s).
@@ -10116,6 +10837,19 @@ func (c *ClientWithResponses) ReplayEventsWithResponse(ctx context.Context, body
 		return nil, err
 	}
 	return ParseReplayEventsResult(rsp)
+}
+
+// FindOrdersWithResponse Find orders by id, shopper or payment
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/admin/orders (the `FindOrders` operationId).
+func (c *ClientWithResponses) FindOrdersWithResponse(ctx context.Context, params *FindOrdersParams, reqEditors ...RequestEditorFn) (*FindOrdersResult, error) {
+	rsp, err := c.FindOrders(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFindOrdersResult(rsp)
 }
 
 // AdminGetOrderWithResponse Read any order
@@ -10436,6 +11170,21 @@ func (c *ClientWithResponses) ExtendDeadlinesWithResponse(ctx context.Context, i
 	return ParseExtendDeadlinesResult(rsp)
 }
 
+// GetLiveSaleWithResponse Read how a sale is going, over all processes
+//
+// It reads counters and no orders, so it can be asked each second in the middle of a rush.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/admin/sales/{id}/live (the `GetLiveSale` operationId).
+func (c *ClientWithResponses) GetLiveSaleWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetLiveSaleResult, error) {
+	rsp, err := c.GetLiveSale(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetLiveSaleResult(rsp)
+}
+
 // AdminListOrdersWithResponse List a sale's orders
 //
 // Returns a wrapper object for the known response body format(s).
@@ -10548,6 +11297,21 @@ func (c *ClientWithResponses) UpdateShopWithResponse(ctx context.Context, id ID,
 		return nil, err
 	}
 	return ParseUpdateShopResult(rsp)
+}
+
+// GetStatusWithResponse Read what needs a person
+//
+// It answers while any or all of the servers are away, and may be a second old.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/admin/status (the `GetStatus` operationId).
+func (c *ClientWithResponses) GetStatusWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetStatusResult, error) {
+	rsp, err := c.GetStatus(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetStatusResult(rsp)
 }
 
 // GetCheckInsWithResponse Read the shopper's streak
@@ -11215,6 +11979,52 @@ func ParseReadyResult(rsp *http.Response) (*ReadyResult, error) {
 	return response, nil
 }
 
+// ParseListActionsResult parses an HTTP response from a ListActionsWithResponse call
+func ParseListActionsResult(rsp *http.Response) (*ListActionsResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListActionsResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ActionList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ListActionsResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseUnblockShopperResult parses an HTTP response from a UnblockShopperWithResponse call
 func ParseUnblockShopperResult(rsp *http.Response) (*UnblockShopperResult, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -11478,6 +12288,52 @@ func ParseReplayEventsResult(rsp *http.Response) (*ReplayEventsResult, error) {
 	switch {
 	case true:
 		var headers ReplayEventsResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseFindOrdersResult parses an HTTP response from a FindOrdersWithResponse call
+func ParseFindOrdersResult(rsp *http.Response) (*FindOrdersResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &FindOrdersResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Orders
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers FindOrdersResultDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -12223,6 +13079,52 @@ func ParseExtendDeadlinesResult(rsp *http.Response) (*ExtendDeadlinesResult, err
 	return response, nil
 }
 
+// ParseGetLiveSaleResult parses an HTTP response from a GetLiveSaleWithResponse call
+func ParseGetLiveSaleResult(rsp *http.Response) (*GetLiveSaleResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetLiveSaleResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest LiveSale
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetLiveSaleResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
 // ParseAdminListOrdersResult parses an HTTP response from a AdminListOrdersWithResponse call
 func ParseAdminListOrdersResult(rsp *http.Response) (*AdminListOrdersResult, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -12482,6 +13384,52 @@ func ParseUpdateShopResult(rsp *http.Response) (*UpdateShopResult, error) {
 	switch {
 	case true:
 		var headers UpdateShopResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetStatusResult parses an HTTP response from a GetStatusWithResponse call
+func ParseGetStatusResult(rsp *http.Response) (*GetStatusResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetStatusResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Status
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers GetStatusResultDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -14036,6 +14984,9 @@ type ServerInterface interface {
 	// Ready Can it take orders or store payments?
 	// (GET /readyz)
 	Ready(ctx echo.Context) error
+	// ListActions List what operators have done
+	// (GET /v1/admin/actions)
+	ListActions(ctx echo.Context, params ListActionsParams) error
 	// UnblockShopper Lift a block
 	// (DELETE /v1/admin/blocks)
 	UnblockShopper(ctx echo.Context, params UnblockShopperParams) error
@@ -14054,6 +15005,9 @@ type ServerInterface interface {
 	// ReplayEvents Send events again
 	// (POST /v1/admin/events/replay)
 	ReplayEvents(ctx echo.Context) error
+	// FindOrders Find orders by id, shopper or payment
+	// (GET /v1/admin/orders)
+	FindOrders(ctx echo.Context, params FindOrdersParams) error
 	// AdminGetOrder Read any order
 	// (GET /v1/admin/orders/{id})
 	AdminGetOrder(ctx echo.Context, id ID) error
@@ -14102,6 +15056,9 @@ type ServerInterface interface {
 	// ExtendDeadlines Extend every payment deadline in a sale
 	// (POST /v1/admin/sales/{id}/extend)
 	ExtendDeadlines(ctx echo.Context, id ID) error
+	// GetLiveSale Read how a sale is going, over all processes
+	// (GET /v1/admin/sales/{id}/live)
+	GetLiveSale(ctx echo.Context, id ID) error
 	// AdminListOrders List a sale's orders
 	// (GET /v1/admin/sales/{id}/orders)
 	AdminListOrders(ctx echo.Context, id ID, params AdminListOrdersParams) error
@@ -14120,6 +15077,9 @@ type ServerInterface interface {
 	// UpdateShop Change a shop
 	// (PATCH /v1/admin/shops/{id})
 	UpdateShop(ctx echo.Context, id ID) error
+	// GetStatus Read what needs a person
+	// (GET /v1/admin/status)
+	GetStatus(ctx echo.Context) error
 	// GetCheckIns Read the shopper's streak
 	// (GET /v1/check-in)
 	GetCheckIns(ctx echo.Context) error
@@ -14241,6 +15201,38 @@ func (w *ServerInterfaceWrapper) Ready(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.Ready(ctx)
+	return err
+}
+
+// ListActions converts echo context to params.
+func (w *ServerInterfaceWrapper) ListActions(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListActionsParams
+	// ------------- Optional query parameter "subject" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "subject", ctx.QueryParams(), &params.Subject, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter subject: %s", err))
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// ------------- Optional query parameter "starting_after" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "starting_after", ctx.QueryParams(), &params.StartingAfter, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter starting_after: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListActions(ctx, params)
 	return err
 }
 
@@ -14378,6 +15370,38 @@ func (w *ServerInterfaceWrapper) ReplayEvents(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.ReplayEvents(ctx)
+	return err
+}
+
+// FindOrders converts echo context to params.
+func (w *ServerInterfaceWrapper) FindOrders(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params FindOrdersParams
+	// ------------- Optional query parameter "q" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "q", ctx.QueryParams(), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter q: %s", err))
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", ctx.QueryParams(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter limit: %s", err))
+	}
+
+	// ------------- Optional query parameter "starting_after" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "starting_after", ctx.QueryParams(), &params.StartingAfter, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter starting_after: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.FindOrders(ctx, params)
 	return err
 }
 
@@ -14707,6 +15731,22 @@ func (w *ServerInterfaceWrapper) ExtendDeadlines(ctx echo.Context) error {
 	return err
 }
 
+// GetLiveSale converts echo context to params.
+func (w *ServerInterfaceWrapper) GetLiveSale(ctx echo.Context) error {
+	var err error
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", ctx.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: ctx.Request().URL.RawPath == ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter id: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetLiveSale(ctx, id)
+	return err
+}
+
 // AdminListOrders converts echo context to params.
 func (w *ServerInterfaceWrapper) AdminListOrders(ctx echo.Context) error {
 	var err error
@@ -14809,6 +15849,15 @@ func (w *ServerInterfaceWrapper) UpdateShop(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.UpdateShop(ctx, id)
+	return err
+}
+
+// GetStatus converts echo context to params.
+func (w *ServerInterfaceWrapper) GetStatus(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetStatus(ctx)
 	return err
 }
 
@@ -15427,6 +16476,8 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.PUT(options.BaseURL+"/v1/check-in", wrapper.CheckIn, options.OperationMiddlewares["checkIn"]...)
 	router.POST(options.BaseURL+"/v1/webhooks/payment", wrapper.ReportPayment, options.OperationMiddlewares["reportPayment"]...)
 	router.POST(options.BaseURL+"/v1/webhooks/stripe", wrapper.ReportStripeEvent, options.OperationMiddlewares["reportStripeEvent"]...)
+	router.GET(options.BaseURL+"/v1/admin/status", wrapper.GetStatus, options.OperationMiddlewares["getStatus"]...)
+	router.GET(options.BaseURL+"/v1/admin/actions", wrapper.ListActions, options.OperationMiddlewares["listActions"]...)
 	router.POST(options.BaseURL+"/v1/admin/shops", wrapper.CreateShop, options.OperationMiddlewares["createShop"]...)
 	router.DELETE(options.BaseURL+"/v1/admin/shops/:id", wrapper.DeleteShop, options.OperationMiddlewares["deleteShop"]...)
 	router.PATCH(options.BaseURL+"/v1/admin/shops/:id", wrapper.UpdateShop, options.OperationMiddlewares["updateShop"]...)
@@ -15438,9 +16489,11 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/admin/sales/:id", wrapper.AdminGetSale, options.OperationMiddlewares["adminGetSale"]...)
 	router.PATCH(options.BaseURL+"/v1/admin/sales/:id", wrapper.UpdateSale, options.OperationMiddlewares["updateSale"]...)
 	router.GET(options.BaseURL+"/v1/admin/sales/:id/orders", wrapper.AdminListOrders, options.OperationMiddlewares["adminListOrders"]...)
+	router.GET(options.BaseURL+"/v1/admin/sales/:id/live", wrapper.GetLiveSale, options.OperationMiddlewares["getLiveSale"]...)
 	router.GET(options.BaseURL+"/v1/admin/sales/:id/audit", wrapper.AuditSale, options.OperationMiddlewares["auditSale"]...)
 	router.POST(options.BaseURL+"/v1/admin/sales/:id/repair", wrapper.RepairSale, options.OperationMiddlewares["repairSale"]...)
 	router.POST(options.BaseURL+"/v1/admin/sales/:id/extend", wrapper.ExtendDeadlines, options.OperationMiddlewares["extendDeadlines"]...)
+	router.GET(options.BaseURL+"/v1/admin/orders", wrapper.FindOrders, options.OperationMiddlewares["findOrders"]...)
 	router.GET(options.BaseURL+"/v1/admin/orders/:id", wrapper.AdminGetOrder, options.OperationMiddlewares["adminGetOrder"]...)
 	router.GET(options.BaseURL+"/v1/admin/orders/:id/history", wrapper.AdminGetHistory, options.OperationMiddlewares["adminGetHistory"]...)
 	router.POST(options.BaseURL+"/v1/admin/orders/:id/cancel", wrapper.AdminCancelOrder, options.OperationMiddlewares["adminCancelOrder"]...)

@@ -459,13 +459,47 @@ paths:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/admin/status:
+    get:
+      tags: [admin]
+      operationId: getStatus
+      summary: Read what needs a person
+      description: It answers while any or all of the servers are away, and may be a second old.
+      security: &admin [{admin: []}]
+      responses:
+        "200":
+          description: The status.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Status"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/admin/actions:
+    get:
+      tags: [admin]
+      operationId: listActions
+      summary: List what operators have done
+      description: |
+        Each admin request but a read or a `pay` is logged before it runs. Its `Seckill-Operator` header, percent-encoded,
+        may give a name to log with it.
+      security: *admin
+      parameters:
+        - {name: subject, in: query, description: "Only those on this sale, shop or order.", schema: {type: string}}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/StartingAfter"
+      responses:
+        "200":
+          description: A page of actions.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ActionList"}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/admin/shops:
     post:
       tags: [admin]
       operationId: createShop
       summary: Create a shop
       description: Names are unique. A repeat with the same fields returns the same shop, and one with others is 409 `name_in_use`.
-      security: &admin [{admin: []}]
+      security: *admin
       requestBody: &shopChange
         required: true
         content:
@@ -594,6 +628,21 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Orders"}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/admin/sales/{id}/live:
+    parameters: *id
+    get:
+      tags: [admin]
+      operationId: getLiveSale
+      summary: Read how a sale is going, over all processes
+      description: It reads counters and no orders, so it can be asked each second in the middle of a rush.
+      security: *admin
+      responses:
+        "200":
+          description: The figures.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/LiveSale"}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/admin/sales/{id}/audit:
     parameters: *id
     get:
@@ -638,6 +687,19 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Extended"}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/admin/orders:
+    get:
+      tags: [admin]
+      operationId: findOrders
+      summary: Find orders by id, shopper or payment
+      security: *admin
+      parameters:
+        - {name: q, in: query, description: "Required. An order's id, a payment's id, a shopper's id or their phone number, in full.", schema: {type: string}}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/StartingAfter"
+      responses:
+        "200": {$ref: "#/components/responses/Orders"}
         default: {$ref: "#/components/responses/Failure"}
   /v1/admin/orders/{id}:
     parameters: *id
@@ -839,7 +901,7 @@ components:
     admin:
       type: http
       scheme: bearer
-      description: The admin key.
+      description: The admin key. The read-only key serves for GET, and is 403 `read_only` otherwise.
   parameters:
     ID:
       {name: id, in: path, required: true, schema: {type: string}}
@@ -915,7 +977,8 @@ components:
           enum: [invalid_request, unauthorized, not_found, method_not_allowed, too_large, rate_limited, unavailable,
             internal, already_ordered, sold_out, insufficient_stock, not_started, ended, paused, not_cancellable,
             not_payable, not_refundable, no_provider, provider_refused, payment_in_use, stock_in_use, has_orders,
-            idempotency_key_reused, join_line, already_in_line, line_full, left_too_often, not_eligible, name_in_use, has_sales, started]
+            idempotency_key_reused, join_line, already_in_line, line_full, left_too_often, not_eligible, name_in_use, has_sales, started,
+            read_only]
         detail: {type: string}
         field: {type: string, description: "The bad input, with `invalid_request`.", x-go-type-skip-optional-pointer: true}
         order_id: {type: string, description: "The order in the way, with `already_ordered`.", x-go-type-skip-optional-pointer: true}
@@ -1490,6 +1553,106 @@ components:
       required: [events]
       properties:
         events: {type: integer}
+
+    Status:
+      type: object
+      additionalProperties: false
+      required: [access, version, server_time, servers, needs]
+      properties:
+        access: {type: string, enum: [read, write], description: What the caller's key allows., x-go-type: string}
+        version: {type: string}
+        server_time: {type: string, format: date-time}
+        rabbitmq_ui_url: {type: string, description: "From `SECKILL_RABBITMQ_UI_URL`.", x-go-name: RabbitMQUIURL, x-go-type-skip-optional-pointer: true}
+        servers: {type: array, items: {$ref: "#/components/schemas/ServerStatus"}}
+        needs: {type: array, description: The most urgent first. It is empty when all is well., items: {$ref: "#/components/schemas/Need"}}
+    ServerStatus:
+      type: object
+      additionalProperties: false
+      required: [name, up]
+      properties:
+        name: {type: string, enum: [MySQL, Redis, RabbitMQ], x-go-type: string}
+        up: {type: boolean, description: As seen by the process that answers.}
+    Need:
+      type: object
+      additionalProperties: false
+      required: [kind, count, detail]
+      properties:
+        kind:
+          type: string
+          enum: [server_away, gate_closed, backlog, expiry_late, money_owed, money_unmatched, messages_parked, events_undelivered]
+          x-go-type: string
+        count: {type: integer, format: int64, description: "Of servers, sales, orders, payments, messages or events. Counting payments and events stops at 10,000."}
+        detail: {type: string, description: A sentence for a person.}
+    Units:
+      type: object
+      description: The other five add up to the stock.
+      additionalProperties: false
+      required: [stock, available, queued, unpaid, paid, written_off]
+      properties:
+        stock: {type: integer, format: int64}
+        available: {type: integer, format: int64}
+        queued: {type: integer, format: int64}
+        unpaid: {type: integer, format: int64}
+        paid: {type: integer, format: int64}
+        written_off: {type: integer, format: int64}
+    LiveItem:
+      type: object
+      additionalProperties: false
+      required: [sku, units, waiting]
+      properties:
+        sku: {type: string}
+        units: {$ref: "#/components/schemas/Units"}
+        waiting: {type: integer, format: int64, description: Entries in line for it.}
+    Beat:
+      type: object
+      description: What happened in one second.
+      additionalProperties: false
+      required: [at, attempts, orders, payments]
+      properties:
+        at: {type: string, format: date-time}
+        attempts: {type: integer, format: int64, description: Requests to order or to join the line.}
+        orders: {type: integer, format: int64, description: "New orders, the line's too."}
+        payments: {type: integer, format: int64, description: Orders that became paid.}
+    LiveSale:
+      type: object
+      additionalProperties: false
+      required: [sale, units, items, waiting, revenue, outcomes, seconds]
+      properties:
+        sale: {$ref: "#/components/schemas/Sale"}
+        units: {$ref: "#/components/schemas/Units"}
+        items: {type: array, items: {$ref: "#/components/schemas/LiveItem"}}
+        waiting: {type: integer, format: int64, description: Entries in the line.}
+        revenue: {type: integer, format: int64, description: The amounts of the orders that are paid. Partial refunds are in the audit.}
+        outcomes:
+          type: object
+          description: All attempts so far, by `accepted`, `repeated`, `joined` or the code of their refusal.
+          additionalProperties: {type: integer, format: int64}
+        seconds:
+          type: array
+          description: 300 seconds, oldest first, up to two seconds ago. After five quiet minutes they end where the activity did.
+          items: {$ref: "#/components/schemas/Beat"}
+    Action:
+      type: object
+      additionalProperties: false
+      required: [id, at, request_id, address, method, path, body]
+      properties:
+        id: {type: string}
+        at: {type: string, format: date-time}
+        request_id: {type: string}
+        operator: {type: string, description: The name that the caller gave. Nothing checks it., x-go-type-skip-optional-pointer: true}
+        address: {type: string}
+        method: {type: string}
+        path: {type: string, description: With its query.}
+        subject: {type: string, description: "The id of the sale, shop or order.", x-go-type-skip-optional-pointer: true}
+        body: {type: string, description: Its first 2000 bytes.}
+        status: {type: integer, description: Of the answer. It is missing until that is known., x-go-type-skip-optional-pointer: true, x-omitzero: true}
+    ActionList:
+      type: object
+      additionalProperties: false
+      required: [data, has_more]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/Action"}}
+        has_more: {type: boolean}
 
     ParkedMessage:
       type: object

@@ -54,8 +54,8 @@ func New[K comparable, V any](size int, load Load[K, V]) *Cache[K, V] {
 	c := &Cache[K, V]{entries: otter.Must(&otter.Options[K, entry[V]]{
 		MaximumSize: size,
 		Logger:      &otter.NoopLogger{}, // the callers see the error once the old value has expired
-		RefreshCalculator: otter.RefreshWritingFunc(func(otter.Entry[K, entry[V]]) time.Duration {
-			return minFresh + rand.N(maxFresh-minFresh)
+		RefreshCalculator: otter.RefreshWritingFunc(func(e otter.Entry[K, entry[V]]) time.Duration {
+			return max(time.Millisecond, minFresh+rand.N(maxFresh-minFresh)-time.Since(e.Value.asOf))
 		}),
 		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[K, entry[V]]) time.Duration {
 			return max(time.Millisecond, maxAge-time.Since(e.Value.asOf))

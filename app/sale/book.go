@@ -114,7 +114,9 @@ func (b *Book) move(order *Order, to Status, events ...Event) {
 	switch wasLive := order.Status.Live(); {
 	case wasLive && !to.Live():
 		item.Closed++
-		if !order.WrittenOff {
+		if order.WrittenOff {
+			item.Lost += order.Quantity
+		} else {
 			item.Used -= order.Quantity
 		}
 		delete(b.holders, order.Shopper)
@@ -123,6 +125,11 @@ func (b *Book) move(order *Order, to Status, events ...Event) {
 		item.Recorded++
 		item.Used += order.Quantity
 		b.holders[order.Shopper] = true
+	}
+	if to == Paid {
+		item.Sold += order.Quantity
+	} else if order.Status == Paid {
+		item.Sold -= order.Quantity
 	}
 	order.Status = to
 	b.note(order, events...)

@@ -14,6 +14,7 @@ type Code string
 const (
 	CodeInvalid           Code = "invalid_request"
 	CodeUnauthorized      Code = "unauthorized"
+	CodeReadOnly          Code = "read_only"
 	CodeNotFound          Code = "not_found"
 	CodeMethodNotAllowed  Code = "method_not_allowed"
 	CodeInternal          Code = "internal"

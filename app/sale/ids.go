@@ -2,6 +2,7 @@ package sale
 
 import (
 	"crypto/rand"
+	"log/slog"
 	"strconv"
 	"strings"
 	"time"
@@ -37,6 +38,9 @@ func parseNumber(text, prefix string) uint64 {
 }
 
 func (id ID) String() string { return salePrefix + strconv.FormatUint(uint64(id), 10) }
+
+// LogValue keeps a JSON log from showing the bare number.
+func (id ID) LogValue() slog.Value { return slog.StringValue(id.String()) }
 
 // An OrderID is "ord_" and 128 bits in base32: 48 of time, 24 of the sale's number, 56 of randomness.
 // So ids sort by time, need no counter, and lead to their sale without a lookup.

@@ -2,7 +2,10 @@ package sale
 
 import (
 	"cmp"
+	"fmt"
 	"time"
+
+	"github.com/bojanz/currency"
 )
 
 // A Provider is whoever takes the money.
@@ -108,4 +111,13 @@ func (p *Payment) Validate() error {
 		checkRange("amount", p.Amount, 0, MaxAmount),
 		checkLabel("currency", p.Currency, maxCurrencyBytes),
 	)
+}
+
+// FormatAmount writes minor units as a person reads them, such as "799.00 CNY".
+func FormatAmount(minorUnits int64, code string) string {
+	amount, err := currency.NewAmountFromInt64(minorUnits, code)
+	if err != nil {
+		return fmt.Sprintf("%d minor units of %q", minorUnits, code)
+	}
+	return amount.String()
 }

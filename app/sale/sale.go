@@ -49,6 +49,8 @@ type Item struct {
 	Stock int64
 	// Used counts the units that are live or written off.
 	Used int64
+	// Sold and Lost are the parts of Used that are paid, and written off.
+	Sold, Lost int64
 	// Recorded counts all the orders ever stored or revived, and Closed those that have stopped being live.
 	Recorded, Closed int64
 	// Waiting counts the entries in line for it.

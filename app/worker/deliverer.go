@@ -10,6 +10,7 @@ import (
 
 	"seckill/app/ledger"
 	"seckill/app/openapi"
+	"seckill/app/sale"
 )
 
 const (
@@ -36,7 +37,7 @@ func (w *worker) deliverer(ctx context.Context) {
 			delivery.HTTPStatus, delivery.Problem = w.post(ctx, event)
 			tried <- delivery
 			return delivery.Problem
-		})
+		}, func(event *ledger.Outgoing) sale.OrderID { return event.Order.ID })
 	}()
 	w.logDeliveries(ctx, tried)
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"seckill/app/ledger"
+	"seckill/app/sale"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 // It claims more at a time while they go quickly, since a claim costs a transaction.
 func errands[T any](
 	ctx context.Context, w *worker, name string, runners int,
-	claim func(context.Context, ledger.Claim) ([]T, error), run func(context.Context, *T) error,
+	claim func(context.Context, ledger.Claim) ([]T, error), run func(context.Context, *T) error, orderOf func(*T) sale.OrderID,
 ) {
 	next, complaints := make(chan *T), rate.Sometimes{Interval: time.Minute}
 	var running sync.WaitGroup
@@ -40,7 +41,9 @@ func errands[T any](
 				err := run(limited, errand)
 				cancel()
 				if w.Metrics.Errand(name, err == nil); err != nil && ctx.Err() == nil {
-					complaints.Do(func() { w.Log.Warn("a call failed and will be tried again", "loop", name, "error", err) })
+					complaints.Do(func() {
+						w.Log.Warn("a call failed and will be tried again", "loop", name, "order_id", orderOf(errand), "error", err)
+					})
 					sleep(ctx, failurePause)
 				}
 			}

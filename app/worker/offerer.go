@@ -25,7 +25,7 @@ func (w *worker) offerer(ctx context.Context) {
 	serve := func(id sale.ID) error {
 		defer busy.Delete(id)
 		if err := w.Checkout.ServeLine(ctx, id); err != nil && ctx.Err() == nil {
-			complaints.Do(func() { w.Log.Warn("serving a line failed and will be tried again", "sale", id, "error", err) })
+			complaints.Do(func() { w.Log.Warn("serving a line failed and will be tried again", "sale_id", id, "error", err) })
 		}
 		return nil
 	}

@@ -27,6 +27,8 @@ type Config struct {
 	Audience *audience.Audience
 	// SweepDelay is how long the sweeper leaves a due order to its alarm.
 	SweepDelay time.Duration
+	// DeliveryRetention is how long the log of tries at the shop's URL is kept.
+	DeliveryRetention time.Duration
 	// EventsURL is empty if the shop has set none. SigningSecret signs what is posted to it.
 	EventsURL     string
 	SigningSecret *webhook.Secret
@@ -42,7 +44,7 @@ func Run(ctx context.Context, config Config) {
 	var loops sync.WaitGroup
 	for _, loop := range []func(context.Context){
 		w.recorder, w.expirer, w.replayer, w.sweeper, w.restocker, w.keeper, w.reviver, w.offerer,
-		w.announcer, w.deliverer, w.refunder, w.closer, w.pusher,
+		w.announcer, w.deliverer, w.refunder, w.closer, w.pusher, w.janitor,
 	} {
 		loops.Go(func() { loop(ctx) })
 	}

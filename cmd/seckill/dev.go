@@ -97,7 +97,7 @@ func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *devstac
 		Listen:    cmp.Or(c.Listen, ifFree("127.0.0.1:8080"), free[0]),
 		OpsListen: cmp.Or(c.OpsListen, ifFree("127.0.0.1:9464"), free[1]),
 		RedisURL:  tenant.RedisURL, AMQPURL: tenant.AMQPURL, MySQLDSN: tenant.MySQLDSN,
-		AdminKey: profile.AdminKey, JWTSecret: profile.JWTSecret,
+		AdminKey: profile.AdminKey, JWTSecret: profile.JWTSecret, RabbitMQUIURL: "http://" + stack.ManagementAddr,
 	}
 	config.WebhookSecret, config.SigningSecret = cmp.Or(c.WebhookSecret, profile.WebhookSecret), cmp.Or(c.SigningSecret, profile.SigningSecret)
 	profile.URL, profile.MySQLDSN = "http://"+dialable(config.Listen), tenant.MySQLDSN

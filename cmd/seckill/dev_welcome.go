@@ -18,6 +18,7 @@ const welcomeText = `
 seckill is running. Ctrl-C stops it.
 
   Storefront   %[1]s   (sign in with any mobile number, such as +86 138 0013 8000; its code is printed here)
+  Console      %[1]s/admin   (with the admin key below)
   API          %[1]s   (reference: %[1]s/openapi.yaml)
   Metrics      http://%[2]s/metrics
   RabbitMQ UI  http://%[3]s   (user %[4]s, password %[5]s)

@@ -26,6 +26,8 @@ type commands struct {
 	Shopper  shopperCommands `cmd:"" help:"Find, block and unblock shoppers."`
 	Draw     drawCommands    `cmd:"" help:"Check a draw."`
 	Audit    auditCommand    `cmd:"" help:"Account for a sale's units and money. Exits with 1 if there are problems."`
+	Status   statusCommand   `cmd:"" help:"Say what needs a person. Exits with 1 if anything does."`
+	Actions  actionsCommand  `cmd:"" help:"List what operators have done."`
 	Parked   parkedCommands  `cmd:"" help:"List and replay the messages that the workers could not use."`
 	Rehearse rehearseCommand `cmd:"" help:"Play a crowd against a running service, in a test sale."`
 }

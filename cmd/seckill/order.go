@@ -10,6 +10,7 @@ import (
 )
 
 type orderCommands struct {
+	Find     orderFindCommand     `cmd:"" help:"Find orders by id, shopper or payment."`
 	Show     orderShowCommand     `cmd:"" help:"Show an order with its history."`
 	Cancel   orderCancelCommand   `cmd:"" help:"Cancel an unpaid order."`
 	Refund   orderRefundCommand   `cmd:"" help:"Close a paid order, and have its payment paid back."`

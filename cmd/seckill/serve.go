@@ -11,14 +11,16 @@ import (
 
 type serveCommand struct {
 	app.Config `embed:""`
+	logging    `embed:""`
 }
 
-func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) error {
+func (c *serveCommand) Run(ctx context.Context) error {
+	log := c.logger()
 	return app.Run(ctx, c.Config, log, func() {
 		if c.Role != app.RoleWorker {
 			log = log.With("api", c.Listen)
 		}
-		log.Info("serving", "role", c.Role, "ops", c.OpsListen)
+		log.Info("serving", "version", app.Version(), "role", c.Role, "ops", c.OpsListen)
 	})
 }
 

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Compares a guess with a number's code, and counts it if it is wrong.
+-- Compares a guess with a number's code, and counts it if it is wrong. An empty guess only asks whether any would be heard.
 --
 -- KEYS[1] code    hash: code, wrong (guesses at it so far)
 -- KEYS[2] wrong   counter of wrong guesses at all the number's codes
@@ -12,7 +12,7 @@ local code = redis.call('HGET', KEYS[1], 'code')
 if code == ARGV[1] then
   return 0
 end
-if code then
+if code and ARGV[1] ~= '' then
   if redis.call('HINCRBY', KEYS[1], 'wrong', 1) >= tonumber(ARGV[2]) then
     redis.call('DEL', KEYS[1])
   end

@@ -1,0 +1,47 @@
+package api
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"seckill/app/openapi"
+	"seckill/app/pulse"
+	"seckill/app/sale"
+)
+
+func (s *server) GetLiveSale(c echo.Context, id string) error {
+	saleID, err := sale.ParseID(id)
+	if err != nil {
+		return err
+	}
+	current, units, err := s.Checkout.Stocktake(answering(c), saleID)
+	if err != nil {
+		return err
+	}
+	reading, err := s.Pulse.Read(answering(c), saleID, time.Now())
+	if err != nil {
+		return err
+	}
+	live := openapi.LiveSale{
+		Sale: openapi.AdminSaleOf(current), Waiting: current.Waiting(), Outcomes: reading.Outcomes,
+		Seconds: each(reading.Beats, func(b *pulse.Beat) openapi.Beat {
+			return openapi.Beat{At: b.At, Attempts: b.Attempts, Orders: b.Orders, Payments: b.Payments}
+		}),
+	}
+	for i, item := range current.Items {
+		u := openapi.Units{}
+		for _, sum := range []*openapi.Units{&u, &live.Units} {
+			sum.Stock += units[i].Stock
+			sum.Available += units[i].Available
+			sum.Queued += units[i].Queued
+			sum.Unpaid += units[i].Unpaid
+			sum.Paid += units[i].Paid
+			sum.WrittenOff += units[i].WrittenOff
+		}
+		live.Items = append(live.Items, openapi.LiveItem{SKU: item.SKU, Units: u, Waiting: item.Waiting})
+		live.Revenue += u.Paid * item.Price // a price is fixed from the first order on
+	}
+	return answer(c, http.StatusOK, live)
+}

@@ -1,0 +1,75 @@
+package api
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"seckill/app/metrics"
+	"seckill/app/openapi"
+	"seckill/app/sale"
+)
+
+// The waits past which the backstops should have acted, and a person should look.
+const (
+	worryingBacklog = 5 * time.Second
+	worryingExpiry  = 15 * time.Second
+)
+
+func (s *server) GetStatus(c echo.Context) error {
+	access, err := s.Auth.Operator(authorization(c))
+	if err != nil {
+		return err
+	}
+	v := s.Checkout.Vitals(answering(c))
+	servers := []openapi.ServerStatus{{Name: "MySQL", Up: v.MySQLUp}, {Name: "Redis", Up: v.RedisUp}, {Name: "RabbitMQ", Up: v.RabbitMQUp}}
+	return answer(c, http.StatusOK, openapi.Status{
+		Access: string(access), Version: s.Version, ServerTime: time.Now().UTC().Truncate(time.Millisecond), RabbitMQUIURL: s.RabbitMQUIURL,
+		Servers: servers, Needs: needsOf(v),
+	})
+}
+
+func needsOf(v *metrics.Vitals) []openapi.Need {
+	needs := []openapi.Need{}
+	need := func(applies bool, kind string, count int64, format string, args ...any) {
+		if applies {
+			needs = append(needs, openapi.Need{Kind: kind, Count: count, Detail: fmt.Sprintf(format, args...)})
+		}
+	}
+	need(!v.RedisUp, "server_away", 1, "Redis is away. No new orders are taken; payments are still stored.")
+	need(!v.MySQLUp, "server_away", 1, "MySQL is away. Orders are taken and wait in RabbitMQ; payments and changes get 503.")
+	need(!v.RabbitMQUp, "server_away", 1, "RabbitMQ is away, or under an alarm. Orders go straight to MySQL, and expire a little late.")
+	need(v.GatesClosed > 0, "gate_closed", v.GatesClosed,
+		"%s closed until rebuilt from MySQL. If this lasts, check that a worker is running.", counted(v.GatesClosed, "sale is", "sales are"))
+	need(v.BacklogAge > worryingBacklog, "backlog", v.Queued,
+		"%s not in MySQL yet, the oldest after %s.", counted(v.Queued, "accepted order is", "accepted orders are"), v.BacklogAge.Round(time.Second))
+	need(v.Overdue > worryingExpiry, "expiry_late", v.Due,
+		"%s past the deadline, the first by %s. Check that a worker is running.", counted(v.Due, "unpaid order is", "unpaid orders are"), v.Overdue.Round(time.Second))
+	need(v.Owed > 0, "money_owed", v.Owed, "%s owed back: %s.", counted(v.Owed, "payment is", "payments are"), amounts(v.OwedAmounts))
+	need(v.Unmatched > 0, "money_unmatched", v.Unmatched, "%s no order.", counted(v.Unmatched, "payment matches", "payments match"))
+	need(v.Parked > 0, "messages_parked", v.Parked, "%s parked as unusable.", counted(v.Parked, "message is", "messages are"))
+	undelivered := v.EventsLate + v.EventsFailed
+	need(undelivered > 0, "events_undelivered", undelivered,
+		"%s not reached the shop: %d still being tried, %d given up.", counted(undelivered, "event has", "events have"), v.EventsLate, v.EventsFailed)
+	return needs
+}
+
+func counted(count int64, one, many string) string {
+	if count == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(count, " ", many)
+}
+
+func amounts(byCurrency map[string]int64) string {
+	var texts []string
+	for _, code := range slices.Sorted(maps.Keys(byCurrency)) {
+		texts = append(texts, sale.FormatAmount(byCurrency[code], code))
+	}
+	return strings.Join(texts, ", ")
+}

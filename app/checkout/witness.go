@@ -1,0 +1,34 @@
+package checkout
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"seckill/app/pulse"
+	"seckill/app/sale"
+)
+
+// witness counts and logs the events that a transaction has committed.
+func (s *Service) witness(ctx context.Context, id sale.ID, events []sale.Event) {
+	for i := range events {
+		event, level := &events[i], slog.LevelDebug
+		s.metrics.OrderEvents.WithLabelValues(string(event.Type)).Inc()
+		switch event.Type {
+		case sale.OrderPaid:
+			s.pulse.Count(id, time.Now(), pulse.Paid)
+		case sale.OrderOffered:
+			s.pulse.Count(id, time.Now(), pulse.Offered)
+		case sale.OrderExpired:
+			s.metrics.Lateness.Observe(event.At.Sub(event.Order.ExpiresAt.Add(event.Order.Grace)).Seconds())
+		case sale.RefundIsDue, sale.RefundWasMade:
+			level = slog.LevelInfo
+		case sale.OrderRejected, sale.RefundHasFailed:
+			level = slog.LevelWarn
+		default:
+		}
+		if s.log.Enabled(ctx, level) {
+			s.log.Log(ctx, level, string(event.Type), "order_id", event.Order.ID, "sale_id", id, "by", event.Actor, "payment_id", event.PaymentID)
+		}
+	}
+}

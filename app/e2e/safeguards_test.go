@@ -1,0 +1,53 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+type edit struct{ file, old, new string }
+
+// safeguards are what the chaos mutants do without.
+var safeguards = map[string][]edit{
+	"the MySQL stock guard": {
+		{"app/sale/book.go", " && item.Available() >= order.Quantity", ""},
+		{"sql/0004_items.sql", "CHECK (used BETWEEN 0 AND stock)", "CHECK (used >= 0)"},
+	},
+	"the queued-order replay":    {{"app/worker/worker.go", "w.replayer, ", ""}},
+	"the restock retry":          {{"app/worker/worker.go", "w.restocker, ", ""}},
+	"asking Stripe":              {{"app/checkout/sessions.go", "if !heardOf {", "if !heardOf && false {"}},
+	"the delivery retry":         {{"app/ledger/outbox.go", "maxDeliveryTries = 27", "maxDeliveryTries = 1"}},
+	"keeping units for the line": {{"lua/admit.lua", "if wanted and not offer", "if false and not offer"}},
+}
+
+// overlayWithout writes the file that has the Go command build edited sources, and returns its path.
+func overlayWithout(t *testing.T, safeguard string) string {
+	dir, replace := t.TempDir(), map[string]string{}
+	require.NotEmpty(t, safeguards[safeguard])
+	for _, e := range safeguards[safeguard] {
+		path, err := filepath.Abs(filepath.Join("..", "..", e.file))
+		require.NoError(t, err)
+		source, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.Equal(t, 1, strings.Count(string(source), e.old), "%q in %s", e.old, e.file)
+		replace[path] = filepath.Join(dir, filepath.Base(path))
+		require.NoError(t, os.WriteFile(replace[path], []byte(strings.Replace(string(source), e.old, e.new, 1)), 0o600))
+	}
+	overlay, err := json.Marshal(fields{"Replace": replace})
+	require.NoError(t, err)
+	path := filepath.Join(dir, "overlay.json")
+	require.NoError(t, os.WriteFile(path, overlay, 0o600))
+	return path
+}
+
+// The chaos run would find this too, but only after minutes.
+func TestEachSafeguardIsWhereItsMutantLooks(t *testing.T) {
+	for safeguard := range safeguards {
+		require.FileExists(t, overlayWithout(t, safeguard))
+	}
+}

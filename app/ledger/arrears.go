@@ -1,0 +1,56 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"seckill/app/sale"
+)
+
+// MaxCounted bounds the cost of counting what waits, which is asked each second.
+const MaxCounted = 10_000
+
+// Arrears is the work that has waited too long, or waits for a person. Rehearsals are left out.
+type Arrears struct {
+	// Unmatched leaves out the last minute, in which a payment may only be ahead of its order.
+	Unmatched    int64 `db:"unmatched"`
+	EventsLate   int64 `db:"events_late"`
+	EventsFailed int64 `db:"events_failed"`
+	Owed         []Debt
+}
+
+// A Debt is what is owed back in one currency.
+type Debt struct {
+	Currency         string
+	Payments, Amount int64
+}
+
+// Arrears reads them.
+func (l *Ledger) Arrears(ctx context.Context) (Arrears, error) {
+	const aMinuteAgo = "UTC_TIMESTAMP(3) - INTERVAL 1 MINUTE"
+	count := func(rows string) string { return "(SELECT COUNT(*) FROM (SELECT 1 FROM " + rows + " LIMIT ?) counted)" }
+	// Deliveries count only while a try is planned or under way: without a URL, they all wait to be skipped.
+	counts, err := selectAll(ctx, l.db, itself[Arrears], "SELECT "+
+		count("payments FORCE INDEX (by_status) WHERE status = 'unmatched' AND NOT test AND received_at < "+aMinuteAgo)+" AS unmatched, "+
+		count("order_events FORCE INDEX (by_delivery) WHERE delivery = 'failed'")+" AS events_failed, GREATEST("+
+		count("order_events FORCE INDEX (by_announce_at) WHERE announce_at IS NOT NULL AND happened_at < "+aMinuteAgo)+
+		", IF(EXISTS (SELECT 1 FROM order_events WHERE delivery = 'pending' AND deliver_at > UTC_TIMESTAMP(3)), "+
+		count("order_events FORCE INDEX (by_delivery) WHERE delivery = 'pending' AND happened_at < "+aMinuteAgo)+", 0)) AS events_late",
+		MaxCounted, MaxCounted, MaxCounted, MaxCounted)
+	if err != nil {
+		return Arrears{}, err
+	}
+	counts[0].Owed, err = selectAll(ctx, l.db, itself[Debt], `SELECT currency, COUNT(*) AS payments, CAST(LEAST(SUM(owed), ?) AS SIGNED) AS amount FROM (
+			SELECT currency, amount - refunded AS owed FROM payments FORCE INDEX (by_status) WHERE status = 'refund_due' AND NOT test LIMIT ?
+		) counted GROUP BY currency ORDER BY payments DESC, currency`, sale.MaxAmount, MaxCounted)
+	return counts[0], err
+}
+
+// Overdue counts the orders of some sales that are due and have not expired, and says how long the first has been.
+func (l *Ledger) Overdue(ctx context.Context, ids []sale.ID) (orders int64, longest time.Duration, err error) {
+	list, args := in(nil, ids)
+	var microseconds int64
+	err = l.db.QueryRowContext(ctx, `SELECT COUNT(*), COALESCE(TIMESTAMPDIFF(MICROSECOND, MIN(due_at), UTC_TIMESTAMP(3)), 0)
+		FROM orders FORCE INDEX (by_due_at) WHERE due_at <= UTC_TIMESTAMP(3) AND sale_id IN `+list, args...).Scan(&orders, &microseconds)
+	return orders, time.Duration(microseconds) * time.Microsecond, err
+}

@@ -1,0 +1,20 @@
+package main
+
+import (
+	"log/slog"
+	"os"
+)
+
+// logging holds the flags of the service's log, which goes to standard error.
+type logging struct {
+	LogFormat string     `env:"SECKILL_LOG_FORMAT" default:"json" enum:"json,text" help:"json or text."`
+	LogLevel  slog.Level `env:"SECKILL_LOG_LEVEL" default:"info" placeholder:"info" help:"debug, info, warn or error. debug has a line for each order and each change to one."`
+}
+
+func (l *logging) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: l.LogLevel}
+	if l.LogFormat == "text" {
+		return slog.New(slog.NewTextHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewJSONHandler(os.Stderr, options))
+}

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"seckill/app/openapi"
+)
+
+type statusCommand struct {
+	operator `embed:""`
+}
+
+func (c *statusCommand) Run(ctx context.Context) error {
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	status, err := openapi.Answer[openapi.Status](client.GetStatus(ctx))
+	if err != nil {
+		return err
+	}
+	if err := show(&c.operator, status, describeStatus); err != nil || len(status.Needs) == 0 {
+		return err
+	}
+	return errors.New("something needs a person")
+}
+
+func describeStatus(out *table, status openapi.Status) {
+	if len(status.Needs) == 0 {
+		out.row("All is well. The service is version %s.", plain(status.Version))
+	}
+	for _, need := range status.Needs {
+		out.row("%s\t%s", need.Kind, plain(need.Detail))
+	}
+}
