@@ -56,7 +56,7 @@ linters:
         checkout:
           files: ["**/app/checkout/*.go"]
           list-mode: lax
-          allow: [seckill/app/sale, seckill/app/line, seckill/app/gate, seckill/app/ledger, seckill/app/batch, seckill/app/readcache, seckill/app/pulse, seckill/app/metrics, seckill/broker]
+          allow: [seckill/app/sale, seckill/app/line, seckill/app/gate, seckill/app/ledger, seckill/app/batch, seckill/app/readcache, seckill/app/pulse, seckill/app/pause, seckill/app/metrics, seckill/broker]
           deny: [{pkg: seckill, desc: the use cases know only the stores and the rules}]
         api-and-worker:
           files: ["**/app/api/*.go", "**/app/worker/*.go"]

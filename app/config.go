@@ -28,8 +28,8 @@ type Config struct {
 	Listen    string `env:"SECKILL_LISTEN" default:"127.0.0.1:8080" help:"Address of the API."`
 	OpsListen string `env:"SECKILL_OPS_LISTEN" default:"127.0.0.1:9464" help:"Address of metrics, profiles and health."`
 
-	RedisURL string `name:"redis-url" env:"SECKILL_REDIS_URL" help:"redis:// or rediss:// URL. Required."`
-	AMQPURL  string `name:"amqp-url" env:"SECKILL_AMQP_URL" help:"amqp:// or amqps:// URL. Required."`
+	RedisURL string `name:"redis-url" env:"SECKILL_REDIS_URL" help:"redis:// or rediss:// URL, or the like with +sentinel or +cluster. Required."`
+	AMQPURL  string `name:"amqp-url" env:"SECKILL_AMQP_URL" help:"amqp:// or amqps:// URL, or one for each node with commas between. Required."`
 	MySQLDSN string `name:"mysql-dsn" env:"SECKILL_MYSQL_DSN" help:"user:password@tcp(host:3306)/database. Required."`
 
 	AdminKey  string `env:"SECKILL_ADMIN_KEY" help:"Bearer key of the admin API, 16 bytes or more. Required."`

@@ -49,7 +49,7 @@ func openStores(ctx context.Context, config *Config, log *slog.Logger) (_ *store
 		return nil, err
 	}
 	if s.gate, err = gate.New(config.RedisURL, s.installation); err == nil {
-		err = await(ctx, log, "Redis", s.gate.CheckPolicy, gate.IsMisconfigured)
+		err = await(ctx, log, "Redis", s.gate.Check, gate.IsMisconfigured)
 	}
 	if err != nil {
 		return nil, badSetting("SECKILL_REDIS_URL", err)

@@ -7,6 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +24,7 @@ var ErrAway = errors.New("RabbitMQ is away")
 
 // Config says which broker to use, and who is asking.
 type Config struct {
+	// URL may list several nodes of a cluster, with commas between.
 	URL string
 	// Installation keeps this database's messages apart from those of another on the same virtual host.
 	Installation string
@@ -31,21 +36,39 @@ type Config struct {
 // A Broker keeps a connection for publishing, and gives each consumer its own:
 // RabbitMQ stops reading from publishers under an alarm, and consumers must go on.
 type Broker struct {
-	config     Config
+	config Config
+	urls   []string
+	// node counts on through urls whenever one cannot be reached.
+	node       atomic.Uint32
 	publishing atomic.Pointer[session]
 
 	stop    context.CancelFunc
 	stopped sync.WaitGroup
 }
 
+var nextURL = regexp.MustCompile(`\s*,\s*(amqps?://)`)
+
+// SplitURLs reads a list of URLs. A comma in a password is left alone.
+func SplitURLs(list string) []string {
+	return strings.Split(nextURL.ReplaceAllString(list, "\n$1"), "\n")
+}
+
+func isRefusal(err error, codes ...int) bool {
+	refusal, ok := errors.AsType[*amqp.Error](err)
+	return ok && slices.Contains(codes, refusal.Code)
+}
+
 // Open connects, and keeps redialling until Close. It fails only if waiting would not help.
 func Open(ctx context.Context, config Config) (*Broker, error) {
-	if _, err := amqp.ParseURI(config.URL); err != nil {
-		return nil, err
+	b := &Broker{config: config, urls: SplitURLs(config.URL)}
+	for _, url := range b.urls {
+		if _, err := amqp.ParseURI(url); err != nil {
+			return nil, err
+		}
 	}
-	b := &Broker{config: config}
+	b.node.Store(rand.Uint32()) // so that the processes spread over the nodes
 	first, err := b.dial(ctx, "publisher")
-	if refusal, ok := errors.AsType[*amqp.Error](err); ok && (refusal.Code == amqp.AccessRefused || refusal.Code == amqp.NotAllowed) {
+	if isRefusal(err, amqp.AccessRefused, amqp.NotAllowed) {
 		return nil, err
 	}
 	b.publishing.Store(first)

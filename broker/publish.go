@@ -47,11 +47,6 @@ func (b *Broker) Publish(ctx context.Context, messages ...Message) error {
 	})
 }
 
-// PrepareDelay declares a delay's queue ahead of its first message, which would otherwise wait for it.
-func (b *Broker) PrepareDelay(ctx context.Context, delay time.Duration) error {
-	return b.withPublisher(ctx, func(s *session) error { return s.declareDelay(delay) })
-}
-
 func (b *Broker) publisher() (*session, error) {
 	s := b.publishing.Load()
 	if s == nil || s.alive.Err() != nil {

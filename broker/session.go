@@ -38,10 +38,22 @@ type session struct {
 	socket net.Conn
 	// calls takes turns on the channel, where the library would mix up concurrent replies.
 	calls  sync.Mutex
-	delays sync.Map // the delays whose queues are declared
+	delays sync.Map // when each delay's queue was last declared
 }
 
-func (b *Broker) dial(ctx context.Context, purpose string) (_ *session, err error) {
+// dial tries each node once, beginning with the last that answered.
+func (b *Broker) dial(ctx context.Context, purpose string) (s *session, err error) {
+	for range b.urls {
+		node := b.node.Load()
+		if s, err = b.dialNode(ctx, b.urls[node%uint32(len(b.urls))], purpose); err == nil {
+			break
+		}
+		b.node.CompareAndSwap(node, node+1)
+	}
+	return s, err
+}
+
+func (b *Broker) dialNode(ctx context.Context, url, purpose string) (_ *session, err error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 
@@ -49,7 +61,7 @@ func (b *Broker) dial(ctx context.Context, purpose string) (_ *session, err erro
 	defer func() { stopWatching() }()
 	properties := amqp.NewConnectionProperties()
 	properties.SetClientConnectionName(b.config.Process + " " + purpose)
-	s.conn, err = amqp.DialConfig(b.config.URL, amqp.Config{
+	s.conn, err = amqp.DialConfig(url, amqp.Config{
 		Heartbeat: heartbeat, Properties: properties, Locale: "en_US",
 		Dial: func(network, addr string) (_ net.Conn, err error) {
 			if s.socket, err = (&net.Dialer{Timeout: time.Second}).DialContext(ctx, network, addr); err != nil {

@@ -45,7 +45,7 @@ func claimNames(conn *amqp.Connection, config Config) (names, error) {
 	}
 	err = channel.ExchangeDeclare("seckill.owner", amqp.ExchangeFanout, true, false, true, false,
 		amqp.Table{"alternate-exchange": "installation-" + config.Installation})
-	if refusal, ok := errors.AsType[*amqp.Error](err); ok && refusal.Code == amqp.PreconditionFailed {
+	if isRefusal(err, amqp.PreconditionFailed) {
 		own := names("seckill-" + config.Installation)
 		config.Log.Warn("another installation, or an earlier database, uses this RabbitMQ virtual host", "our_queues", own+".*")
 		return own, nil
@@ -63,19 +63,6 @@ func (s *session) declareTopology() error {
 		s.declare(s.names.queue(Create), s.deadLetterTo(Parked)),
 		s.declare(s.names.queue(Timeout), s.deadLetterTo(Parked)),
 	)
-}
-
-func (s *session) declareDelay(delay time.Duration) error {
-	if _, done := s.delays.Load(delay); done {
-		return nil
-	}
-	arguments := s.deadLetterTo(Timeout)
-	arguments[amqp.QueueMessageTTLArg] = delay.Milliseconds()
-	if err := s.declare(s.names.delay(delay), arguments); err != nil {
-		return err
-	}
-	s.delays.Store(delay, true)
-	return nil
 }
 
 // deadLetterTo uses the default exchange, which has no binding that could be removed.

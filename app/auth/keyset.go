@@ -19,6 +19,7 @@ import (
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/singleflight"
 
 	"seckill/app/sale"
@@ -52,6 +53,8 @@ type keySet struct {
 	current atomic.Pointer[[]*publicKey]
 
 	fetches singleflight.Group
+	// absent holds the names of keys that the provider is known not to have.
+	absent *otter.Cache[string, struct{}]
 	// askedAt is when a token last made us look, and failure why the last fetch failed.
 	askedAt time.Time
 	failure error
@@ -83,7 +86,8 @@ func (s *keySet) find(ctx context.Context, keyID string, fits func(*publicKey) b
 		return nil, errNoKeys
 	case fetched := <-s.fetches.DoChan("", s.refreshUnlessRecent):
 		// A key of a new name may have come since the last look, and a 401 would sign its shopper out.
-		isNew := keyID != "" && pick(s.current.Load(), func(k *publicKey) bool { return k.id == keyID }) == nil
+		_, isAbsent := s.absent.GetIfPresent(keyID)
+		isNew := keyID != "" && !isAbsent && pick(s.current.Load(), func(k *publicKey) bool { return k.id == keyID }) == nil
 		if fetched.Err != nil && (isNew || !errors.Is(fetched.Err, errTooSoon)) {
 			return nil, fmt.Errorf("%w: %w", errNoKeys, fetched.Err)
 		}
@@ -93,6 +97,7 @@ func (s *keySet) find(ctx context.Context, keyID string, fits func(*publicKey) b
 			return key, nil
 		}
 	}
+	s.absent.Set(keyID, struct{}{})
 	return nil, errSignature
 }
 
@@ -132,6 +137,7 @@ func (s *keySet) refresh() (any, error) {
 				keys[i] = old
 			} else {
 				old.withdrawn.Store(true)
+				s.absent.Set(old.id, struct{}{})
 			}
 		}
 	}

@@ -48,8 +48,9 @@ type verified struct {
 // NewProvider fetches nothing yet.
 func NewProvider(config ProviderConfig) *Provider {
 	return &Provider{
-		config: config, keys: keySet{url: config.JWKSURL, log: config.Log},
-		seen: otter.Must(&otter.Options[[sha256.Size]byte, verified]{MaximumSize: maxRemembered}),
+		config: config,
+		keys:   keySet{url: config.JWKSURL, log: config.Log, absent: otter.Must(&otter.Options[string, struct{}]{MaximumSize: 100})},
+		seen:   otter.Must(&otter.Options[[sha256.Size]byte, verified]{MaximumSize: maxRemembered}),
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"seckill/app/ledger"
+	"seckill/app/pause"
 	"seckill/app/sale"
 )
 
@@ -55,7 +56,7 @@ func (s *Service) LoadBlocks(ctx context.Context) error {
 
 // FollowBlocks keeps it so until ctx ends. While MySQL is away the copy stands, and nobody can change the list.
 func (s *Service) FollowBlocks(ctx context.Context) {
-	for pause(ctx, blocksInterval) == nil {
+	for pause.For(ctx, blocksInterval) == nil {
 		_ = s.LoadBlocks(ctx)
 	}
 }

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,8 @@ func (s *Service) Buy(ctx context.Context, id sale.ID, attempt sale.Attempt) (or
 	}
 	attempt.Blocked = s.blocked.has(attempt.Shopper)
 	for range maxAdmissions {
-		verdict, err := s.admits.Do(ctx, id, attempt)
-		switch {
+		verdict, err := s.admits.Do(ctx, s.gate.LaneOf(id), gate.Bid{Sale: id, Attempt: attempt})
+		switch err = cmp.Or(err, verdict.Err); {
 		case errors.Is(err, gate.ErrClosed):
 			order, err = s.buyWithoutGate(ctx, id, attempt)
 			return order, false, err

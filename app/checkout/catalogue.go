@@ -119,17 +119,18 @@ func (s *Service) storedSale(ctx context.Context, id sale.ID) (*ledger.Stored, e
 // withGateCounts counts queued orders too, where the gate can tell. Elsewhere the ledger's counts stand.
 func (s *Service) withGateCounts(ctx context.Context, sales ...sale.Sale) []sale.Sale {
 	var ids []sale.ID
-	var gated []*sale.Sale
 	for i := range sales {
 		if !sales[i].Settled {
-			ids, gated = append(ids, sales[i].ID), append(gated, &sales[i])
+			ids = append(ids, sales[i].ID)
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, countTimeout)
 	defer cancel()
 	statuses, _ := s.gate.Statuses(ctx, ids)
-	for i := range statuses {
-		countFromGate(gated[i], &statuses[i])
+	for i := range sales {
+		if status := statuses[sales[i].ID]; status != nil {
+			countFromGate(&sales[i], status)
+		}
 	}
 	return sales
 }

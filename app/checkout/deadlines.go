@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"seckill/app/sale"
@@ -9,9 +10,30 @@ import (
 
 const maxExtension = 7 * 24 * time.Hour
 
-// ExpireDue closes the sale's unpaid orders that have been due for at least the given time, and returns how many.
-func (s *Service) ExpireDue(ctx context.Context, id sale.ID, forAtLeast time.Duration) (int, error) {
-	return s.review(ctx, id, func(ctx context.Context) ([]sale.OrderID, error) { return s.ledger.Due(ctx, id, forAtLeast) })
+// expiryTurn is how long one sale's expiries may keep another's waiting.
+const expiryTurn = 400 * time.Millisecond
+
+// ExpireDue closes the unpaid orders that have been due for at least the given time, and returns how many.
+func (s *Service) ExpireDue(ctx context.Context, forAtLeast time.Duration) (total int, err error) {
+	for more := true; more && err == nil; {
+		querying, cancel := context.WithTimeout(ctx, stepTimeout)
+		var sales []sale.ID
+		sales, err = s.ledger.SalesWithDue(querying, forAtLeast)
+		cancel()
+		more = false
+		for _, id := range sales {
+			began := time.Now()
+			count, reviewErr := s.review(ctx, id, func(ctx context.Context) ([]sale.OrderID, error) {
+				if time.Since(began) > expiryTurn {
+					more = true
+					return nil, nil
+				}
+				return s.ledger.Due(ctx, id, forAtLeast)
+			})
+			total, err = total+count, errors.Join(err, reviewErr)
+		}
+	}
+	return total, err
 }
 
 // Extend keeps every order in a sale, also those still to come, from falling due before a time.

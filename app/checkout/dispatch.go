@@ -22,34 +22,27 @@ const (
 	alarmReach = 200 * time.Millisecond
 )
 
-// A dispatchKey groups the orders that can share an alarm.
-type dispatchKey struct {
-	sale   sale.ID
-	window time.Duration
-}
-
-func dispatchKeyOf(order *sale.Order) dispatchKey {
-	return dispatchKey{order.ID.Sale(), order.ExpiresAt.Sub(order.CreatedAt)}
-}
+// windowOf groups the orders that can share an alarm, whatever their sales.
+func windowOf(order *sale.Order) time.Duration { return order.ExpiresAt.Sub(order.CreatedAt) }
 
 // makeDurable returns once a queued order is in a second store.
 func (s *Service) makeDurable(ctx context.Context, order *sale.Order) (*sale.Order, error) {
-	return s.dispatches.Do(ctx, dispatchKeyOf(order), order)
+	return s.dispatches.Do(ctx, windowOf(order), order)
 }
 
 // dispatch sends a batch's create message and its alarm. Without the broker it records the batch itself,
 // and the sweeper stands in for the alarm.
-func (s *Service) dispatch(ctx context.Context, key dispatchKey, orders []*sale.Order) ([]*sale.Order, error) {
+func (s *Service) dispatch(ctx context.Context, window time.Duration, orders []*sale.Order) ([]*sale.Order, error) {
 	deadline, _ := ctx.Deadline()
 	confirming, cancel := context.WithDeadline(ctx, deadline.Add(-directRecordTimeout))
 	defer cancel()
 
-	publishErr := s.publish(confirming, key, orders)
+	publishErr := s.publish(confirming, window, orders)
 	if publishErr == nil {
 		return orders, nil
 	}
 
-	current, added, err := s.record(ctx, key.sale, orders)
+	current, added, err := s.record(ctx, orders)
 	if err != nil {
 		return nil, errors.Join(publishErr, err)
 	}
@@ -57,22 +50,22 @@ func (s *Service) dispatch(ctx context.Context, key dispatchKey, orders []*sale.
 	return current, nil
 }
 
-func (s *Service) publish(ctx context.Context, key dispatchKey, orders []*sale.Order) error {
-	create, err := encodeCreate(key.sale, orders)
+func (s *Service) publish(ctx context.Context, window time.Duration, orders []*sale.Order) error {
+	create, err := encodeCreate(orders)
 	if err != nil {
 		return err
 	}
 	last := slices.MaxFunc(orders, func(a, b *sale.Order) int { return a.ExpiresAt.Compare(b.ExpiresAt) }).ExpiresAt
-	if setFor, ok := s.alarms.GetIfPresent(key); ok && !last.After(setFor) {
+	if setFor, ok := s.alarms.GetIfPresent(window); ok && !last.After(setFor) {
 		return s.broker.Publish(ctx, create)
 	}
 
-	alarm, err := encodeAlarm(key, last.Add(alarmReach))
+	alarm, err := encodeAlarm(window, last.Add(alarmReach))
 	if err == nil {
 		err = s.broker.Publish(ctx, create, alarm)
 	}
 	if err == nil {
-		s.alarms.Set(key, last.Add(alarmReach))
+		s.alarms.Set(window, last.Add(alarmReach))
 	}
 	return err
 }

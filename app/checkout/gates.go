@@ -36,7 +36,7 @@ func (v *GateView) CountsDiffer() bool {
 	return false
 }
 
-// Gates looks at every sale that has a gate, or should have.
+// Gates looks at every sale that has a gate, or should have. With an error it returns those that it could read.
 func (s *Service) Gates(ctx context.Context) ([]GateView, error) {
 	return s.gatesOf(ctx, s.ledger.GatedSales)
 }
@@ -53,9 +53,11 @@ func (s *Service) gatesOf(ctx context.Context, read func(context.Context) ([]led
 		ids[i] = sales[i].ID
 	}
 	statuses, err := s.gate.Statuses(ctx, ids)
-	views := make([]GateView, len(statuses))
-	for i := range statuses {
-		views[i] = GateView{sales[i], statuses[i]}
+	views := make([]GateView, 0, len(statuses))
+	for i := range sales {
+		if status := statuses[sales[i].ID]; status != nil {
+			views = append(views, GateView{sales[i], *status})
+		}
 	}
 	return views, err
 }

@@ -46,8 +46,8 @@ func (s *Service) ensureRecorded(ctx context.Context, orderID sale.OrderID) erro
 	return err
 }
 
-func (s *Service) recordNow(ctx context.Context, id sale.ID, queued []*sale.Order) ([]*sale.Order, error) {
-	current, _, err := s.record(ctx, id, queued)
+func (s *Service) recordNow(ctx context.Context, _ sale.ID, queued []*sale.Order) ([]*sale.Order, error) {
+	current, _, err := s.record(ctx, queued)
 	return current, err
 }
 
@@ -57,7 +57,7 @@ func (s *Service) apply(ctx context.Context, id sale.ID, commands []sale.Command
 	if err != nil {
 		return nil, err
 	}
-	s.witness(ctx, id, events)
+	s.witness(ctx, events)
 	var closed []sale.Order
 	for i := range events {
 		if events[i].Releases {

@@ -17,14 +17,10 @@ const messageVersion = 1
 // minOrderBytes lets a reader size its list at once.
 const minOrderBytes = 220
 
-type messageHead struct {
-	Version int    `json:"version"`
-	SaleID  string `json:"sale_id"`
-}
-
+// A createMessage may hold the orders of many sales, which their ids name.
 type createMessage struct {
-	messageHead
-	Orders []messageOrder `json:"orders"`
+	Version int            `json:"version"`
+	Orders  []messageOrder `json:"orders"`
 }
 
 type messageOrder struct {
@@ -44,12 +40,12 @@ type messageOrder struct {
 
 // An alarmMessage names no orders: their rows say which are due.
 type alarmMessage struct {
-	messageHead
+	Version  int       `json:"version"`
 	Deadline time.Time `json:"deadline"`
 }
 
-func encodeCreate(id sale.ID, orders []*sale.Order) (broker.Message, error) {
-	message := createMessage{messageHead{messageVersion, id.String()}, make([]messageOrder, len(orders))}
+func encodeCreate(orders []*sale.Order) (broker.Message, error) {
+	message := createMessage{messageVersion, make([]messageOrder, len(orders))}
 	for i, o := range orders {
 		message.Orders[i] = messageOrder{
 			ID: o.ID, ShopperID: o.Shopper.ID, ShopperSource: o.Shopper.Source, SKU: o.SKU, Quantity: o.Quantity,
@@ -60,20 +56,19 @@ func encodeCreate(id sale.ID, orders []*sale.Order) (broker.Message, error) {
 	return broker.Message{Type: "orders.create", Count: len(orders), Body: body}, err
 }
 
-func encodeAlarm(key dispatchKey, deadline time.Time) (broker.Message, error) {
-	body, err := json.Marshal(&alarmMessage{messageHead{messageVersion, key.sale.String()}, deadline})
-	return broker.Message{Type: "orders.timeout", Body: body, Delay: key.window}, err
+func encodeAlarm(window time.Duration, deadline time.Time) (broker.Message, error) {
+	body, err := json.Marshal(&alarmMessage{messageVersion, deadline})
+	return broker.Message{Type: "orders.timeout", Body: body, Delay: window}, err
 }
 
 // DecodeCreate reads a create message. Its errors wrap broker.ErrUnusable.
-func DecodeCreate(body []byte) (sale.ID, []*sale.Order, error) {
+func DecodeCreate(body []byte) ([]*sale.Order, error) {
 	message := createMessage{Orders: make([]messageOrder, 0, len(body)/minOrderBytes)}
-	id, err := message.check(json.Unmarshal(body, &message))
-	if err != nil {
-		return 0, nil, err
+	if err := checkMessage(json.Unmarshal(body, &message), &message.Version); err != nil {
+		return nil, err
 	}
 	if len(message.Orders) == 0 {
-		return 0, nil, fmt.Errorf("%w: it has no orders", broker.ErrUnusable)
+		return nil, fmt.Errorf("%w: it has no orders", broker.ErrUnusable)
 	}
 	orders := make([]*sale.Order, len(message.Orders))
 	for i, o := range message.Orders {
@@ -82,33 +77,29 @@ func DecodeCreate(body []byte) (sale.ID, []*sale.Order, error) {
 			Amount: o.Amount, Currency: o.Currency, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Offered: o.Offered, Epoch: o.Epoch, Metadata: o.Metadata,
 			Status: sale.Queued, Generation: 1,
 		}
-		if err := orders[i].Validate(id); err != nil {
-			return 0, nil, fmt.Errorf("%w: order %d: %w", broker.ErrUnusable, i, err)
+		if err := orders[i].Validate(); err != nil {
+			return nil, fmt.Errorf("%w: order %d: %w", broker.ErrUnusable, i, err)
 		}
 	}
-	return id, orders, nil
+	return orders, nil
 }
 
 // DecodeAlarm reads a delay message. Its errors wrap broker.ErrUnusable.
-func DecodeAlarm(body []byte) (id sale.ID, deadline time.Time, err error) {
+func DecodeAlarm(body []byte) (deadline time.Time, err error) {
 	var message alarmMessage
-	id, err = message.check(json.Unmarshal(body, &message))
-	if err == nil && message.Deadline.IsZero() {
+	if err = checkMessage(json.Unmarshal(body, &message), &message.Version); err == nil && message.Deadline.IsZero() {
 		err = fmt.Errorf("%w: it has no deadline", broker.ErrUnusable)
 	}
-	return id, message.Deadline, err
+	return message.Deadline, err
 }
 
-func (h *messageHead) check(decodeErr error) (sale.ID, error) {
-	if decodeErr != nil {
-		return 0, fmt.Errorf("%w: %w", broker.ErrUnusable, decodeErr)
+func checkMessage(decodeErr error, version *int) error {
+	switch {
+	case decodeErr != nil:
+		return fmt.Errorf("%w: %w", broker.ErrUnusable, decodeErr)
+	case *version != messageVersion:
+		return fmt.Errorf("%w: its format is version %d, and this release reads %d", broker.ErrUnusable, *version, messageVersion)
+	default:
+		return nil
 	}
-	if h.Version != messageVersion {
-		return 0, fmt.Errorf("%w: its format is version %d, and this release reads %d", broker.ErrUnusable, h.Version, messageVersion)
-	}
-	id, err := sale.ParseID(h.SaleID)
-	if err != nil {
-		return 0, fmt.Errorf("%w: %w", broker.ErrUnusable, err)
-	}
-	return id, nil
 }

@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -11,26 +12,26 @@ import (
 
 // These are version 1 as it lies in queues. Every later release must still read them.
 const (
-	createV1 = `{"version":1,"sale_id":"sale_1","orders":[{"id":"ord_01MBARCZZV00003S70FGDD1DWZ","shopper_id":"ann","shopper_source":"jwt",` +
+	createV1 = `{"version":1,"orders":[{"id":"ord_01MBARCZZV00003S70FGDD1DWZ","shopper_id":"ann","shopper_source":"jwt",` +
 		`"sku":"42","quantity":1,"amount":79900,"currency":"CNY","created_at":"2027-01-02T08:31:31.324Z","expires_at":"2027-01-02T09:01:31.324Z",` +
 		`"epoch":1,"metadata":{"address_id":"7"}}]}`
-	alarmV1 = `{"version":1,"sale_id":"sale_1","deadline":"2027-01-02T09:01:31.524Z"}`
+	alarmV1 = `{"version":1,"deadline":"2027-01-02T09:01:31.524Z"}`
 )
 
-func reencode(t *testing.T, id sale.ID, orders []*sale.Order) []byte {
-	message, err := encodeCreate(id, orders)
+func reencode(t *testing.T, orders []*sale.Order) []byte {
+	message, err := encodeCreate(orders)
 	require.NoError(t, err)
 	return message.Body
 }
 
 func TestVersion1Messages(t *testing.T) {
-	id, orders, err := DecodeCreate([]byte(createV1))
+	orders, err := DecodeCreate([]byte(createV1))
 	require.NoError(t, err)
-	require.JSONEq(t, createV1, string(reencode(t, id, orders)))
+	require.JSONEq(t, createV1, string(reencode(t, orders)))
 
-	id, deadline, err := DecodeAlarm([]byte(alarmV1))
+	deadline, err := DecodeAlarm([]byte(alarmV1))
 	require.NoError(t, err)
-	alarm, err := encodeAlarm(dispatchKey{sale: id}, deadline)
+	alarm, err := encodeAlarm(time.Second, deadline)
 	require.NoError(t, err)
 	require.JSONEq(t, alarmV1, string(alarm.Body))
 }
@@ -40,17 +41,17 @@ func FuzzMessages(f *testing.F) {
 	f.Add([]byte(createV1))
 	f.Add([]byte(alarmV1))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		if _, _, err := DecodeAlarm(body); err != nil {
+		if _, err := DecodeAlarm(body); err != nil {
 			require.ErrorIs(t, err, broker.ErrUnusable)
 		}
-		id, orders, err := DecodeCreate(body)
+		orders, err := DecodeCreate(body)
 		if err != nil {
 			require.ErrorIs(t, err, broker.ErrUnusable)
 			return
 		}
-		once := reencode(t, id, orders)
-		id, orders, err = DecodeCreate(once)
+		once := reencode(t, orders)
+		orders, err = DecodeCreate(once)
 		require.NoError(t, err)
-		require.Equal(t, once, reencode(t, id, orders))
+		require.Equal(t, once, reencode(t, orders))
 	})
 }

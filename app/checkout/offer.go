@@ -145,14 +145,14 @@ func (s *Service) offer(ctx context.Context, id sale.ID, attempts []sale.Attempt
 		// Without the broker the recording below still holds, and the sweeper stands in for the alarm.
 		confirming, cancel := context.WithTimeout(ctx, offerConfirmTimeout)
 		for chunk := range slices.Chunk(granted, maxOrdersPerMessage) {
-			_ = s.publish(confirming, dispatchKeyOf(chunk[0]), chunk)
+			_ = s.publish(confirming, windowOf(chunk[0]), chunk)
 		}
 		cancel()
 	}
 	if len(queued) == 0 {
 		return false, nil
 	}
-	recorded, _, err := s.record(ctx, id, queued)
+	recorded, _, err := s.record(ctx, queued)
 	// A rejection leaves its entry at the head, and trying again at once would only repeat it.
 	return !slices.ContainsFunc(recorded, func(o *sale.Order) bool { return o.Status == sale.Rejected }), err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seckill/app/ledger"
+	"seckill/app/pause"
 	"seckill/app/sale"
 	"seckill/broker"
 )
@@ -51,7 +52,7 @@ func (s *Service) reload(ctx context.Context, seen *GateView, epoch int64) error
 	}
 	closedAt := time.Now()
 	if err := s.gate.ScanQueued(ctx, id, func(orders []*sale.Order) error {
-		_, err := s.Record(ctx, id, orders)
+		_, err := s.Record(ctx, orders)
 		return err
 	}); err != nil {
 		return err
@@ -97,7 +98,7 @@ func (s *Service) awaitBroker(ctx context.Context, seen *GateView, closedAt time
 		if now := time.Now(); moved && now.After(lastMoved) {
 			lastMoved = now
 		}
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
+		if err := pause.For(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
 	}
@@ -123,7 +124,7 @@ func (s *Service) holdLease(ctx context.Context, id sale.ID, epoch int64) (_ con
 	go func() {
 		defer close(done)
 		defer cancel()
-		for pause(leased, rebuildLease/4) == nil && hold(rebuildLease) == nil {
+		for pause.For(leased, rebuildLease/4) == nil && hold(rebuildLease) == nil {
 			continue
 		}
 		_ = hold(0) // it runs out by itself otherwise
@@ -155,7 +156,7 @@ func (s *Service) rebuildIf(ctx context.Context, id sale.ID, needed func(*GateVi
 		if err := s.Rebuild(ctx, view); !errors.Is(err, ledger.ErrSuperseded) {
 			return err
 		}
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := pause.For(ctx, pollInterval); err != nil {
 			return err
 		}
 	}

@@ -10,5 +10,19 @@ import (
 func (s *Service) Prune(ctx context.Context, keepDeliveriesFor time.Duration) error {
 	_, pulseErr := inSteps(ctx, s.pulse.Prune)
 	_, err := inSteps(ctx, func(ctx context.Context) (int, error) { return s.ledger.PruneDeliveries(ctx, keepDeliveriesFor) })
-	return errors.Join(pulseErr, err)
+	return errors.Join(pulseErr, err, s.dropUnusedDelays(ctx))
+}
+
+func (s *Service) dropUnusedDelays(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	windows, err := s.ledger.UnusedDelays(ctx)
+	for _, window := range windows {
+		gone, dropErr := s.broker.DropDelay(ctx, window)
+		if gone {
+			dropErr = s.ledger.ForgetDelay(ctx, window)
+		}
+		err = errors.Join(err, dropErr)
+	}
+	return err
 }

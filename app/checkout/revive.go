@@ -100,7 +100,7 @@ func (s *Service) readmit(ctx context.Context, id sale.ID, late []sale.Order) (d
 	}
 
 	if len(grants) > 0 {
-		if decided, _, err = s.record(ctx, id, grants); err != nil {
+		if decided, _, err = s.record(ctx, grants); err != nil {
 			return nil, err
 		}
 	}

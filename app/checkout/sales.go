@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"seckill/app/ledger"
+	"seckill/app/pause"
 	"seckill/app/sale"
 )
 
@@ -53,8 +55,11 @@ func (s *Service) UpdateSale(ctx context.Context, id sale.ID, change sale.Change
 	return &s.withGateCounts(ctx, revised)[0], nil
 }
 
-func (s *Service) prepareDelays(ctx context.Context, of *sale.Sale) error {
-	return errors.Join(s.broker.PrepareDelay(ctx, of.PaymentWindow), s.broker.PrepareDelay(ctx, cmp.Or(of.OfferWindow, of.PaymentWindow)))
+func (s *Service) prepareDelays(ctx context.Context, of *sale.Sale) (err error) {
+	for _, window := range slices.Compact([]time.Duration{of.PaymentWindow, cmp.Or(of.OfferWindow, of.PaymentWindow)}) {
+		err = errors.Join(err, s.ledger.NoteDelay(ctx, window), s.broker.PrepareDelay(ctx, window))
+	}
+	return err
 }
 
 // DeleteSale removes a sale that has no orders.
@@ -76,7 +81,7 @@ func (s *Service) revise(ctx context.Context, id sale.ID, edit ledger.Edit) (sal
 				return revised, err
 			}
 		}
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := pause.For(ctx, pollInterval); err != nil {
 			return sale.Sale{}, err
 		}
 	}
@@ -120,13 +125,4 @@ func (s *Service) commit(ctx context.Context, id sale.ID, version int64, edit le
 		return sale.Sale{}, err
 	}
 	return revised, s.gate.SetTerms(ctx, &revised)
-}
-
-func pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(duration):
-		return nil
-	}
 }

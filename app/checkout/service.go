@@ -57,8 +57,8 @@ type Service struct {
 	pulse     *pulse.Meter
 	log       *slog.Logger
 
-	admits     *batch.Group[sale.ID, sale.Attempt, gate.Verdict]
-	dispatches *batch.Group[dispatchKey, *sale.Order, *sale.Order]
+	admits     *batch.Group[gate.Lane, gate.Bid, gate.Verdict]
+	dispatches *batch.Group[time.Duration, *sale.Order, *sale.Order]
 	recordings *batch.Group[sale.ID, *sale.Order, *sale.Order]
 	lookups    *batch.Group[sale.ID, sale.OrderID, lookup]
 	holders    *batch.Group[sale.ID, sale.Shopper, *sale.Order]
@@ -73,8 +73,8 @@ type Service struct {
 	galleries galleries
 	catalogue *catalogue
 	vitals    *readcache.Cache[struct{}, metrics.Vitals]
-	// alarms holds the deadline of each sale's last confirmed alarm.
-	alarms *otter.Cache[dispatchKey, time.Time]
+	// alarms holds the deadline of the last confirmed alarm of each payment window.
+	alarms *otter.Cache[time.Duration, time.Time]
 }
 
 // New wires the use cases to the stores.
@@ -102,7 +102,7 @@ func New(config Config) *Service {
 	s.lines = newLines(s.ledger, stage("follow_line", maxWaiting, lengthyTimeout))
 	s.blocked.shoppers, s.galleries.bySale = map[sale.Shopper]struct{}{}, map[sale.ID]*gallery{}
 	s.catalogue, s.vitals = newCatalogue(s), readcache.New(1, readcache.Each(s.takeVitals))
-	s.alarms = otter.Must(&otter.Options[dispatchKey, time.Time]{MaximumSize: 10_000, ExpiryCalculator: otter.ExpiryWriting[dispatchKey, time.Time](alarmReach)})
+	s.alarms = otter.Must(&otter.Options[time.Duration, time.Time]{MaximumSize: 10_000, ExpiryCalculator: otter.ExpiryWriting[time.Duration, time.Time](alarmReach)})
 	return s
 }
 

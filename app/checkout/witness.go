@@ -10,9 +10,9 @@ import (
 )
 
 // witness counts and logs the events that a transaction has committed.
-func (s *Service) witness(ctx context.Context, id sale.ID, events []sale.Event) {
+func (s *Service) witness(ctx context.Context, events []sale.Event) {
 	for i := range events {
-		event, level := &events[i], slog.LevelDebug
+		event, id, level := &events[i], events[i].Order.ID.Sale(), slog.LevelDebug
 		s.metrics.OrderEvents.WithLabelValues(string(event.Type)).Inc()
 		switch event.Type {
 		case sale.OrderPaid:

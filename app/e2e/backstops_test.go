@@ -228,7 +228,7 @@ func TestPayCancelAndExpiryRaceToOneEnd(t *testing.T) {
 	}
 	s.settles(id, units{unpaid: 30})
 	s.exec("UPDATE orders SET expires_at = UTC_TIMESTAMP(3)")
-	alarm := amqp.Publishing{Body: []byte(`{"version": 1, "sale_id": "` + id + `", "deadline": "2020-01-01T00:00:00Z"}`)}
+	alarm := amqp.Publishing{Body: []byte(`{"version": 1, "deadline": "2020-01-01T00:00:00Z"}`)}
 	together(2*len(orders), func(i int) reply {
 		if i == len(orders)/2 {
 			s.publish("seckill.timeout", alarm)

@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,14 +24,14 @@ func TestMessagesAreReadable(t *testing.T) {
 	order := s.buy("张三", id, fields{"metadata": fields{"address_id": "7"}})
 
 	create := s.take("seckill.create")
-	assert.JSONEq(t, `{"version": 1, "sale_id": "sale_1", "orders": [{"id": "`+order.ID+`", "shopper_id": "张三", "shopper_source": "jwt",
+	assert.JSONEq(t, `{"version": 1, "orders": [{"id": "`+order.ID+`", "shopper_id": "张三", "shopper_source": "jwt",
 		"sku": "42", "quantity": 1, "amount": 79900, "currency": "CNY", "epoch": 1, "metadata": {"address_id": "7"},
 		"created_at": "`+order.CreatedAt.Format(time.RFC3339Nano)+`", "expires_at": "`+order.ExpiresAt.Format(time.RFC3339Nano)+`"}]}`, string(create.Body))
 	assert.EqualValues(t, 1, create.Headers["count"])
 	assert.Equal(t, []any{"orders.create", "application/json", amqp.Persistent}, []any{create.Type, create.ContentType, create.DeliveryMode})
 
 	deadline := order.ExpiresAt.Add(200 * time.Millisecond).Format(time.RFC3339Nano)
-	assert.JSONEq(t, `{"version": 1, "sale_id": "sale_1", "deadline": "`+deadline+`"}`, string(s.take("seckill.delay.1800s").Body))
+	assert.JSONEq(t, `{"version": 1, "deadline": "`+deadline+`"}`, string(s.take("seckill.delay.1800s").Body))
 }
 
 func TestManagementUINamesWhatItShows(t *testing.T) {
@@ -125,9 +127,9 @@ func TestUnusableMessagesAreParkedListedAndReplayed(t *testing.T) {
 	early := sale.NewOrderID(2, time.Now())
 	reasons := map[string]string{
 		"\xff not JSON": "invalid character",
-		strings.Replace(good, `"version":1`, `"version":2`, 1):                   "version 2",
-		strings.Replace(good, `"quantity":1`, `"quantity":-1`, 1):                "quantity",
-		strings.NewReplacer(order.ID, string(early), id, "sale_2").Replace(good): "sale_2 is not in the ledger",
+		strings.Replace(good, `"version":1`, `"version":2`, 1):    "version 2",
+		strings.Replace(good, `"quantity":1`, `"quantity":-1`, 1): "quantity",
+		strings.Replace(good, order.ID, string(early), 1):         "sale_2 is not in the ledger",
 	}
 	for body := range reasons {
 		s.publish("seckill.create", amqp.Publishing{Body: []byte(body)})
@@ -171,4 +173,37 @@ func TestInstallationsThatShareServersKeepApart(t *testing.T) {
 		assert.Zero(t, s.api.metric(t, "seckill_messages_parked_total"))
 		s.settles("sale_1", units{available: 1})
 	}
+}
+
+func TestOrdersOfManySalesShareMessagesAndTransactions(t *testing.T) {
+	s, _ := wiredShop(t)
+	var ids []string
+	for range 20 {
+		ids = append(ids, s.newSale(3))
+	}
+	closed := s.newSale(3)
+	s.loseRedis(closed)
+	require.NoError(t, s.redis.ScriptFlush(t.Context()).Err())
+	assert.Equal(t, map[int]int{202: 60, 409: 40, 503: 5}, together(105, func(i int) reply {
+		return s.try(fmt.Sprint("shopper", i/21), slices.Concat(ids, []string{closed})[i%21])
+	}))
+
+	worker := s.start(app.RoleWorker)
+	for _, id := range ids {
+		s.settles(id, units{unpaid: 3})
+	}
+	assert.Less(t, worker.metric(t, `seckill_batch_size_count{stage="record"}`)-worker.backstop(t, "replay"), len(ids))
+}
+
+func TestADelayQueueGoesOnceNoSaleUsesItAndItIsEmpty(t *testing.T) {
+	s, _ := wiredShop(t)
+	s.newSale(1, fields{"payment_window_seconds": 100})
+	s.patch(s.newSale(1, fields{"payment_window_seconds": 200}), fields{"payment_window_seconds": 100}).ok()
+	s.patch(s.newSale(1, fields{"payment_window_seconds": 300}), fields{"payment_window_seconds": 100}).ok()
+	s.publish("seckill.delay.300s", amqp.Publishing{Body: []byte("{}")})
+	s.start(app.RoleWorker)
+	eventually(t, "one has gone", func() bool { return s.count("SELECT SUM(seconds) FROM delays") == 400 })
+	_, err := stack.Manage(t.Context(), http.MethodGet, "queues/"+s.tenant.Name+"/seckill.delay.200s", "")
+	require.ErrorContains(t, err, "404")
+	assert.Equal(t, []int{0, 1}, []int{s.depth("seckill.delay.100s"), s.depth("seckill.delay.300s")})
 }

@@ -10,6 +10,7 @@ import (
 	dice "math/rand/v2"
 	"net/http"
 	"strconv"
+	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -83,9 +84,13 @@ func (r *run) startCrowd(seed uint64) (stop func()) {
 }
 
 func (r *run) newActor(api int, source *dice.Rand) *actor {
-	target, err := crowd.NewTarget(r.apis[api].url)
-	assert.NoError(r.t, err)
-	return &actor{run: r, Rand: source, api: api, conn: crowd.Conn{Target: target}}
+	return &actor{run: r, Rand: source, api: api, conn: crowd.Conn{Target: mustTarget(r.t, r.apis[api].url)}}
+}
+
+func mustTarget(t *testing.T, url string) crowd.Target {
+	target, err := crowd.NewTarget(url)
+	assert.NoError(t, err)
+	return target
 }
 
 // ask repeats a request while its outcome is unknown, up to a number of tries.

@@ -94,10 +94,16 @@ type outcome struct {
 	recovery, slowest time.Duration
 }
 
-func newRun(t *testing.T, program string) *run {
+// newRun lets each move put the shop on other servers before anything starts.
+func newRun(t *testing.T, program string, moves ...func(*shop)) *run {
 	t.Helper()
 	r := &run{shop: newShop(t), journal: checker.NewJournal(), stock: [2]int64{60, 60}}
 	r.wires, r.webhookSecret = r.wire(), mustSecret(r.config.WebhookSecret)
+	shared := r.redis
+	t.Cleanup(func() { assert.NoError(t, shared.FlushAll(context.Background()).Err()) })
+	for _, move := range moves {
+		move(r.shop)
+	}
 	r.config.SweepDelay = time.Second
 	r.stripe, r.receiver = newFakeStripe(t, &r.config), newReceiver(t, &r.config)
 	r.receiver.handle = r.receiveEvent
@@ -106,7 +112,6 @@ func newRun(t *testing.T, program string) *run {
 	r.checker = checker.Checker{Journal: r.journal, MySQL: sqlx.NewDb(r.db, "mysql"), Redis: r.redis, Routes: []checker.Route{checker.ByURL, checker.ByExchange}}
 	r.keyPrefix = "seckill:" + r.installation()
 	r.subscribe(subscriberQueue, "#", amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeQuorum})
-	t.Cleanup(func() { assert.NoError(t, r.redis.FlushAll(context.Background()).Err()) })
 
 	r.hot = r.newSale(0, fields{"max_quantity": 2, "payment_window_seconds": hotWindow.Seconds(), "items": []fields{item("0", 60), item("1", 60)}})
 	r.ample = r.newSale(ampleStock)
@@ -120,8 +125,7 @@ func newRun(t *testing.T, program string) *run {
 
 // preload gives the ample sale live orders, so that rebuilding it takes its real time.
 func (r *run) preload(orders int) {
-	target, err := crowd.NewTarget(r.apis[0].url)
-	require.NoError(r.t, err)
+	target := mustTarget(r.t, r.apis[0].url)
 	requests := make([][]byte, orders)
 	for i := range requests {
 		requests[i] = target.Request(http.MethodPost, "/v1/sales/"+r.ample+"/orders", r.token(fmt.Sprint("early", i)), "{}")

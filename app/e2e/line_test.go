@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"testing"
@@ -233,12 +232,8 @@ func TestOfferTravelsAsACreateAndADelayMessage(t *testing.T) {
 	s.setStock(id, 1).ok()
 	s.awaitOffer("ann", id)
 	w.rabbitmq.awaitStrike(t)
-	var alarm struct {
-		SaleID string `json:"sale_id"`
-	}
 	s.awaitDepth("seckill.delay.77s", 1)
-	require.NoError(t, json.Unmarshal(s.take("seckill.delay.77s").Body, &alarm))
-	assert.Equal(t, id, alarm.SaleID)
+	assert.Equal(t, "orders.timeout", s.take("seckill.delay.77s").Type)
 }
 
 func TestOfferToSomeoneWhoHasJustLeftGoesToTheNext(t *testing.T) {

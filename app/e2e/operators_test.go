@@ -29,6 +29,7 @@ func (s *shop) live(saleID string) openapi.LiveSale {
 // awaitNeeds waits until the status has just these kinds, in this order, and returns their details.
 func (s *shop) awaitNeeds(kinds ...string) (details string) {
 	s.t.Helper()
+	defer func() { s.t.Log(details) }()
 	eventually(s.t, fmt.Sprint("the needs are ", kinds), func() bool {
 		var found []string
 		details = ""
@@ -93,8 +94,8 @@ func TestWhatNeedsAPerson(t *testing.T) {
 
 	s.markPaid(paid, "pay-1").ok()
 	s.refund(paid, true).ok()
-	s.report("payment.succeeded", late, "pay-2").ok()
-	s.webhook(reportBody("payment.succeeded", "no such order", "pay-3", 100, "CNY")).ok()
+	s.report("succeeded", late, "pay-2").ok()
+	s.webhook(reportBody("succeeded", "no such order", "pay-3", 100, "CNY")).ok()
 	s.markPaid(s.buy("cat", id), "pay-4").ok()
 	s.exec("UPDATE orders SET status = 'unpaid', expires_at = UTC_TIMESTAMP() - INTERVAL 1 MINUTE WHERE shopper_id = 'cat'")
 	s.exec("UPDATE payments SET received_at = received_at - INTERVAL 2 MINUTE")

@@ -39,9 +39,11 @@ type shop struct {
 	config app.Config
 	// api is the first process that serves the API.
 	api *node
+	// env is given to the copies that run as programs, besides their settings.
+	env []string
 
 	db    *sql.DB
-	redis *redis.Client
+	redis redis.UniversalClient
 }
 
 // A node is one running copy of the service.
@@ -132,7 +134,7 @@ func (s *shop) launch(path string, role app.Role) *node {
 	s.t.Helper()
 	config, n := s.configFor(role)
 	n.process = &devstack.Process{
-		Name: string(role), Command: []string{path, "serve"}, Env: environment(&config),
+		Name: string(role), Command: []string{path, "serve"}, Env: append(environment(&config), s.env...),
 		LogFile: filepath.Join(s.t.TempDir(), "log"), Probe: devstack.ProbeHTTP(n.opsURL + "/readyz"),
 	}
 	require.NoError(s.t, n.process.Launch())

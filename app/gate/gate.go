@@ -7,25 +7,23 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
 	"seckill/app/sale"
-	"seckill/lua"
 )
 
 // MaxBatch is the most orders or attempts in one call. It keeps scripts short, and within Lua's stack.
 const MaxBatch = 1000
-
-const callTimeout = time.Second
 
 var (
 	// ErrClosed means that the sale's gate is missing or in doubt, and waits to be rebuilt.
 	ErrClosed = errors.New("the sale's gate is closed")
 	// ErrEvicting means that Redis may drop keys without a trace.
 	ErrEvicting = errors.New("set Redis's maxmemory-policy to noeviction")
+	// ErrWrongKind means that a plain URL leads to a Sentinel or to a node of a cluster.
+	ErrWrongKind = errors.New("that is not a plain Redis server")
 )
 
 // The client would log each refused dial by itself, and its callers already report the errors.
@@ -39,17 +37,22 @@ type Gate struct {
 
 // New prepares a client, and does not connect yet. The installation's id keeps its keys apart from others'.
 func New(url, installation string) (*Gate, error) {
-	options, err := redis.ParseURL(url)
+	client, err := newClient(url)
 	if err != nil {
 		return nil, err
 	}
-	// A silent retry could run a script twice. Callers decide what to repeat.
-	options.MaxRetries, options.DialerRetries = -1, 1
-	options.ContextTimeoutEnabled = true
-	options.DialTimeout, options.PoolTimeout = callTimeout, callTimeout
-	options.ReadTimeout, options.WriteTimeout = callTimeout, callTimeout
-	options.Protocol, options.DisableIdentity, options.ClientName = 2, true, "seckill"
-	return &Gate{redis: redis.NewClient(options), prefix: "seckill:" + installation + ":"}, nil
+	return &Gate{redis: client, prefix: "seckill:" + installation + ":"}, nil
+}
+
+// A Lane is a set of sales whose calls may wait for each other.
+type Lane sale.ID
+
+// LaneOf puts all sales in one lane, except on a cluster, where a shard that hangs must not hold up the others.
+func (g *Gate) LaneOf(id sale.ID) Lane {
+	if _, sharded := g.redis.(*redis.ClusterClient); sharded {
+		return Lane(id)
+	}
+	return 0
 }
 
 // Keyspace is for the features that keep keys of their own, which must begin with the prefix.
@@ -61,21 +64,35 @@ func (g *Gate) Close() error { return g.redis.Close() }
 // Ping reports whether Redis answers.
 func (g *Gate) Ping(ctx context.Context) error { return g.redis.Ping(ctx).Err() }
 
-// CheckPolicy returns ErrEvicting unless Redis keeps every key that it accepts.
-func (g *Gate) CheckPolicy(ctx context.Context) error {
-	info := g.redis.InfoMap(ctx, "memory")
-	if err := info.Err(); err != nil {
-		return err
+// EachMaster visits the server that takes writes, or each of a cluster's, at once.
+func (g *Gate) EachMaster(ctx context.Context, visit func(context.Context, *redis.Client) error) error {
+	if cluster, sharded := g.redis.(*redis.ClusterClient); sharded {
+		return cluster.ForEachMaster(ctx, visit)
 	}
-	if policy := info.Item("Memory", "maxmemory_policy"); policy != "noeviction" {
-		return fmt.Errorf("%w: with %s it may evict stock and orders", ErrEvicting, policy)
-	}
-	return nil
+	return visit(ctx, g.redis.(*redis.Client))
+}
+
+// Check returns an error unless Redis keeps every key that it accepts, and is of the kind that the URL says.
+func (g *Gate) Check(ctx context.Context) error {
+	_, sharded := g.redis.(*redis.ClusterClient)
+	return g.EachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
+		info := master.InfoMap(ctx, "server", "memory")
+		if err := info.Err(); err != nil {
+			return err
+		}
+		if mode := info.Item("Server", "redis_mode"); mode == "sentinel" || mode == "cluster" && !sharded {
+			return fmt.Errorf("%w: write it as redis+%s://", ErrWrongKind, mode)
+		}
+		if policy := info.Item("Memory", "maxmemory_policy"); policy != "noeviction" {
+			return fmt.Errorf("%w: with %s it may evict stock and orders", ErrEvicting, policy)
+		}
+		return nil
+	})
 }
 
 // IsMisconfigured reports whether Redis refused the URL or is unsafe to use, so that waiting will not help.
 func IsMisconfigured(err error) bool {
-	return errors.Is(err, ErrEvicting) || redis.IsAuthError(err) || redis.IsPermissionError(err)
+	return errors.Is(err, ErrEvicting) || errors.Is(err, ErrWrongKind) || redis.IsAuthError(err) || redis.IsPermissionError(err)
 }
 
 func (g *Gate) key(id sale.ID, name string) string { return g.prefix + "{" + id.String() + "}:" + name }
@@ -83,25 +100,8 @@ func (g *Gate) holdsKey(id sale.ID) string         { return g.key(id, "holds") }
 func (g *Gate) queuedKey(id sale.ID) string        { return g.key(id, "queued") }
 
 func (g *Gate) keys(id sale.ID) []string {
-	return []string{g.key(id, "state"), g.holdsKey(id), g.queuedKey(id), g.key(id, "lapses")}
-}
-
-type script struct {
-	*redis.Script
-	name string
-}
-
-func newScript(name string) script { return script{redis.NewScript(lua.Source(name)), name} }
-
-// run turns the nil with which every script reports a closed gate into ErrClosed.
-func (g *Gate) run(ctx context.Context, s script, id sale.ID, args ...any) *redis.Cmd {
-	cmd := s.Run(ctx, g.redis, g.keys(id), args...)
-	if err := cmd.Err(); errors.Is(err, redis.Nil) {
-		cmd.SetErr(ErrClosed)
-	} else if err != nil {
-		cmd.SetErr(fmt.Errorf("redis: %s: %w", s.name, err))
-	}
-	return cmd
+	stem := g.key(id, "")
+	return []string{stem + "state", stem + "holds", stem + "queued", stem + "lapses"}
 }
 
 func parseShopper(field string) sale.Shopper {

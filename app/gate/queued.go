@@ -68,14 +68,18 @@ func (g *Gate) QueuedSince(ctx context.Context, id sale.ID, now time.Time) (time
 }
 
 // ClearQueued forgets queued orders that the ledger has committed.
-func (g *Gate) ClearQueued(ctx context.Context, id sale.ID, orders []*sale.Order) error {
-	command := append(make([]any, 0, 2+len(orders)), "hdel", g.queuedKey(id))
-	holds := make([]string, len(orders))
-	for i, order := range orders {
-		holds[i] = holdOf(order)
-		command = append(command, &holds[i])
+func (g *Gate) ClearQueued(ctx context.Context, orders []*sale.Order) error {
+	pipeline := g.redis.Pipeline()
+	for id, orders := range sale.BySale(orders) {
+		command, holds := append(make([]any, 0, 2+len(orders)), "hdel", g.queuedKey(id)), make([]string, len(orders))
+		for i, order := range orders {
+			holds[i] = holdOf(order)
+			command = append(command, &holds[i])
+		}
+		pipeline.Do(ctx, command...)
 	}
-	return g.redis.Do(ctx, command...).Err()
+	_, err := pipeline.Exec(ctx)
+	return err
 }
 
 func (g *Gate) scan(ctx context.Context, key string, visit func(pairs []string) error) error {

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -44,23 +43,17 @@ func (g *Gate) Status(ctx context.Context, id sale.ID) (Status, error) {
 	return parseStatus(g.run(ctx, readStatusScript, id))
 }
 
-// Statuses reads the gates of many sales in one round trip.
-func (g *Gate) Statuses(ctx context.Context, ids []sale.ID) ([]Status, error) {
-	pipeline := g.redis.Pipeline()
-	cmds := make([]*redis.Cmd, len(ids))
-	for i, id := range ids {
-		// By its text, because a pipeline cannot recover from a script that Redis has forgotten.
-		cmds[i] = readStatusScript.Eval(ctx, pipeline, g.keys(id))
+// Statuses reads the gates of many sales in one round trip. Those that it could not read, as on one shard, are left out.
+func (g *Gate) Statuses(ctx context.Context, ids []sale.ID) (statuses map[sale.ID]*Status, err error) {
+	statuses = make(map[sale.ID]*Status, len(ids))
+	for i, cmd := range g.runEach(ctx, readStatusScript, ids, func(int) []any { return nil }) {
+		if status, readErr := parseStatus(cmd); readErr == nil {
+			statuses[ids[i]] = &status
+		} else {
+			err = readErr
+		}
 	}
-	_, err := pipeline.Exec(ctx)
-	statuses := make([]Status, len(ids))
-	for i := 0; err == nil && i < len(ids); i++ {
-		statuses[i], err = parseStatus(cmds[i])
-	}
-	if err != nil {
-		return nil, fmt.Errorf("redis: read the gates: %w", err)
-	}
-	return statuses, nil
+	return statuses, err
 }
 
 func parseStatus(cmd *redis.Cmd) (Status, error) {

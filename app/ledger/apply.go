@@ -40,7 +40,7 @@ func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command)
 			}
 		}
 		events = book.Events
-		return saveBook(ctx, tx, s, book)
+		return saveBooks(ctx, tx, folio{s, book})
 	})
 	return outcomes, events, err
 }
@@ -75,61 +75,4 @@ func openBook(ctx context.Context, tx *sqlx.Conn, s *Stored, commands []sale.Com
 	list, args := in(nil, paymentIDs)
 	payments, err := selectPayments(ctx, tx, "FORCE INDEX (by_id) WHERE id IN "+list, args...)
 	return sale.NewBook(&s.Sale, s.Now, orders, payments), err
-}
-
-// saveBook writes back what the rules changed. Every transition of an order is stored here, with its event.
-func saveBook(ctx context.Context, tx *sqlx.Conn, before *Stored, book *sale.Book) error {
-	for i, item := range book.Sale.Items {
-		if was := before.Items[i]; item != was {
-			if _, err := exec(ctx, tx, "UPDATE items SET used = used + ?, sold = ?, lost = ?, recorded = ?, closed = ?, waiting = ? WHERE sale_id = ? AND sku = ?",
-				item.Used-was.Used, item.Sold, item.Lost, item.Recorded, item.Closed, item.Waiting, before.ID, item.SKU); err != nil {
-				return err
-			}
-		}
-	}
-	if err := saveOrders(ctx, tx, before, book.ChangedOrders()); err != nil {
-		return err
-	}
-	if err := saveLine(ctx, tx, before, book); err != nil {
-		return err
-	}
-	if err := savePayments(ctx, tx, book); err != nil {
-		return err
-	}
-	return saveEvents(ctx, tx, before, book.Events)
-}
-
-// saveOrders needs one statement for all the orders that ended up alike.
-func saveOrders(ctx context.Context, tx *sqlx.Conn, s *Stored, orders []sale.Order) error {
-	type state struct {
-		status               sale.Status
-		version, generation  int64
-		grace                time.Duration
-		writtenOff, extended bool
-	}
-	groups := map[state][]sale.OrderID{}
-	var doneWithSession []sale.OrderID
-	for i := range orders {
-		o := &orders[i]
-		key := state{o.Status, o.Version, o.Generation, o.Grace, o.WrittenOff, o.ExpiresAt.Equal(s.ExtendedUntil)}
-		groups[key] = append(groups[key], o.ID)
-		if o.Grace == sale.SessionGrace && o.Status != sale.Unpaid {
-			doneWithSession = append(doneWithSession, o.ID)
-		}
-	}
-	// Closed orders first, since a revived one may take a shopper's place in the unique key.
-	for _, live := range []bool{false, true} {
-		for to, orderIDs := range groups {
-			if to.status.Live() != live {
-				continue
-			}
-			list, args := in([]any{to.status, to.version, to.generation, int64(to.grace / time.Second), to.writtenOff,
-				to.extended, nullTime(s.ExtendedUntil), s.ID}, orderIDs)
-			if _, err := exec(ctx, tx, `UPDATE orders FORCE INDEX (PRIMARY) SET status = ?, version = ?, generation = ?, grace_seconds = ?,
-				written_off = ?, expires_at = IF(?, ?, expires_at) WHERE sale_id = ? AND id IN `+list, args...); err != nil {
-				return err
-			}
-		}
-	}
-	return hurrySessions(ctx, tx, doneWithSession)
 }

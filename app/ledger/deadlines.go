@@ -26,6 +26,19 @@ func (l *Ledger) SalesWithDue(ctx context.Context, forAtLeast time.Duration) ([]
 		WHERE due_at <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND AND sale_id IN `+list, args...)
 }
 
+// MovedDeadlineIsDue reports whether an order is due whose alarm has rung already, because a checkout or an extension held it.
+func (l *Ledger) MovedDeadlineIsDue(ctx context.Context) (bool, error) {
+	gated, err := l.GatedIDs(ctx)
+	if len(gated) == 0 {
+		return false, err
+	}
+	list, args := in(nil, gated)
+	found, err := selectAll(ctx, l.db, itself[int], `SELECT 1 FROM (
+			SELECT sale_id, expires_at, grace_seconds FROM orders FORCE INDEX (by_due_at) WHERE due_at <= UTC_TIMESTAMP(3) AND sale_id IN `+list+` LIMIT ?
+		) due STRAIGHT_JOIN sales s ON s.id = due.sale_id WHERE grace_seconds > 0 OR expires_at <= s.extended_until LIMIT 1`, append(args, MaxBatch)...)
+	return len(found) > 0, err
+}
+
 // Extend sets the time before which no deadline in a sale falls. Each order learns of it when it is next looked at.
 func (l *Ledger) Extend(ctx context.Context, id sale.ID, until time.Time) error {
 	return l.updateSale(ctx, "extended_until = ? WHERE id = ?", until, id)

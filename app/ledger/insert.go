@@ -38,8 +38,10 @@ func (v insert) time(t time.Time) insert {
 
 func (v insert) endRow() insert { return append(v[:len(v)-1], "),("...) }
 
-// exec needs at least one row.
+// String needs at least one row.
+func (v insert) String() string { return string(v[:len(v)-len(",(")]) }
+
 func (v insert) exec(ctx context.Context, tx *sqlx.Conn) error {
-	_, err := exec(ctx, tx, string(v[:len(v)-len(",(")]))
+	_, err := exec(ctx, tx, v.String())
 	return err
 }

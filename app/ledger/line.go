@@ -21,7 +21,7 @@ func (l *Ledger) changeLine(ctx context.Context, id sale.ID, work func(*sqlx.Con
 			return err
 		}
 		after = &book.Sale
-		return saveBook(ctx, tx, s, book)
+		return saveBooks(ctx, tx, folio{s, book})
 	})
 	return after, err
 }

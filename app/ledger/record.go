@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/jmoiron/sqlx"
@@ -12,82 +13,135 @@ import (
 
 // Recorded is what came of a batch of queued orders.
 type Recorded struct {
-	// Orders are as they now stand, in the order given.
+	// Orders are as they now stand, in the order given, and nil where the ledger has no such sale.
 	Orders []*sale.Order
 	// Added counts those that were new.
 	Added  int
 	Events []sale.Event
 }
 
-// Record stores a sale's queued orders and revivals once each, however often they arrive.
-func (l *Ledger) Record(ctx context.Context, id sale.ID, queued []*sale.Order) (recorded Recorded, err error) {
-	err = l.withSale(ctx, id, func(tx *sqlx.Conn, s *Stored) error {
-		book, placed, err := place(ctx, tx, s, queued)
+// An intake is one sale's share of a batch.
+type intake struct {
+	folio
+	queued, placed []*sale.Order
+}
+
+// Record stores queued orders and revivals once each, however often they arrive. They may be of many sales,
+// and normally cost the same few statements as those of one.
+func (l *Ledger) Record(ctx context.Context, queued []*sale.Order) (recorded Recorded, err error) {
+	bySale := sale.BySale(queued)
+	err = l.Transact(ctx, func(tx *sqlx.Conn) error {
+		sales, err := lockSales(ctx, tx, slices.Collect(maps.Keys(bySale)))
 		if err != nil {
 			return err
 		}
-		if err := markStaleIfMiscounted(ctx, tx, s, placed); err != nil {
+		intakes := make([]*intake, len(sales))
+		for i := range sales {
+			intakes[i] = &intake{folio: folio{before: &sales[i]}, queued: bySale[sales[i].ID]}
+		}
+		placed, err := place(ctx, tx, intakes)
+		if err != nil {
 			return err
 		}
-		if err := seat(ctx, tx, book, placed); err != nil {
+		early, err := earlyPayments(ctx, tx, placed)
+		if err != nil {
 			return err
 		}
-		if err := matchEarlyPayments(ctx, tx, book, placed); err != nil {
-			return err
-		}
-		orders := make([]*sale.Order, len(queued))
-		for i, arrived := range queued {
-			if arrived.Generation > 1 {
-				book.Revive(arrived, arrived.Epoch >= s.LoadedEpoch)
+		recorded = Recorded{Orders: make([]*sale.Order, len(queued)), Added: len(placed)}
+		folios, books := make([]folio, len(intakes)), make(map[sale.ID]*sale.Book, len(intakes))
+		for i, in := range intakes {
+			if err := in.follow(ctx, tx, early); err != nil {
+				return err
 			}
-			orders[i] = book.Order(arrived.ID)
+			folios[i], books[in.before.ID], recorded.Events = in.folio, in.book, append(recorded.Events, in.book.Events...)
 		}
-		recorded = Recorded{Orders: orders, Added: len(placed), Events: book.Events}
-		return saveBook(ctx, tx, s, book)
+		for i, arrived := range queued {
+			if book := books[arrived.ID.Sale()]; book != nil {
+				recorded.Orders[i] = book.Order(arrived.ID)
+			}
+		}
+		return saveBooks(ctx, tx, folios...)
 	})
 	return recorded, err
 }
 
 // place first assumes that every order and shopper is new, which the unique keys check for free.
 // Only when they object does it read what is there. INSERT IGNORE would lose rows and miscount units.
-func place(ctx context.Context, tx *sqlx.Conn, s *Stored, queued []*sale.Order) (*sale.Book, []*sale.Order, error) {
-	book := sale.NewBook(&s.Sale, s.Now, nil, nil)
-	placed := book.Place(queued)
+func place(ctx context.Context, tx *sqlx.Conn, intakes []*intake) (placed []*sale.Order, err error) {
+	for _, in := range intakes {
+		placed = append(placed, in.placeBeside(nil)...)
+	}
 	// A rejection is believed only on the full facts: a repeat in the batch may have taken its units.
 	if !slices.ContainsFunc(placed, isRejected) {
-		if err := insertOrders(ctx, tx, s.ID, placed); !isMySQLError(err, errDuplicateKey) {
-			return book, placed, err
+		if err := insertOrders(ctx, tx, intakes); !isMySQLError(err, errDuplicateKey) {
+			return placed, err
 		}
 	}
-
-	orderIDs, shopperIDs := make([]sale.OrderID, len(queued)), make([]string, len(queued))
-	for i := range queued {
-		orderIDs[i], shopperIDs[i] = queued[i].ID, queued[i].Shopper.ID
+	placed = nil
+	for _, in := range intakes {
+		known, err := in.readKnown(ctx, tx)
+		if err != nil {
+			return nil, err
+		}
+		placed = append(placed, in.placeBeside(known)...)
 	}
-	recorded, err := ordersByID(ctx, tx, s.ID, orderIDs)
-	if err != nil {
-		return nil, nil, err
-	}
-	live, err := liveOrdersOf(ctx, tx, s.ID, shopperIDs)
-	if err != nil {
-		return nil, nil, err
-	}
-	book = sale.NewBook(&s.Sale, s.Now, append(recorded, live...), nil)
-	placed = book.Place(queued)
-	return book, placed, insertOrders(ctx, tx, s.ID, placed)
+	return placed, insertOrders(ctx, tx, intakes)
 }
 
-func insertOrders(ctx context.Context, tx *sqlx.Conn, id sale.ID, orders []*sale.Order) error {
-	if len(orders) == 0 {
+func (in *intake) placeBeside(known []sale.Order) []*sale.Order {
+	in.book = sale.NewBook(&in.before.Sale, in.before.Now, known, nil)
+	in.placed = in.book.Place(in.queued)
+	return in.placed
+}
+
+// readKnown reads those of the orders that are recorded, and what their shoppers hold.
+func (in *intake) readKnown(ctx context.Context, tx *sqlx.Conn) ([]sale.Order, error) {
+	orderIDs, shopperIDs := make([]sale.OrderID, len(in.queued)), make([]string, len(in.queued))
+	for i, order := range in.queued {
+		orderIDs[i], shopperIDs[i] = order.ID, order.Shopper.ID
+	}
+	recorded, err := ordersByID(ctx, tx, in.before.ID, orderIDs)
+	if err != nil {
+		return nil, err
+	}
+	live, err := liveOrdersOf(ctx, tx, in.before.ID, shopperIDs)
+	return append(recorded, live...), err
+}
+
+// follow does all that comes of placing the orders.
+func (in *intake) follow(ctx context.Context, tx *sqlx.Conn, early []sale.Payment) error {
+	if err := markStaleIfMiscounted(ctx, tx, in.before, in.placed); err != nil {
+		return err
+	}
+	if err := seat(ctx, tx, in.book, in.placed); err != nil {
+		return err
+	}
+	in.book.MatchEarly(in.placed, early)
+	for _, arrived := range in.queued {
+		if arrived.Generation > 1 {
+			in.book.Revive(arrived, arrived.Epoch >= in.before.LoadedEpoch)
+		}
+	}
+	return nil
+}
+
+func insertOrders(ctx context.Context, tx *sqlx.Conn, intakes []*intake) error {
+	count := 0
+	for _, in := range intakes {
+		count += len(in.placed)
+	}
+	if count == 0 {
 		return nil
 	}
 	rows := newInsert(`orders (sale_id, id, shopper_id, shopper_source, sku, quantity, amount, currency, metadata,
-		created_at, expires_at, offered, epoch, status)`, len(orders))
-	// In the order of the primary key, InnoDB appends to one page and leaves it full.
-	for _, o := range slices.SortedFunc(slices.Values(orders), func(a, b *sale.Order) int { return cmp.Compare(a.ID, b.ID) }) {
-		rows = rows.number(int64(id)).text(string(o.ID)).text(o.Shopper.ID).text(string(o.Shopper.Source)).
-			text(o.SKU).number(o.Quantity).number(o.Amount).text(o.Currency).text(string(o.Metadata)).
-			time(o.CreatedAt).time(o.ExpiresAt).flag(o.Offered).number(o.Epoch).text(string(o.Status)).endRow()
+		created_at, expires_at, offered, epoch, status)`, count)
+	for _, in := range intakes {
+		// In the order of the primary key, InnoDB appends to one page and leaves it full.
+		for _, o := range slices.SortedFunc(slices.Values(in.placed), func(a, b *sale.Order) int { return cmp.Compare(a.ID, b.ID) }) {
+			rows = rows.number(int64(in.before.ID)).text(string(o.ID)).text(o.Shopper.ID).text(string(o.Shopper.Source)).
+				text(o.SKU).number(o.Quantity).number(o.Amount).text(o.Currency).text(string(o.Metadata)).
+				time(o.CreatedAt).time(o.ExpiresAt).flag(o.Offered).number(o.Epoch).text(string(o.Status)).endRow()
+		}
 	}
 	return rows.exec(ctx, tx)
 }
@@ -108,16 +162,14 @@ func markStaleIfMiscounted(ctx context.Context, tx *sqlx.Conn, s *Stored, placed
 	return err
 }
 
-// matchEarlyPayments reads a range, which costs one index probe since a batch's ids are close in time.
-func matchEarlyPayments(ctx context.Context, tx *sqlx.Conn, book *sale.Book, placed []*sale.Order) error {
+// earlyPayments reads a range, which costs one index probe since a batch's ids are close in time.
+func earlyPayments(ctx context.Context, tx *sqlx.Conn, placed []*sale.Order) ([]sale.Payment, error) {
 	if len(placed) == 0 {
-		return nil
+		return nil, nil
 	}
 	first, last := placed[0].ID, placed[0].ID
 	for i := range placed {
 		first, last = min(first, placed[i].ID), max(last, placed[i].ID)
 	}
-	early, err := selectPayments(ctx, tx, "WHERE status IN ('unmatched', 'refunded') AND order_id BETWEEN ? AND ? ORDER BY number", first, last)
-	book.MatchEarly(placed, early)
-	return err
+	return selectPayments(ctx, tx, "WHERE status IN ('unmatched', 'refunded') AND order_id BETWEEN ? AND ? ORDER BY number", first, last)
 }

@@ -104,11 +104,11 @@ func (r *saleRow) stored() Stored {
 	}
 }
 
-// selectSales reads sales, newest first. The source is the table, or a query on it.
+// selectSales reads sales, newest first. The source names the table as s.
 func selectSales(ctx context.Context, q sqlx.QueryerContext, columns, source, rest string, args ...any) ([]Stored, error) {
 	// STRAIGHT_JOIN makes a locking read take the sale's row before its items.
 	rows, err := selectAll(ctx, q, itself[saleRow],
-		"SELECT "+columns+" FROM "+source+" s STRAIGHT_JOIN items i ON i.sale_id = s.id "+rest, args...)
+		"SELECT "+columns+" FROM "+source+" STRAIGHT_JOIN items i ON i.sale_id = s.id "+rest, args...)
 	slices.SortFunc(rows, func(a, b saleRow) int { return cmp.Or(cmp.Compare(b.ID, a.ID), a.Position-b.Position) })
 	var sales []Stored
 	for i := range rows {
@@ -122,7 +122,7 @@ func selectSales(ctx context.Context, q sqlx.QueryerContext, columns, source, re
 }
 
 func selectSale(ctx context.Context, q sqlx.QueryerContext, columns string, id sale.ID, locking string) (*Stored, error) {
-	sales, err := selectSales(ctx, q, columns, "sales", "WHERE s.id = ?"+locking, id)
+	sales, err := selectSales(ctx, q, columns, "sales s", "WHERE s.id = ?"+locking, id)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +140,7 @@ func (l *Ledger) Sale(ctx context.Context, id sale.ID) (*Stored, error) {
 // SalesByID reads those of the sales that exist and are not deleted.
 func (l *Ledger) SalesByID(ctx context.Context, ids []sale.ID) ([]Stored, error) {
 	list, args := in(nil, ids)
-	return selectSales(ctx, l.db, saleColumns, "sales", "WHERE NOT s.deleted AND s.id IN "+list, args...)
+	return selectSales(ctx, l.db, saleColumns, "sales s", "WHERE NOT s.deleted AND s.id IN "+list, args...)
 }
 
 // A SaleQuery asks for a page of sales, newest first.
@@ -162,13 +162,13 @@ func (l *Ledger) Sales(ctx context.Context, query SaleQuery) ([]Stored, error) {
 	where.addIf(query.Current, "gate_kept = TRUE AND ends_at > ?", time.Now())
 	where.addIf(query.Shop != 0, "shop_id = ?", query.Shop)
 	where.addIf(query.After != 0, "id < ?", query.After)
-	return selectSales(ctx, l.db, saleColumns, "(SELECT id AS picked FROM sales "+where.sql+" ORDER BY id DESC LIMIT ?) page STRAIGHT_JOIN sales",
+	return selectSales(ctx, l.db, saleColumns, "(SELECT id AS picked FROM sales "+where.sql+" ORDER BY id DESC LIMIT ?) page STRAIGHT_JOIN sales s",
 		"WHERE s.id = picked", append(where.args, query.Limit)...)
 }
 
 // GatedSales reads the sales that have, or should have, keys in Redis.
 func (l *Ledger) GatedSales(ctx context.Context) ([]Stored, error) {
-	return selectSales(ctx, l.db, termColumns, "sales", "WHERE s.gate_kept = TRUE")
+	return selectSales(ctx, l.db, termColumns, "sales s", "WHERE s.gate_kept = TRUE")
 }
 
 // GatedIDs is GatedSales with only their ids.
@@ -178,5 +178,5 @@ func (l *Ledger) GatedIDs(ctx context.Context) ([]sale.ID, error) {
 
 // LinedSales reads those of the gated sales that have, or have had, a line.
 func (l *Ledger) LinedSales(ctx context.Context) ([]Stored, error) {
-	return selectSales(ctx, l.db, termColumns, "sales", "WHERE s.gate_kept = TRUE AND NOT s.deleted AND (s.line_length > 0 OR s.mode = 'draw')")
+	return selectSales(ctx, l.db, termColumns, "sales s", "WHERE s.gate_kept = TRUE AND NOT s.deleted AND (s.line_length > 0 OR s.mode = 'draw')")
 }

@@ -64,3 +64,9 @@ func (l *Ledger) withSale(ctx context.Context, id sale.ID, work func(tx *sqlx.Co
 func lockSale(ctx context.Context, tx *sqlx.Conn, id sale.ID) (*Stored, error) {
 	return selectSale(ctx, tx, termColumns, id, " FOR UPDATE")
 }
+
+// lockSales takes the rows in the order of the primary key, so that two callers cannot deadlock.
+func lockSales(ctx context.Context, tx *sqlx.Conn, ids []sale.ID) ([]Stored, error) {
+	list, args := in(nil, ids)
+	return selectSales(ctx, tx, termColumns, "sales s FORCE INDEX (PRIMARY)", "WHERE s.id IN "+list+" FOR UPDATE", args...)
+}

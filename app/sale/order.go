@@ -102,9 +102,9 @@ func (o *Order) Shipping() *Shipping {
 }
 
 // Validate checks an order that arrives from outside the process, so that the ledger can always store it.
-func (o *Order) Validate(sale ID) error {
-	if o.ID.Sale() != sale {
-		return Invalid("id", "is not the id of an order in this sale")
+func (o *Order) Validate() error {
+	if o.ID.Sale() == 0 {
+		return Invalid("id", "is not the id of an order")
 	}
 	return cmp.Or(
 		o.Shopper.Validate(),
@@ -115,6 +115,19 @@ func (o *Order) Validate(sale ID) error {
 		checkTime("created_at", o.CreatedAt), checkTime("expires_at", o.ExpiresAt),
 		checkRange("epoch", o.Epoch, 1, MaxAmount),
 	)
+}
+
+// BySale groups orders, and keeps the order within each sale.
+func BySale(orders []*Order) map[ID][]*Order {
+	groups := map[ID][]*Order{}
+	for len(orders) > 0 {
+		id, run := orders[0].ID.Sale(), 1
+		for run < len(orders) && orders[run].ID.Sale() == id {
+			run++
+		}
+		groups[id], orders = append(groups[id], orders[:run]...), orders[run:]
+	}
+	return groups
 }
 
 // An Attempt is a shopper's request to order.

@@ -10,6 +10,7 @@ import (
 
 	"seckill/app/ledger"
 	"seckill/app/openapi"
+	"seckill/app/pause"
 	"seckill/app/sale"
 )
 
@@ -46,7 +47,7 @@ func (w *worker) deliverer(ctx context.Context) {
 func (w *worker) logDeliveries(ctx context.Context, tried <-chan ledger.Delivery) {
 	for first := range tried {
 		if len(tried) < ledger.MaxBatch/2 {
-			sleep(ctx, gatherFor)
+			_ = pause.For(ctx, gatherFor)
 		}
 		deliveries := []ledger.Delivery{first}
 		for range len(tried) {

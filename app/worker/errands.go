@@ -8,6 +8,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"seckill/app/ledger"
+	"seckill/app/pause"
 	"seckill/app/sale"
 )
 
@@ -44,7 +45,7 @@ func errands[T any](
 					complaints.Do(func() {
 						w.Log.Warn("a call failed and will be tried again", "loop", name, "order_id", orderOf(errand), "error", err)
 					})
-					sleep(ctx, failurePause)
+					_ = pause.For(ctx, failurePause)
 				}
 			}
 		})
@@ -90,11 +91,4 @@ func handOut[T any](ctx context.Context, due []T, next chan<- *T) time.Duration 
 		}
 	}
 	return time.Since(began)
-}
-
-func sleep(ctx context.Context, duration time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
-	}
 }

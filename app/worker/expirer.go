@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"seckill/app/checkout"
-	"seckill/app/sale"
 	"seckill/broker"
 )
 
@@ -20,20 +19,15 @@ func (w *worker) expirer(ctx context.Context) {
 }
 
 func (w *worker) expire(ctx context.Context, bodies [][]byte) error {
-	sales := map[sale.ID]bool{}
 	var early time.Duration
 	for _, body := range bodies {
-		id, deadline, err := checkout.DecodeAlarm(body)
+		deadline, err := checkout.DecodeAlarm(body)
 		if err != nil {
 			return err
 		}
-		sales[id], early = true, max(early, time.Until(deadline))
+		early = max(early, time.Until(deadline))
 	}
 	time.Sleep(min(early, maxEarliness))
-	for id := range sales {
-		if _, err := w.Checkout.ExpireDue(ctx, id, 0); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err := w.Checkout.ExpireDue(ctx, 0)
+	return err
 }

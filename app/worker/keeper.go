@@ -9,6 +9,7 @@ import (
 
 	"seckill/app/checkout"
 	"seckill/app/ledger"
+	"seckill/app/pause"
 	"seckill/app/sale"
 )
 
@@ -45,8 +46,14 @@ func (w *worker) keeper(ctx context.Context) {
 			}
 		}
 		before = now
+		w.restAfter(ctx, gates)
 		return err
 	})
+}
+
+// restAfter keeps the looking at gates to a small share of a core, however many there are.
+func (w *worker) restAfter(ctx context.Context, gates []checkout.GateView) {
+	_ = pause.For(ctx, time.Duration(len(gates))*3*time.Millisecond)
 }
 
 // lostNoRace reports whether err is a failure, and not just another process getting there first.

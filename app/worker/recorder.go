@@ -4,14 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"seckill/app/checkout"
+	"seckill/app/pause"
 	"seckill/app/sale"
 	"seckill/broker"
 )
 
-// recorder stores the orders of create messages, merging all that wait into one transaction a sale.
+// Each sale in a transaction costs as much as several orders. So after a round with many, orders are left to gather for longer.
+const (
+	gatherPerSale = 400 * time.Microsecond
+	maxGather     = 250 * time.Millisecond
+)
+
+// recorder stores the orders of create messages, merging all that wait.
 func (w *worker) recorder(ctx context.Context) {
 	w.Broker.Consume(ctx, broker.Consumer{
 		Queue: broker.Create, Name: "recorder", Handle: w.record, Pause: 40 * time.Millisecond, OnPark: w.Metrics.Parked.Inc,
@@ -19,20 +28,20 @@ func (w *worker) recorder(ctx context.Context) {
 }
 
 func (w *worker) record(ctx context.Context, bodies [][]byte) error {
-	bySale := map[sale.ID][]*sale.Order{}
+	var orders []*sale.Order
 	for _, body := range bodies {
-		id, orders, err := checkout.DecodeCreate(body)
+		more, err := checkout.DecodeCreate(body)
 		if err != nil {
 			return err
 		}
-		bySale[id] = append(bySale[id], orders...)
+		orders = append(orders, more...)
 	}
-	for id, orders := range bySale {
-		if _, err := w.Checkout.Record(ctx, id, orders); errors.Is(err, sale.ErrNoSuchSale) {
-			return fmt.Errorf("%w: %s is not in the ledger", broker.ErrUnusable, id)
-		} else if err != nil {
-			return err
-		}
+	bySale := sale.BySale(orders)
+	if _, err := w.Checkout.Record(ctx, slices.Concat(slices.Collect(maps.Values(bySale))...)); errors.Is(err, checkout.ErrStray) {
+		return fmt.Errorf("%w: %w", broker.ErrUnusable, err)
+	} else if err != nil {
+		return err
 	}
+	_ = pause.For(ctx, min(maxGather, time.Duration(len(bySale)-1)*gatherPerSale))
 	return nil
 }

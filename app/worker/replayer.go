@@ -18,6 +18,7 @@ func (w *worker) replayer(ctx context.Context) {
 				err = errors.Join(err, w.Checkout.ReplayQueued(ctx, view.Stored.ID, view.Status.Now.Add(-replayAfter)))
 			}
 		}
+		w.restAfter(ctx, gates)
 		return err
 	})
 }

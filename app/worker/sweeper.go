@@ -2,23 +2,25 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"seckill/app/metrics"
 )
 
-// sweeper expires the orders whose alarm is lost or late, or rang while their checkout held them.
+// sweeper expires the orders whose alarm rang while something held them, and those whose alarm is lost or late.
 func (w *worker) sweeper(ctx context.Context) {
-	w.every(ctx, "sweeper", time.Second, func(ctx context.Context) error {
+	w.every(ctx, "sweeper", 500*time.Millisecond, func(ctx context.Context) error {
 		querying, cancel := context.WithTimeout(ctx, queryTimeout)
 		defer cancel()
-		sales, err := w.Ledger.SalesWithDue(querying, w.SweepDelay)
-		for _, id := range sales {
-			expired, expireErr := w.Checkout.ExpireDue(ctx, id, w.SweepDelay)
-			w.Metrics.Backstop(metrics.BackstopSweep, expired)
-			err = errors.Join(err, expireErr)
+		switch moved, err := w.Ledger.MovedDeadlineIsDue(querying); {
+		case err != nil:
+			return err
+		case moved:
+			_, err := w.Checkout.ExpireDue(ctx, 0)
+			return err
 		}
+		expired, err := w.Checkout.ExpireDue(ctx, w.SweepDelay)
+		w.Metrics.Backstop(metrics.BackstopSweep, expired)
 		return err
 	})
 }

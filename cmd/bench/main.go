@@ -27,7 +27,13 @@ type options struct {
 	Winners      int      `default:"10000" help:"Units in the draw."`
 	Streams      int      `default:"10000" help:"Open event streams."`
 	Followers    int      `default:"100000" help:"Followers of the shop."`
-	Parts        []string `default:"orders,callbacks,line,draw,streams,sign-in,reads,feed" enum:"orders,callbacks,line,draw,streams,sign-in,reads,feed" help:"What to measure."`
+	Arrivals     []int    `default:"4000,12000" help:"Requests a second in the open-loop runs."`
+	Bell         int      `default:"10000" help:"Connections that fire at once."`
+	Sales        int      `default:"1000" help:"Sales that are open at once."`
+	Due          int      `default:"200000" help:"Orders that fall due together."`
+	Live         int      `default:"1000000" help:"Live orders in the gate that is rebuilt."`
+	History      int      `default:"5000000" help:"Orders of settled sales, 500 to a sale."`
+	Parts        []string `default:"orders,arrivals,bell,callbacks,line,draw,streams,sign-in,reads,feed,sales,expiry,lone,rebuild,width" enum:"orders,arrivals,bell,callbacks,line,draw,streams,sign-in,reads,feed,sales,expiry,lone,rebuild,width" help:"What to measure."`
 	Connections  int      `default:"256"`
 	Runs         int      `default:"3" help:"Runs of each kind, of which the median counts."`
 	Million      int      `default:"1000000" help:"Shoppers in the run that measures memory; 0 leaves it out."`
@@ -73,7 +79,8 @@ func run(ctx context.Context, opts options) error {
 	}
 	parts := map[string]func(context.Context) error{
 		"orders": b.orders, "callbacks": b.callbacks, "line": b.line, "draw": b.draw, "streams": b.streams,
-		"sign-in": b.signIns, "reads": b.reads, "feed": b.feed,
+		"sign-in": b.signIns, "reads": b.reads, "feed": b.feed, "arrivals": b.arrivals, "bell": b.bell,
+		"sales": b.sales, "expiry": b.expiry, "lone": b.lone, "rebuild": b.rebuild, "width": b.width,
 	}
 	for _, part := range b.Parts {
 		if err := parts[part](ctx); err != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"seckill/app/crowd"
+	"seckill/app/devstack"
 )
 
 // maxRecording bounds the wait for the last row, so that a lost order ends the run.
@@ -22,6 +23,8 @@ type result struct {
 	accepted, recorded, answered float64 // a second
 	p99                          time.Duration
 	peakBytes                    int64
+	// cpu is each part's microseconds for one request, from the first request to the last row.
+	cpu [len(cpuParts)]float64
 }
 
 func (b *bench) measure(ctx context.Context, scenario string, s subject, shoppers, stock int) (r result, err error) {
@@ -29,6 +32,7 @@ func (b *bench) measure(ctx context.Context, scenario string, s subject, shopper
 		if _, profiles := s.(*product); profiles {
 			b.profile(t)
 		}
+		cpuBefore := b.cpuTimes(t)
 		tally, err := crowd.Send(ctx, t.target, b.Connections, t.requests)
 		if err != nil {
 			return err
@@ -39,6 +43,7 @@ func (b *bench) measure(ctx context.Context, scenario string, s subject, shopper
 			return err
 		}
 		recording := tally.Elapsed + time.Since(answeredAt)
+		cpuAfter := b.cpuTimes(t)
 		if err := errors.Join(checkRows(ctx, t.db, accepted, stock), s.audit(ctx, t)); err != nil {
 			return fmt.Errorf("%s: %w", s.name(), err)
 		}
@@ -49,11 +54,20 @@ func (b *bench) measure(ctx context.Context, scenario string, s subject, shopper
 			answered: float64(accepted+counts["409 sold_out"]) / tally.Elapsed.Seconds(),
 			p99:      tally.Percentile(99), peakBytes: t.process.PeakMemory(),
 		}
-		fmt.Printf("%-12s %-9s %6.0f answers/s %6.0f rows/s  p99 %5.1f ms  %4d MB  checked  [%s]\n",
-			scenario, s.name(), r.answered, r.recorded, millis(r.p99), r.peakBytes/1e6, tally)
+		for i := range r.cpu {
+			r.cpu[i] = 1000 * millis(cpuAfter[i]-cpuBefore[i]) / float64(shoppers)
+		}
+		fmt.Printf("%-12s %-9s %6.0f answers/s %6.0f rows/s  p99 %5.1f ms  %4d MB  µs %3.0f  checked  [%s]\n",
+			scenario, s.name(), r.answered, r.recorded, millis(r.p99), r.peakBytes/1e6, r.cpu, tally)
 		return nil
 	})
 	return r, err
+}
+
+var cpuParts = [...]string{"service", "Redis", "RabbitMQ", "MySQL", "load driver"}
+
+func (b *bench) cpuTimes(t *trial) [len(cpuParts)]time.Duration {
+	return [...]time.Duration{t.process.CPUTime(), b.stack.Redis.CPUTime(), b.stack.RabbitMQ.CPUTime(), b.stack.MySQL.CPUTime(), devstack.CPUTimeOf(os.Getpid())}
 }
 
 func awaitRows(ctx context.Context, db *sql.DB, soldQuery string, accepted int) error {

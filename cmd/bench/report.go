@@ -66,6 +66,12 @@ func (b *bench) report(ample, scarce comparison, million result) {
 	row("Orders recorded a second, first request to last row", ample, func(r result) float64 { return r.recorded })
 	row(fmt.Sprintf("Answers a second, %d units and a crowd", b.Units), scarce, func(r result) float64 { return r.answered })
 	row("p99 latency while accepting, ms", ample, func(r result) float64 { return millis(r.p99) })
+	for i, part := range cpuParts {
+		row("µs of processor time for an order: "+part, ample, func(r result) float64 { return r.cpu[i] })
+	}
+	for i, part := range cpuParts {
+		row("µs for a sold-out answer: "+part, scarce, func(r result) float64 { return r.cpu[i] })
+	}
 	_ = out.Flush()
 	if million.peakBytes > 0 {
 		fmt.Printf("\nPeak memory of the process over %d shoppers' orders and their audit: %d MB\n", b.Million, million.peakBytes/1e6)

@@ -51,6 +51,8 @@ type product struct {
 	env []string
 	// joins is set for a crowd that comes to the line of a sale in that mode. A draw starts in an hour.
 	joins sale.Mode
+	// moreSales are opened beside the first, and the crowd spreads over them all at random.
+	moreSales int
 	// signIn is nil for HS256 tokens.
 	signIn signIn
 
@@ -91,7 +93,17 @@ func newSale(starts time.Time, stock int) openapi.NewSale {
 	}
 }
 
-func (*product) soldQuery(*trial) string { return "SELECT used FROM items" }
+// openSale opens one more, with any changes to the usual terms.
+func (p *product) openSale(ctx context.Context, stock int, adjust ...func(*openapi.NewSale)) (id string, err error) {
+	change := newSale(time.Now().Add(-10*time.Minute), stock)
+	for _, a := range adjust {
+		a(&change)
+	}
+	created, err := openapi.Answer[openapi.Sale](p.client.CreateSale(ctx, &openapi.CreateSaleParams{}, change))
+	return created.ID, err
+}
+
+func (*product) soldQuery(*trial) string { return "SELECT SUM(used) FROM items" }
 
 func (p *product) audit(ctx context.Context, t *trial) error {
 	audit, err := openapi.Answer[openapi.Audit](p.client.AuditSale(ctx, p.saleID))

@@ -76,6 +76,9 @@ func (b *bench) prepare(ctx context.Context, s subject, t *trial, shoppers int) 
 		}
 	}
 	t.requests = t.each(shoppers, method, path, token, orderBody)
+	if p, ok := s.(*product); ok && p.moreSales > 0 {
+		return b.spread(ctx, p, t)
+	}
 	return nil
 }
 

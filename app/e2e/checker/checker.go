@@ -14,7 +14,7 @@ import (
 type Checker struct {
 	Journal *Journal
 	MySQL   *sqlx.DB
-	Redis   *redis.Client
+	Redis   redis.Cmdable
 	// Routes are those by which every event must have arrived.
 	Routes []Route
 }
