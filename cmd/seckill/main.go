@@ -17,6 +17,8 @@ type commands struct {
 	Serve    serveCommand    `cmd:"" help:"Run the service on your own Redis, RabbitMQ and MySQL."`
 	Dev      devCommand      `cmd:"" help:"Run the service on private servers, with a demo sale."`
 	Migrate  migrateCommand  `cmd:"" help:"Bring the MySQL schema up to date. serve does this too."`
+	Doctor   doctorCommand   `cmd:"" help:"Check the three servers' versions, durability and clocks."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
 	Token    tokenCommand    `cmd:"" help:"Print a shopper's token."`
 	Sale     saleCommands    `cmd:"" help:"Create, list, show and change sales, and extend their deadlines."`
 	Shop     shopCommands    `cmd:"" help:"Create, list, change and delete shops."`

@@ -1,0 +1,125 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+const minDiskFreeLimit = 1e9
+
+var (
+	ownQueue = regexp.MustCompile(`^seckill(-\w+)?\.(create|timeout|parked|delay\.\d+s)$`)
+	// A policy's value for these wins over a queue's own if it is lower.
+	droppingKeys = []string{"message-ttl", "expires", "delivery-limit"}
+
+	// A redirect would take the password along.
+	managementClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+)
+
+// management is the API behind RabbitMQ's management UI.
+type management struct {
+	url     string
+	account amqp.URI
+}
+
+func (m management) examine(ctx context.Context, c *chart) {
+	if _, err := m.get(ctx, "whoami", &struct{}{}); err != nil {
+		c.note(Unchecked, "management", withoutAddress(err), "See that --management-url is right, and that the user of SECKILL_AMQP_URL has the tag `monitoring`.")
+		return
+	}
+	m.examineQueues(ctx, c)
+	m.examineNodes(ctx, c)
+	c.clock = readClock(time.Second, func() (time.Time, error) {
+		header, err := m.get(ctx, "whoami", &struct{}{})
+		if err != nil {
+			return time.Time{}, err
+		}
+		return http.ParseTime(header.Get("Date"))
+	})
+	if c.clock != nil { // the server renews that header only once a second
+		c.clock.offset += time.Second / 2
+		c.clock.doubt += time.Second / 2
+	}
+}
+
+func (m management) examineQueues(ctx context.Context, c *chart) {
+	var queues []struct {
+		Name string `json:"name"`
+		// Policy is an object, or in some releases an empty list.
+		Policy any `json:"effective_policy_definition"`
+	}
+	if _, err := m.get(ctx, "queues/"+url.PathEscape(m.account.Vhost), &queues); err != nil {
+		c.note(Unchecked, "policies", withoutAddress(err), "See in the UI that no policy sets "+strings.Join(droppingKeys, ", ")+" on seckill's queues.")
+		return
+	}
+	var own int
+	var dropping []string
+	for _, queue := range queues {
+		if !ownQueue.MatchString(queue.Name) {
+			continue
+		}
+		own++
+		policy, _ := queue.Policy.(map[string]any)
+		for _, key := range droppingKeys {
+			if _, set := policy[key]; set {
+				dropping = append(dropping, key+" on "+queue.Name)
+			}
+		}
+	}
+	if own == 0 {
+		c.note(Unchecked, "policies", "seckill has no queues here yet", "Check again once seckill serve has run.")
+		return
+	}
+	c.expect(len(dropping) == 0, Danger, "policies", cmp.Or(strings.Join(dropping, ", "), "none drops messages"),
+		"Narrow the policy's pattern so that it leaves out seckill's queues: it takes orders and alarms away before they are handled.")
+}
+
+func (m management) examineNodes(ctx context.Context, c *chart) {
+	var nodes []struct {
+		Name          string `json:"name"`
+		MemoryAlarm   bool   `json:"mem_alarm"`
+		DiskAlarm     bool   `json:"disk_free_alarm"`
+		DiskFreeLimit *int64 `json:"disk_free_limit"`
+	}
+	if _, err := m.get(ctx, "nodes", &nodes); err != nil {
+		c.note(Unchecked, "nodes", withoutAddress(err), "Give the user of SECKILL_AMQP_URL the tag `monitoring`.")
+		return
+	}
+	for _, node := range nodes {
+		if node.DiskFreeLimit == nil {
+			c.note(Unchecked, "nodes", node.Name+" reports no figures", "See that the node runs, and that its metrics collector is not disabled.")
+			continue
+		}
+		c.expect(!node.MemoryAlarm && !node.DiskAlarm, Warning, "alarms", fmt.Sprintf("memory %t, disk %t on %s", node.MemoryAlarm, node.DiskAlarm, node.Name),
+			"Free memory or disk on that node: publishers are blocked, so orders go straight to MySQL.")
+		c.expect(*node.DiskFreeLimit >= minDiskFreeLimit, Warning, "disk_free_limit", fmt.Sprintf("%d MB on %s", *node.DiskFreeLimit/1e6, node.Name),
+			"Set `disk_free_limit.absolute = 2GB`: quorum queues can fill the disk before the alarm stops publishers.")
+	}
+}
+
+func (m management) get(ctx context.Context, path string, into any) (http.Header, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(m.url, "/")+"/api/"+path, nil)
+	if err != nil {
+		return nil, errors.New("the management URL is not valid")
+	}
+	request.SetBasicAuth(m.account.Username, m.account.Password)
+	response, err := managementClient.Do(request)
+	if err != nil {
+		return nil, errors.Unwrap(err) // without the URL
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the management API answers %d", response.StatusCode)
+	}
+	return response.Header, json.NewDecoder(response.Body).Decode(into)
+}

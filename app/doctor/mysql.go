@@ -1,0 +1,55 @@
+package doctor
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"seckill/app/ledger"
+)
+
+func examineMySQL(ctx context.Context, c *chart, dsn string) {
+	l, err := ledger.New(dsn)
+	if err != nil {
+		c.malformed("SECKILL_MYSQL_DSN", "user:password@tcp(host:3306)/database")
+		return
+	}
+	defer l.Close()
+	// The session's values are those that the service would get, with whatever the DSN sets.
+	var variables []struct {
+		Name  string `db:"Variable_name"`
+		Value string `db:"Value"`
+	}
+	if err := l.DB().SelectContext(ctx, &variables, "SHOW SESSION VARIABLES"); err != nil {
+		c.unreachable("SECKILL_MYSQL_DSN", err)
+		return
+	}
+	settings := map[string]string{}
+	for _, variable := range variables {
+		settings[variable.Name] = variable.Value
+	}
+
+	flushing := []string{"1"}
+	if version := settings["version"]; strings.Contains(version, "MariaDB") {
+		c.judgeVersion(mariaDBProduct, version)
+		c.apply(settings, rule{"check_constraint_checks", []string{"ON"}, Danger, "Set `check_constraint_checks = ON`: a CHECK is what refuses overselling."})
+		flushing = append(flushing, "3") // which flushes once more
+	} else {
+		c.judgeVersion(mySQLProduct, version)
+	}
+	c.apply(settings,
+		rule{"read_only", []string{"OFF"}, Danger, "Point SECKILL_MYSQL_DSN at the primary, or set `read_only = OFF`: no order can be recorded here."},
+		rule{"innodb_flush_log_at_trx_commit", flushing, Danger, "Set `innodb_flush_log_at_trx_commit = 1`: a crash can lose the last second of orders and payments."},
+		rule{"innodb_doublewrite", []string{"ON", "DETECT_AND_RECOVER"}, Warning, "Set `innodb_doublewrite = ON`, unless the storage writes whole pages atomically: a power cut can tear one."},
+	)
+	if settings["log_bin"] != "OFF" {
+		c.apply(settings,
+			rule{"sync_binlog", []string{"1"}, Danger, "Set `sync_binlog = 1`: a power cut can lose commits from the binary log, on which recovery and replicas rely."},
+			rule{"binlog_format", []string{"ROW", "MIXED"}, Danger, "Set `binlog_format = ROW`: the server refuses to log READ COMMITTED writes as statements."},
+		)
+	}
+	c.clock = readClock(time.Microsecond, func() (now time.Time, err error) {
+		err = l.DB().GetContext(ctx, &now, "SELECT UTC_TIMESTAMP(6)")
+		return now, err
+	})
+}

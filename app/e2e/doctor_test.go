@@ -1,0 +1,145 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"seckill/app/devstack"
+	"seckill/app/doctor"
+)
+
+// diagnosis gives the level of each check, by names such as "Redis version".
+type diagnosis map[string]doctor.Level
+
+// diagnose also holds every run to the exit code, to a fix for each problem, and to silence about the password.
+func diagnose(t *testing.T, tenant devstack.Tenant, password string, args ...string) diagnosis {
+	t.Helper()
+	stdout, stderr, code := seckill(t, tenant.Env(), append([]string{"doctor", "--json"}, args...)...)
+	assert.NotContains(t, stdout+stderr, password)
+	var report doctor.Report
+	require.NoError(t, json.Unmarshal([]byte(stdout), &report), stderr)
+	levels, wantCode := diagnosis{}, 0
+	for _, f := range report.Findings {
+		levels[f.Subject+" "+f.Check] = f.Level
+		assert.Equal(t, f.Level == doctor.Fine, f.Fix == "", f)
+		if f.Level == doctor.Danger {
+			wantCode = 1
+		}
+	}
+	assert.Equal(t, wantCode, code)
+	return levels
+}
+
+func (d diagnosis) includes(t *testing.T, want diagnosis) {
+	t.Helper()
+	assert.Subset(t, d, want)
+}
+
+func TestDoctorPassesGoodServersAndChangesNothing(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	diagnose(t, s.tenant, stack.Password, "--management-url", "http://"+stack.ManagementAddr).includes(t, diagnosis{
+		"Redis version": doctor.Fine, "RabbitMQ version": doctor.Fine, "MySQL version": doctor.Fine,
+		"Redis appendfsync": doctor.Fine, "MySQL innodb_flush_log_at_trx_commit": doctor.Fine, "RabbitMQ policies": doctor.Unchecked,
+		"Clocks Redis": doctor.Fine, "Clocks RabbitMQ": doctor.Fine, "Clocks this machine": doctor.Fine,
+	})
+	assert.Regexp(t, `(?s)ok +Redis +maxmemory_policy +noeviction.*Add --management-url`, succeed(t, s.tenant.Env(), "doctor"))
+
+	assert.Zero(t, s.count("SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = DATABASE()"))
+	queues, err := stack.Manage(t.Context(), http.MethodGet, "queues/"+s.tenant.Name, "")
+	require.NoError(t, err)
+	assert.JSONEq(t, "[]", string(queues))
+}
+
+func TestDoctorFindsASkewedClock(t *testing.T) {
+	t.Parallel()
+	tenant := newShop(t).tenant
+	tenant.MySQLDSN += fmt.Sprint("?timestamp=", time.Now().Add(-10*time.Second).Unix()) // sets the clock of one connection
+	diagnose(t, tenant, stack.Password, "--management-url", "http://"+stack.ManagementAddr).includes(t, diagnosis{
+		"Clocks Redis": doctor.Danger, "Clocks RabbitMQ": doctor.Warning, "Clocks this machine": doctor.Warning,
+	})
+}
+
+func TestDoctorFindsAPolicyThatDropsOrders(t *testing.T) {
+	s := openShop(t)
+	policies := func() doctor.Level {
+		return diagnose(t, s.tenant, stack.Password, "--management-url", "http://"+stack.ManagementAddr)["RabbitMQ policies"]
+	}
+	assert.Equal(t, doctor.Fine, policies())
+	_, err := stack.Manage(t.Context(), http.MethodPut, "policies/"+s.tenant.Name+"/tidy", `{"pattern": ".*", "definition": {"message-ttl": 60000}}`)
+	require.NoError(t, err)
+	eventually(t, "the UI shows the policy", func() bool {
+		queues, _ := stack.Manage(t.Context(), http.MethodGet, "queues/"+s.tenant.Name, "")
+		return strings.Contains(string(queues), "tidy")
+	})
+	assert.Equal(t, doctor.Danger, policies())
+}
+
+func TestDoctorKeepsPasswordsOutOfItsComplaints(t *testing.T) {
+	t.Parallel()
+	const password = "hunter2"
+	closed, err := devstack.FreeAddrs(1)
+	require.NoError(t, err)
+	at := func(redisAddr, amqpAddr, mysqlAddr string) devstack.Tenant {
+		return devstack.Tenant{
+			RedisURL: "redis://:" + password + "@" + redisAddr, AMQPURL: "amqp://ann:" + password + "@" + amqpAddr,
+			MySQLDSN: "ann:" + password + "@tcp(" + mysqlAddr + ")/shop",
+		}
+	}
+	for name, tenant := range map[string]devstack.Tenant{
+		"refused":   at(stack.RedisAddr, stack.AMQPAddr, stack.MySQLAddr),
+		"away":      at(closed[0], closed[0], closed[0]),
+		"malformed": {RedisURL: "redis://:" + password + "%@" + closed[0], AMQPURL: "amqp://ann:" + password + "%@" + closed[0], MySQLDSN: "ann:" + password + "/shop"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			diagnose(t, tenant, password).includes(t, diagnosis{
+				"Redis connection": doctor.Danger, "RabbitMQ connection": doctor.Danger, "MySQL connection": doctor.Danger, "Clocks Redis": doctor.Unchecked,
+			})
+		})
+	}
+	_, stderr, code := seckill(t, []string{"SECKILL_REDIS_URL=" + stack.RedisURL()}, "doctor")
+	assert.Contains(t, stderr, "SECKILL_MYSQL_DSN")
+	assert.Equal(t, 1, code)
+}
+
+func TestDoctorFindsBadSettings(t *testing.T) {
+	t.Parallel()
+	own, discard, err := devstack.StartTemporary(t.Context(), t.Output())
+	require.NoError(t, err)
+	t.Cleanup(discard)
+	tenant, err := own.AddTenant(t.Context(), "careless")
+	require.NoError(t, err)
+	client := redis.NewClient(&redis.Options{Addr: own.RedisAddr, Password: own.Password, Protocol: 2})
+	defer client.Close()
+	tell := func(command ...any) { require.NoError(t, client.Do(t.Context(), command...).Err()) }
+
+	// As on a managed server.
+	tell("ACL", "SETUSER", "managed", "on", ">"+own.Password, "+@all", "-config")
+	managed := tenant
+	managed.RedisURL = strings.Replace(tenant.RedisURL, "//:", "//managed:", 1)
+	diagnose(t, managed, own.Password).includes(t, diagnosis{"Redis appendfsync": doctor.Unchecked, "Redis maxmemory_policy": doctor.Fine})
+
+	tell("CONFIG", "SET", "appendfsync", "no", "maxmemory", "1")
+	diagnose(t, tenant, own.Password).includes(t, diagnosis{"Redis appendfsync": doctor.Warning, "Redis maxmemory": doctor.Warning})
+
+	tell("CONFIG", "SET", "appendonly", "no", "maxmemory", "1gb", "maxmemory-policy", "allkeys-lru")
+	own.MySQL.Kill()
+	own.MySQL.Command = slices.Concat(own.MySQL.Command, []string{
+		"--innodb-flush-log-at-trx-commit=2", "--log-bin=binlog", "--sync-binlog=0", "--binlog-format=STATEMENT", "--read-only", "--innodb-doublewrite=OFF",
+	})
+	require.NoError(t, own.MySQL.Start(t.Context()))
+	diagnose(t, tenant, own.Password, "--management-url", "http://"+own.ManagementAddr).includes(t, diagnosis{
+		"Redis maxmemory_policy": doctor.Danger, "Redis aof_enabled": doctor.Warning, "Redis maxmemory": doctor.Fine,
+		"MySQL innodb_flush_log_at_trx_commit": doctor.Danger, "MySQL sync_binlog": doctor.Danger, "MySQL binlog_format": doctor.Danger,
+		"MySQL read_only": doctor.Danger, "MySQL innodb_doublewrite": doctor.Warning, "RabbitMQ disk_free_limit": doctor.Warning,
+	})
+}
