@@ -1,0 +1,144 @@
+# Every process reports the state of the whole installation, hence max().
+groups:
+  - name: seckill
+    rules:
+      - alert: SeckillNotScraped
+        expr: absent(seckill_server_up)
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: No seckill process is being scraped.
+          runbook: docs/runbook.md#seckillnotscraped
+
+      - alert: SeckillProcessDown
+        expr: up{job="seckill"} == 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer scrapes."
+          runbook: docs/runbook.md#seckillprocessdown
+
+      - alert: SeckillServerAway
+        expr: max by (server) (seckill_server_up) == 0
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: No process reaches {{ $labels.server }}.
+          runbook: docs/runbook.md#seckillserveraway
+
+      - alert: SeckillProcessCutOff
+        expr: seckill_server_up == 0 and on (server) max by (server) (seckill_server_up) == 1
+        for: 2m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach {{ $labels.server }}, though others can."
+          runbook: docs/runbook.md#seckillprocesscutoff
+
+      # The count keeps one failure on a quiet night from paging.
+      - alert: SeckillRequestsFailing
+        expr: |
+          sum(rate(seckill_http_request_seconds_count{status=~"5..", route!~"/healthz|/readyz"}[2m]))
+            / sum(rate(seckill_http_request_seconds_count{route!~"/healthz|/readyz"}[2m])) > 0.05
+          and sum(increase(seckill_http_request_seconds_count{status=~"5..", route!~"/healthz|/readyz"}[2m])) > 10
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: Over 5% of requests are answered 5xx.
+          runbook: docs/runbook.md#seckillrequestsfailing
+
+      - alert: SeckillGatesClosed
+        expr: max(seckill_gates_closed) > 0
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: A sale answers 503 while it waits for a rebuild.
+          runbook: docs/runbook.md#seckillgatesclosed
+
+      - alert: SeckillBacklogOld
+        expr: max(seckill_backlog_age_seconds) > 30
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: Accepted orders are not reaching MySQL.
+          runbook: docs/runbook.md#seckillbacklogold
+
+      - alert: SeckillExpiryStalled
+        expr: max(seckill_expiry_overdue_seconds) > 60
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: Unpaid orders are not expiring, so their units stay off sale.
+          runbook: docs/runbook.md#seckillexpirystalled
+
+      - alert: SeckillExpiryLate
+        expr: histogram_quantile(0.9, sum by (le) (rate(seckill_expiry_lateness_seconds_bucket[5m]))) > 10
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: One order in ten expires over 10 s late.
+          runbook: docs/runbook.md#seckillexpirylate
+
+      # Some work after a restart or an extension is usual.
+      - alert: SeckillBackstopActing
+        expr: sum by (backstop) (increase(seckill_backstop_total[5m])) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: The {{ $labels.backstop }} backstop keeps having work to do.
+          runbook: docs/runbook.md#seckillbackstopacting
+
+      - alert: SeckillGateRebuilt
+        expr: sum(increase(seckill_gate_rebuilds_total[15m])) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: The state of a sale in Redis was rebuilt.
+          runbook: docs/runbook.md#seckillgaterebuilt
+
+      - alert: SeckillMoneyOwed
+        expr: max(seckill_payments_waiting{status="refund_due"}) > 0
+        for: 1h
+        labels: {severity: ticket}
+        annotations:
+          summary: Money has been owed back for an hour.
+          runbook: docs/runbook.md#seckillmoneyowed
+
+      - alert: SeckillMoneyUnmatched
+        expr: max(seckill_payments_waiting{status="unmatched"}) > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: A payment matches no order.
+          runbook: docs/runbook.md#seckillmoneyunmatched
+
+      - alert: SeckillMessagesParked
+        expr: max(seckill_parked_messages) > 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: Messages that no worker can use are parked.
+          runbook: docs/runbook.md#seckillmessagesparked
+
+      - alert: SeckillEventsLate
+        expr: max(seckill_events_undelivered{state="late"}) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: The shop is not taking its events.
+          runbook: docs/runbook.md#seckilleventslate
+
+      - alert: SeckillEventsFailed
+        expr: max(seckill_events_undelivered{state="failed"}) > 0
+        labels: {severity: page}
+        annotations:
+          summary: Events have used up their tries, so paid orders may not ship.
+          runbook: docs/runbook.md#seckilleventsfailed
+
+      # The series is born at the first refusal, which increase() alone would miss.
+      - alert: SeckillSMSCapReached
+        expr: |
+          sum(increase(seckill_login_codes_total{outcome="daily_cap"}[10m])) > 0
+          or sum(seckill_login_codes_total{outcome="daily_cap"} unless seckill_login_codes_total{outcome="daily_cap"} offset 10m) > 0
+        labels: {severity: page}
+        annotations:
+          summary: The login codes of the day are used up, so nobody new can sign in by phone.
+          runbook: docs/runbook.md#seckillsmscapreached

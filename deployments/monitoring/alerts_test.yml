@@ -1,0 +1,253 @@
+# For `promtool test rules`. Each value is a minute.
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: the last process goes
+    interval: 1m
+    input_series:
+      - {series: 'seckill_server_up{instance="a", server="redis"}', values: 1x4 stale}
+    alert_rule_test:
+      - {alertname: SeckillNotScraped, eval_time: 4m, exp_alerts: []}
+      - {alertname: SeckillNotScraped, eval_time: 6m, exp_alerts: []}
+      - alertname: SeckillNotScraped
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "No seckill process is being scraped.", runbook: "docs/runbook.md#seckillnotscraped"}
+
+  - name: one process of two goes
+    interval: 1m
+    input_series:
+      - {series: 'up{job="seckill", instance="a"}', values: 1 1 0x10}
+      - {series: 'up{job="seckill", instance="b"}', values: 1x12}
+      - {series: 'up{job="other", instance="c"}', values: 0x12}
+    alert_rule_test:
+      - {alertname: SeckillProcessDown, eval_time: 5m, exp_alerts: []}
+      - alertname: SeckillProcessDown
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: ticket, job: seckill, instance: a}
+            exp_annotations: {summary: "a does not answer scrapes.", runbook: "docs/runbook.md#seckillprocessdown"}
+
+  - name: one process loses Redis, and then both do
+    interval: 1m
+    input_series:
+      - {series: 'seckill_server_up{instance="a", server="redis"}', values: 0x10}
+      - {series: 'seckill_server_up{instance="b", server="redis"}', values: 1x4 0x5}
+      - {series: 'seckill_server_up{instance="a", server="mysql"}', values: 1x10}
+    alert_rule_test:
+      - {alertname: SeckillServerAway, eval_time: 4m, exp_alerts: []}
+      - alertname: SeckillServerAway
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: page, server: redis}
+            exp_annotations: {summary: "No process reaches redis.", runbook: "docs/runbook.md#seckillserveraway"}
+
+  - name: both lose Redis, and then one has it again
+    interval: 1m
+    input_series:
+      - {series: 'seckill_server_up{instance="a", server="redis"}', values: 0x10}
+      - {series: 'seckill_server_up{instance="b", server="redis"}', values: 0x4 1x5}
+    alert_rule_test:
+      - {alertname: SeckillProcessCutOff, eval_time: 4m, exp_alerts: []}
+      - alertname: SeckillProcessCutOff
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: ticket, server: redis, instance: a}
+            exp_annotations: {summary: "a cannot reach redis, though others can.", runbook: "docs/runbook.md#seckillprocesscutoff"}
+
+  - name: probes fail, then a small share of purchases, then a large one
+    interval: 1m
+    input_series:
+      - {series: 'seckill_http_request_seconds_count{route="/readyz", status="503"}', values: 0+600x15}
+      - {series: 'seckill_http_request_seconds_count{route="/v1/sales/:id/orders", status="409"}', values: 0+1000x15}
+      - {series: 'seckill_http_request_seconds_count{route="/v1/sales/:id/orders", status="503"}', values: 0+20x8 400+200x6}
+    alert_rule_test:
+      - {alertname: SeckillRequestsFailing, eval_time: 7m, exp_alerts: []}
+      - alertname: SeckillRequestsFailing
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "Over 5% of requests are answered 5xx.", runbook: "docs/runbook.md#seckillrequestsfailing"}
+
+  - name: a few requests fail on a quiet night, and then many
+    interval: 1m
+    input_series:
+      - {series: 'seckill_http_request_seconds_count{route="/v1/sales", status="503"}', values: 0+1x8 100+100x6}
+    alert_rule_test:
+      - {alertname: SeckillRequestsFailing, eval_time: 7m, exp_alerts: []}
+      - alertname: SeckillRequestsFailing
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "Over 5% of requests are answered 5xx.", runbook: "docs/runbook.md#seckillrequestsfailing"}
+
+  - name: a quick rebuild, and then none
+    interval: 1m
+    input_series:
+      - {series: 'seckill_gates_closed', values: 0 1 0 0 1x4}
+    alert_rule_test:
+      - {alertname: SeckillGatesClosed, eval_time: 1m, exp_alerts: []}
+      - {alertname: SeckillGatesClosed, eval_time: 2m, exp_alerts: []}
+      - alertname: SeckillGatesClosed
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "A sale answers 503 while it waits for a rebuild.", runbook: "docs/runbook.md#seckillgatesclosed"}
+
+  - name: a short backlog in two processes, and then a long one
+    interval: 1m
+    input_series:
+      - {series: 'seckill_backlog_age_seconds{instance="a"}', values: 20x4 60+60x4}
+      - {series: 'seckill_backlog_age_seconds{instance="b"}', values: 20x4 60+60x4}
+    alert_rule_test:
+      - {alertname: SeckillBacklogOld, eval_time: 4m, exp_alerts: []}
+      - alertname: SeckillBacklogOld
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "Accepted orders are not reaching MySQL.", runbook: "docs/runbook.md#seckillbacklogold"}
+
+  - name: the workers stop
+    interval: 1m
+    input_series:
+      - {series: 'seckill_expiry_overdue_seconds', values: 3x4 63+60x4}
+    alert_rule_test:
+      - {alertname: SeckillExpiryStalled, eval_time: 4m, exp_alerts: []}
+      - alertname: SeckillExpiryStalled
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "Unpaid orders are not expiring, so their units stay off sale.", runbook: "docs/runbook.md#seckillexpirystalled"}
+
+  - name: expiry is prompt, and then slow
+    interval: 1m
+    input_series:
+      - {series: 'seckill_expiry_lateness_seconds_bucket{le="1"}', values: 0+100x15 1500x20}
+      - {series: 'seckill_expiry_lateness_seconds_bucket{le="10"}', values: 0+100x15 1500x20}
+      - {series: 'seckill_expiry_lateness_seconds_bucket{le="30"}', values: 0+100x36}
+      - {series: 'seckill_expiry_lateness_seconds_bucket{le="+Inf"}', values: 0+100x36}
+    alert_rule_test:
+      - {alertname: SeckillExpiryLate, eval_time: 15m, exp_alerts: []}
+      - alertname: SeckillExpiryLate
+        eval_time: 33m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations: {summary: "One order in ten expires over 10 s late.", runbook: "docs/runbook.md#seckillexpirylate"}
+
+  - name: one backstop acts once, and another goes on
+    interval: 1m
+    input_series:
+      - {series: 'seckill_backstop_total{backstop="sweep"}', values: 0 0 50x20}
+      - {series: 'seckill_backstop_total{backstop="replay"}', values: 0+5x22}
+    alert_rule_test:
+      - {alertname: SeckillBackstopActing, eval_time: 10m, exp_alerts: []}
+      - alertname: SeckillBackstopActing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: ticket, backstop: replay}
+            exp_annotations: {summary: "The replay backstop keeps having work to do.", runbook: "docs/runbook.md#seckillbackstopacting"}
+
+  - name: a rebuild is told of for a quarter of an hour
+    interval: 1m
+    input_series:
+      - {series: 'seckill_gate_rebuilds_total', values: 0x4 1x25}
+    alert_rule_test:
+      - {alertname: SeckillGateRebuilt, eval_time: 4m, exp_alerts: []}
+      - {alertname: SeckillGateRebuilt, eval_time: 25m, exp_alerts: []}
+      - alertname: SeckillGateRebuilt
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations: {summary: "The state of a sale in Redis was rebuilt.", runbook: "docs/runbook.md#seckillgaterebuilt"}
+
+  - name: a refund is made, and a later one is not
+    interval: 1m
+    input_series:
+      - {series: 'seckill_payments_waiting{status="refund_due"}', values: 1x30 0x9 1x70}
+      - {series: 'seckill_payments_waiting{status="unmatched"}', values: 1x110}
+    alert_rule_test:
+      - {alertname: SeckillMoneyOwed, eval_time: 70m, exp_alerts: []}
+      - alertname: SeckillMoneyOwed
+        eval_time: 105m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations: {summary: "Money has been owed back for an hour.", runbook: "docs/runbook.md#seckillmoneyowed"}
+
+  - name: a payment waits for its order, and a later one has none
+    interval: 1m
+    input_series:
+      - {series: 'seckill_payments_waiting{status="unmatched"}', values: 1 1 0x9 1x15}
+      - {series: 'seckill_payments_waiting{status="refund_due"}', values: 1x27}
+    alert_rule_test:
+      - {alertname: SeckillMoneyUnmatched, eval_time: 15m, exp_alerts: []}
+      - alertname: SeckillMoneyUnmatched
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations: {summary: "A payment matches no order.", runbook: "docs/runbook.md#seckillmoneyunmatched"}
+
+  - name: a message is parked
+    interval: 1m
+    input_series:
+      - {series: 'seckill_parked_messages', values: 0x9 1x10}
+    alert_rule_test:
+      - {alertname: SeckillMessagesParked, eval_time: 9m, exp_alerts: []}
+      - alertname: SeckillMessagesParked
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations: {summary: "Messages that no worker can use are parked.", runbook: "docs/runbook.md#seckillmessagesparked"}
+
+  - name: the receiver catches up, and later dies
+    interval: 1m
+    input_series:
+      - {series: 'seckill_events_undelivered{state="late"}', values: 900x5 0x9 3x20}
+      - {series: 'seckill_events_undelivered{state="failed"}', values: 1x36}
+    alert_rule_test:
+      - {alertname: SeckillEventsLate, eval_time: 20m, exp_alerts: []}
+      - alertname: SeckillEventsLate
+        eval_time: 33m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations: {summary: "The shop is not taking its events.", runbook: "docs/runbook.md#seckilleventslate"}
+
+  - name: an event uses up its tries
+    interval: 1m
+    input_series:
+      - {series: 'seckill_events_undelivered{state="failed"}', values: 0x4 1x3}
+      - {series: 'seckill_events_undelivered{state="late"}', values: 1x8}
+    alert_rule_test:
+      - {alertname: SeckillEventsFailed, eval_time: 4m, exp_alerts: []}
+      - alertname: SeckillEventsFailed
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "Events have used up their tries, so paid orders may not ship.", runbook: "docs/runbook.md#seckilleventsfailed"}
+
+  - name: the very first refusal
+    interval: 1m
+    input_series:
+      - {series: 'seckill_login_codes_total{outcome="daily_cap"}', values: _x5 1x20}
+      - {series: 'seckill_login_codes_total{outcome="sent"}', values: 0+9x25}
+    alert_rule_test:
+      - {alertname: SeckillSMSCapReached, eval_time: 4m, exp_alerts: []}
+      - {alertname: SeckillSMSCapReached, eval_time: 20m, exp_alerts: []}
+      - alertname: SeckillSMSCapReached
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "The login codes of the day are used up, so nobody new can sign in by phone.", runbook: "docs/runbook.md#seckillsmscapreached"}
+
+  - name: refusals on a later day
+    interval: 1m
+    input_series:
+      - {series: 'seckill_login_codes_total{outcome="daily_cap"}', values: 7x20 8x5}
+    alert_rule_test:
+      - {alertname: SeckillSMSCapReached, eval_time: 19m, exp_alerts: []}
+      - alertname: SeckillSMSCapReached
+        eval_time: 23m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "The login codes of the day are used up, so nobody new can sign in by phone.", runbook: "docs/runbook.md#seckillsmscapreached"}
