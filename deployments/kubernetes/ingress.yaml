@@ -1,0 +1,18 @@
+# It takes the cluster's default ingress class, which must not buffer the event streams.
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: api
+spec:
+  tls:
+    - {hosts: [drops.shop.example], secretName: seckill-tls}
+  rules:
+    - host: drops.shop.example
+      http:
+        paths:
+          - path: /
+            pathType: Prefix
+            backend:
+              service:
+                name: api
+                port: {name: http}

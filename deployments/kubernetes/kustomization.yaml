@@ -1,0 +1,15 @@
+# It needs a Secret named seckill, and three servers of your own: see docs/deploying.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: seckill
+resources: [namespace.yaml, api.yaml, worker.yaml, ingress.yaml, network-policy.yaml]
+
+images:
+  - {name: seckill, newName: seckill, newTag: set-me}
+
+configMapGenerator:
+  - name: seckill
+    literals:
+      # The addresses of the ingress controller's pods. Set it to your cluster's pod range:
+      # network-policy.yaml keeps the other pods in that range away from the API.
+      - SECKILL_TRUSTED_PROXIES=10.244.0.0/16
