@@ -9,10 +9,16 @@ WEB_TOOLS := app/web/node_modules/.package-lock.json
 # The race detector needs a C compiler, and Go turns cgo off when it finds none.
 RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race,$(warning No C compiler: testing without the race detector))
 
-.PHONY: help run test build lint generate bench chaos
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+PREFIX ?= $(HOME)/.local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+RELEASE_FLAGS ?= -trimpath
+RELEASE_BUILD = CGO_ENABLED=0 go build $(RELEASE_FLAGS) -ldflags '-s -w -X seckill/app.version=$(VERSION)'
+
+.PHONY: help run test build install dist lint check-deployments generate bench chaos
 
 help: ## List these targets
-	@sed -n 's/^\([a-z]*\):.*## \(.*\)/\1 \2/p' $(MAKEFILE_LIST) | while read -r name text; do printf '  make %-9s %s\n' "$$name" "$$text"; done
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1 \2/p' $(MAKEFILE_LIST) | while read -r name text; do printf '  make %-18s %s\n' "$$name" "$$text"; done
 
 run: build ## Set up, and start seckill dev
 	@exec bin/seckill dev
@@ -23,6 +29,25 @@ test: ## Set up, and run the tests on real servers and in Chromium
 
 build: ## Write bin/seckill
 	CGO_ENABLED=0 go build -o bin/seckill ./cmd/seckill
+
+install: ## Put seckill in PREFIX/bin, which is ~/.local/bin by default
+	$(RELEASE_BUILD) -o bin/install/seckill ./cmd/seckill
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/install/seckill "$(DESTDIR)$(PREFIX)/bin/seckill"
+
+# git packs only what is committed, so a file of secrets beside the Compose file stays out.
+dist: ## Write release archives and their checksums to bin/dist; PLATFORMS narrows it
+	rm -rf bin/dist && mkdir -p bin/dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=seckill-$(VERSION)-$$os-$$arch; \
+		GOOS=$$os GOARCH=$$arch $(RELEASE_BUILD) -o bin/dist/seckill ./cmd/seckill; \
+		git archive --prefix=$$name/ --add-file=bin/dist/seckill -o bin/dist/$$name.tar.gz HEAD README.md CHANGELOG.md docs deployments ':!*_test.go'; \
+		rm bin/dist/seckill; \
+	done
+	cd bin/dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz > SHA256SUMS
+
+check-deployments: ## Check the alerts, dashboard, Compose file and manifests with their own tools
+	deployments/check
 
 lint: $(WEB_TOOLS) ## Check the code, the browser scripts, the tests and that generated code is up to date
 	cd app/web && npm run --silent lint
