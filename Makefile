@@ -41,7 +41,7 @@ dist: ## Write release archives and their checksums to bin/dist; PLATFORMS narro
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=seckill-$(VERSION)-$$os-$$arch; \
 		GOOS=$$os GOARCH=$$arch $(RELEASE_BUILD) -o bin/dist/seckill ./cmd/seckill; \
-		git archive --prefix=$$name/ --add-file=bin/dist/seckill -o bin/dist/$$name.tar.gz HEAD README.md CHANGELOG.md docs deployments ':!*_test.go'; \
+		git -c tar.umask=022 archive --prefix=$$name/ --add-file=bin/dist/seckill -o bin/dist/$$name.tar.gz HEAD README.md CHANGELOG.md docs deployments ':!*_test.go'; \
 		rm bin/dist/seckill; \
 	done
 	cd bin/dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz > SHA256SUMS

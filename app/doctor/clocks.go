@@ -49,11 +49,7 @@ func compareClocks(redis, rabbitmq, mysql *clock) []Finding {
 			continue
 		}
 		skew, doubt := other.clock.offset-mysql.offset, other.clock.doubt+mysql.doubt
-		side := "ahead of"
-		if skew < 0 {
-			side = "behind"
-		}
-		found := fmt.Sprintf("%s %s MySQL, give or take %s", skew.Abs().Round(time.Millisecond), side, doubt.Round(time.Millisecond))
+		found := fmt.Sprintf("%+.3f s from MySQL's, give or take %.3f", skew.Seconds(), doubt.Seconds())
 		c.expect(skew.Abs()-doubt <= maxSkew, other.level, other.name, found, synchronise+": "+other.stake)
 	}
 	return c.findings

@@ -97,7 +97,7 @@ func (m management) examineNodes(ctx context.Context, c *chart) {
 	}
 	for _, node := range nodes {
 		if node.DiskFreeLimit == nil {
-			c.note(Unchecked, "nodes", node.Name+" reports no figures", "See that the node runs, and that its metrics collector is not disabled.")
+			c.note(Unchecked, "nodes", node.Name+" reports no figures", "Ask again if it has just started. Otherwise see that it runs, with its metrics collector on.")
 			continue
 		}
 		c.expect(!node.MemoryAlarm && !node.DiskAlarm, Warning, "alarms", fmt.Sprintf("memory %t, disk %t on %s", node.MemoryAlarm, node.DiskAlarm, node.Name),

@@ -137,6 +137,10 @@ func TestDoctorFindsBadSettings(t *testing.T) {
 		"--innodb-flush-log-at-trx-commit=2", "--log-bin=binlog", "--sync-binlog=0", "--binlog-format=STATEMENT", "--read-only", "--innodb-doublewrite=OFF",
 	})
 	require.NoError(t, own.MySQL.Start(t.Context()))
+	eventually(t, "RabbitMQ has its first figures", func() bool {
+		nodes, _ := own.Manage(t.Context(), http.MethodGet, "nodes", "")
+		return strings.Contains(string(nodes), "disk_free_limit")
+	})
 	diagnose(t, tenant, own.Password, "--management-url", "http://"+own.ManagementAddr).includes(t, diagnosis{
 		"Redis maxmemory_policy": doctor.Danger, "Redis aof_enabled": doctor.Warning, "Redis maxmemory": doctor.Fine,
 		"MySQL innodb_flush_log_at_trx_commit": doctor.Danger, "MySQL sync_binlog": doctor.Danger, "MySQL binlog_format": doctor.Danger,
