@@ -15,7 +15,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 RELEASE_FLAGS ?= -trimpath
 RELEASE_BUILD = CGO_ENABLED=0 go build $(RELEASE_FLAGS) -ldflags '-s -w -X seckill/app.version=$(VERSION)'
 
-.PHONY: help run test build install dist lint check-deployments generate bench chaos
+.PHONY: help run test build install dist lint check-deployments generate bench chaos scale-out
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1 \2/p' $(MAKEFILE_LIST) | while read -r name text; do printf '  make %-18s %s\n' "$$name" "$$text"; done
@@ -76,3 +76,7 @@ SEEDS ?= 1-100
 chaos: ## Break things under load and check the promises; CHAOS and SEEDS narrow it
 	go run ./cmd/servers
 	go test -tags chaos -count=1 -timeout 2h -v ./app/e2e -run 'TestChaos($(CHAOS))' -seeds $(SEEDS)
+
+scale-out: ## Check the promises through failovers, a rolling restart and TLS; TOPOLOGY narrows it
+	go run ./cmd/servers
+	go test -tags chaos -count=1 -timeout 30m -v ./app/e2e -run 'TestTopology$(TOPOLOGY)'

@@ -22,9 +22,16 @@ type Profile struct {
 	SigningSecret string `json:"signing_secret"`
 	DemoSale      string `json:"demo_sale"`
 
-	// These are empty while it is not running.
-	URL      string `json:"url"`
-	MySQLDSN string `json:"mysql_dsn"`
+	Addresses
+}
+
+// Addresses are empty while `seckill dev` is not running.
+type Addresses struct {
+	URL           string `json:"url"`
+	RedisURL      string `json:"redis_url"`
+	AMQPURL       string `json:"amqp_url"`
+	ManagementURL string `json:"management_url"`
+	MySQLDSN      string `json:"mysql_dsn"`
 }
 
 // DevDir is the folder of `seckill dev`.

@@ -6,7 +6,10 @@ import (
 	"maps"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"seckill/app/gate"
 )
@@ -20,12 +23,21 @@ func examineRedis(ctx context.Context, c *chart, url string) {
 		return
 	}
 	defer g.Close()
-	client, _ := g.Keyspace()
+	var inTurn sync.Mutex
+	if err := g.EachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
+		inTurn.Lock()
+		defer inTurn.Unlock()
+		return examineMaster(ctx, c, master)
+	}); err != nil {
+		c.unreachable("SECKILL_REDIS_URL", err)
+	}
+}
+
+func examineMaster(ctx context.Context, c *chart, client *redis.Client) error {
 	// The service needs INFO too. It needs no CONFIG, which managed servers often refuse.
 	info, err := client.Info(ctx).Result()
 	if err != nil {
-		c.unreachable("SECKILL_REDIS_URL", err)
-		return
+		return err
 	}
 	settings := parseInfo(info)
 	maps.Copy(settings, client.ConfigGet(ctx, "appendfsync").Val())
@@ -48,6 +60,7 @@ func examineRedis(ctx context.Context, c *chart, url string) {
 		c.expect(percent <= maxMemoryPercent, Warning, "maxmemory", fmt.Sprintf("%d%% used", percent), "Raise `maxmemory`: once Redis is full, purchases are answered 503.")
 	}
 	c.clock = readClock(time.Microsecond, func() (time.Time, error) { return client.Time(ctx).Result() })
+	return nil
 }
 
 func parseInfo(info string) map[string]string {

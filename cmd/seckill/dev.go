@@ -56,7 +56,7 @@ func (c *devCommand) Run(ctx context.Context, log *slog.Logger) error {
 		stack.Stop()
 	}()
 	defer func() {
-		profile.URL, profile.MySQLDSN = "", ""
+		profile.Addresses = devstack.Addresses{}
 		_ = profile.Save(dir)
 	}()
 	return c.serve(ctx, log, stack, &profile)
@@ -79,7 +79,7 @@ func (c *devCommand) prepare(ctx context.Context, dir string) (profile devstack.
 			WebhookSecret: webhook.GenerateSecret(), SigningSecret: webhook.GenerateSecret(),
 		}
 	}
-	profile.URL, profile.MySQLDSN = "", ""
+	profile.Addresses = devstack.Addresses{}
 	return profile, programs, profile.Save(dir)
 }
 
@@ -100,7 +100,9 @@ func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *devstac
 		AdminKey: profile.AdminKey, JWTSecret: profile.JWTSecret, RabbitMQUIURL: "http://" + stack.ManagementAddr,
 	}
 	config.WebhookSecret, config.SigningSecret = cmp.Or(c.WebhookSecret, profile.WebhookSecret), cmp.Or(c.SigningSecret, profile.SigningSecret)
-	profile.URL, profile.MySQLDSN = "http://"+dialable(config.Listen), tenant.MySQLDSN
+	profile.Addresses = devstack.Addresses{
+		URL: "http://" + dialable(config.Listen), RedisURL: tenant.RedisURL, AMQPURL: tenant.AMQPURL, ManagementURL: config.RabbitMQUIURL, MySQLDSN: tenant.MySQLDSN,
+	}
 
 	sandboxed := config.CheckoutURL == "" && config.StripeKey == ""
 	if sandboxed {

@@ -3,11 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
-	"strings"
 
-	"seckill/app/devstack"
 	"seckill/app/doctor"
 )
 
@@ -33,7 +29,8 @@ Example:
 func (c *doctorCommand) Run(ctx context.Context) error {
 	servers := doctor.Servers{RedisURL: c.RedisURL, AMQPURL: c.AMQPURL, MySQLDSN: c.MySQLDSN, ManagementURL: c.ManagementURL}
 	if servers == (doctor.Servers{}) { // never a mixture, which would pass for the health of one installation
-		servers = devServers()
+		dev := runningDev()
+		servers = doctor.Servers{RedisURL: dev.RedisURL, AMQPURL: dev.AMQPURL, MySQLDSN: dev.MySQLDSN, ManagementURL: dev.ManagementURL}
 	}
 	if servers.RedisURL == "" || servers.AMQPURL == "" || servers.MySQLDSN == "" {
 		return errors.New("set SECKILL_REDIS_URL, SECKILL_AMQP_URL and SECKILL_MYSQL_DSN, or start seckill dev and set nothing")
@@ -53,27 +50,5 @@ func describeFindings(out *table, report doctor.Report) {
 		if f.Level != doctor.Fine {
 			out.row("\n%s: %s, %s\n  %s", f.Level, f.Subject, f.Check, f.Fix)
 		}
-	}
-}
-
-// devServers reads the ports of a running `seckill dev` from its servers' own settings.
-func devServers() doctor.Servers {
-	dev := runningDev()
-	dir, err := devstack.DevDir()
-	if err != nil || dev.URL == "" {
-		return doctor.Servers{}
-	}
-	address := func(server, beforePort string) string {
-		settings, _ := os.ReadFile(filepath.Join(dir, server, server+".conf"))
-		_, rest, _ := strings.Cut(string(settings), beforePort)
-		port, _, _ := strings.Cut(rest, "\n")
-		return "127.0.0.1:" + port
-	}
-	stack := devstack.Stack{
-		Config: devstack.Config{Password: dev.Password}, RedisAddr: address("redis", "port "), AMQPAddr: address("rabbitmq", "listeners.tcp.1 = 127.0.0.1:"),
-	}
-	return doctor.Servers{
-		RedisURL: stack.RedisURL(), AMQPURL: stack.AMQPURL("seckill"), MySQLDSN: dev.MySQLDSN,
-		ManagementURL: "http://" + address("rabbitmq", "management.tcp.port = "),
 	}
 }
