@@ -74,6 +74,7 @@ type server struct {
 // Serve answers on the listener until ctx ends, and then lets the requests in flight finish.
 func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	transport := newTransport(newHandler(ctx, config), config.Log)
+	transport.HeaderReceived = admitImports(config.Auth)
 	failed := make(chan error, 1)
 	go func() { failed <- transport.Serve(listener) }()
 	select {

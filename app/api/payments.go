@@ -50,7 +50,7 @@ func markPayment(c echo.Context, id string, mark func(context.Context, sale.Orde
 }
 
 func (s *server) ListPayments(c echo.Context, params openapi.ListPaymentsParams) error {
-	query := ledger.PaymentQuery{Status: valueOf(params.Status), After: valueOf(params.StartingAfter)}
+	query := ledger.PaymentQuery{Status: valueOf(params.Status), After: valueOf(params.StartingAfter), AfterProvider: valueOf(params.StartingAfterProvider)}
 	if err := cmp.Or(
 		checkChoice("status", query.Status, sale.PaymentApplied, sale.PaymentRefundDue, sale.PaymentRefunded, sale.PaymentUnmatched, sale.PaymentPending),
 		parseTime("from", params.From, &query.From), parseTime("before", params.Before, &query.Before),

@@ -130,7 +130,7 @@ func refuseUnreadable(wire *fasthttp.RequestCtx, err error) {
 	if _, overflowed := errors.AsType[*fasthttp.ErrSmallBuffer](err); overflowed {
 		refusal = sale.Refuse(sale.CodeTooLarge, fmt.Sprintf("the URL and headers are larger than %d bytes", maxHeaderBytes))
 	} else if errors.Is(err, fasthttp.ErrBodyTooLarge) {
-		refusal = sale.Refuse(sale.CodeTooLarge, fmt.Sprintf("the body is larger than %d bytes", maxBodyBytes))
+		refusal = sale.Refuse(sale.CodeTooLarge, fmt.Sprintf("the body is larger than %d bytes, or %d for an import with the right admin key", maxBodyBytes, maxImportBytes))
 	} else if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
 		refusal = sale.Invalid("request", "did not arrive in time")
 	}

@@ -79,9 +79,10 @@ type PaymentQuery struct {
 	Status sale.PaymentStatus
 	// From and Before bound the time at which they were received.
 	From, Before time.Time
-	// After is a payment's id.
-	After string
-	Limit int
+	// After is a payment's id. AfterProvider says whose, if two providers have used it.
+	After         string
+	AfterProvider sale.Provider
+	Limit         int
 }
 
 // Payments reads a page of payments, leaving out those of rehearsals.
@@ -92,7 +93,8 @@ func (l *Ledger) Payments(ctx context.Context, query PaymentQuery) ([]sale.Payme
 	where.addIf(!query.From.IsZero(), "received_at >= ?", query.From)
 	where.addIf(!query.Before.IsZero(), "received_at < ?", query.Before)
 	if query.After != "" {
-		last, err := selectAll(ctx, l.db, itself[paymentRow], "SELECT number, received_at FROM payments WHERE id = ?", query.After)
+		last, err := selectAll(ctx, l.db, itself[paymentRow], "SELECT number, received_at FROM payments WHERE id = ? AND ? IN ('', provider)",
+			query.After, query.AfterProvider)
 		if err != nil {
 			return nil, err
 		}

@@ -28,20 +28,24 @@ func (l *Ledger) CreateSale(ctx context.Context, s *sale.Sale, request Idempoten
 		if id, err = earlierSale(ctx, tx, request); id != 0 || err != nil {
 			return err
 		}
-		result, err := tx.ExecContext(ctx,
-			"INSERT INTO sales SET test = ?, mode = ?, draw_seed = ?, idempotency_key = NULLIF(?, _binary''), request_digest = ?, "+saleAssignments,
-			append([]any{s.Test, s.Mode, s.Line.Seed[:], []byte(request.Key), request.Digest}, saleValues(s)...)...)
-		if err != nil {
-			return err
-		}
-		number, err := result.LastInsertId()
-		if err != nil {
-			return err
-		}
-		id = sale.ID(number)
-		return saveItems(ctx, tx, id, s.Items)
+		id, err = insertSale(ctx, tx, s, request)
+		return err
 	})
 	return id, refuseUnknownShop(err)
+}
+
+func insertSale(ctx context.Context, tx *sqlx.Conn, s *sale.Sale, request Idempotency) (sale.ID, error) {
+	result, err := tx.ExecContext(ctx,
+		"INSERT INTO sales SET test = ?, mode = ?, draw_seed = ?, idempotency_key = NULLIF(?, _binary''), request_digest = ?, "+saleAssignments,
+		append([]any{s.Test, s.Mode, s.Line.Seed[:], []byte(request.Key), request.Digest}, saleValues(s)...)...)
+	if err != nil {
+		return 0, err
+	}
+	number, err := result.LastInsertId()
+	if err != nil {
+		return 0, err
+	}
+	return sale.ID(number), saveItems(ctx, tx, sale.ID(number), s.Items)
 }
 
 func refuseUnknownShop(err error) error {

@@ -248,6 +248,45 @@ type HistoryEntry struct {
 	Version   int64          `json:"version"`
 }
 
+// Import defines model for Import.
+type Import struct {
+	// DryRun Make every check and store nothing.
+	DryRun bool `json:"dry_run,omitempty"`
+
+	// Sales With at most 5000 items in all.
+	Sales []NewSale `json:"sales"`
+}
+
+// ImportProblem defines model for ImportProblem.
+type ImportProblem struct {
+	// Detail It reads on from the name of the field.
+	Detail string `json:"detail"`
+
+	// Field Example: items[2].stock
+	Field string `json:"field"`
+
+	// Sale Its place in the request, from 0.
+	Sale int `json:"sale"`
+}
+
+// ImportReport defines model for ImportReport.
+type ImportReport struct {
+	OK       bool            `json:"ok"`
+	Problems []ImportProblem `json:"problems"`
+
+	// Sales In the order of the request, or empty if there are problems.
+	Sales []ImportedSale `json:"sales"`
+}
+
+// ImportedSale defines model for ImportedSale.
+type ImportedSale struct {
+	// ID Left out for a new sale in a dry run.
+	ID string `json:"id,omitempty"`
+
+	// New False if an earlier import created it.
+	New bool `json:"new"`
+}
+
 // Item defines model for Item.
 type Item struct {
 	// Available May be up to a second old.
@@ -777,7 +816,10 @@ type ListPaymentsParams struct {
 
 	// Before Received before this.
 	Before *TimeText `form:"before,omitempty" json:"before,omitempty"`
-	Limit  *Limit    `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// StartingAfterProvider The provider of `starting_after`, since two can use the same id.
+	StartingAfterProvider *Provider `form:"starting_after_provider,omitempty" json:"starting_after_provider,omitempty"`
+	Limit                 *Limit    `form:"limit,omitempty" json:"limit,omitempty"`
 
 	// StartingAfter The id of the last entry on the page before.
 	StartingAfter *StartingAfter `form:"starting_after,omitempty" json:"starting_after,omitempty"`
@@ -871,6 +913,9 @@ type BlockShopperJSONRequestBody = NewBlock
 
 // ReplayEventsJSONRequestBody defines body for ReplayEvents for application/json ContentType.
 type ReplayEventsJSONRequestBody = ReplayRequest
+
+// ImportSalesJSONRequestBody defines body for ImportSales for application/json ContentType.
+type ImportSalesJSONRequestBody = Import
 
 // MarkPaidJSONRequestBody defines body for MarkPaid for application/json ContentType.
 type MarkPaidJSONRequestBody = PaymentNotice
@@ -1056,6 +1101,26 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
 	ReplayEvents(ctx context.Context, body ReplayEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ImportSalesWithBody Create many sales, all or none
+	//
+	// A sale is known by its shop, title and `starts_at`, so a repeat creates nothing. One that was imported before with
+	// other content is a problem. If there is any problem, `ok` is false and nothing is stored. The body may be 8 MiB.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/admin/imports (the `ImportSales` operationId).
+	ImportSalesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ImportSales Create many sales, all or none
+	//
+	// A sale is known by its shop, title and `starts_at`, so a repeat creates nothing. One that was imported before with
+	// other content is a problem. If there is any problem, `ok` is false and nothing is stored. The body may be 8 MiB.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/admin/imports (the `ImportSales` operationId).
+	ImportSales(ctx context.Context, body ImportSalesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// AdminGetOrder Read any order
 	//
@@ -1739,6 +1804,46 @@ func (c *Client) ReplayEventsWithBody(ctx context.Context, contentType string, b
 // Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
 func (c *Client) ReplayEvents(ctx context.Context, body ReplayEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewReplayEventsRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ImportSalesWithBody Create many sales, all or none
+//
+// A sale is known by its shop, title and `starts_at`, so a repeat creates nothing. One that was imported before with
+// other content is a problem. If there is any problem, `ok` is false and nothing is stored. The body may be 8 MiB.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/admin/imports (the `ImportSales` operationId).
+func (c *Client) ImportSalesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewImportSalesRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ImportSales Create many sales, all or none
+//
+// A sale is known by its shop, title and `starts_at`, so a repeat creates nothing. One that was imported before with
+// other content is a problem. If there is any problem, `ok` is false and nothing is stored. The body may be 8 MiB.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/admin/imports (the `ImportSales` operationId).
+func (c *Client) ImportSales(ctx context.Context, body ImportSalesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewImportSalesRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -3393,6 +3498,46 @@ func NewReplayEventsRequestWithBody(server string, contentType string, body io.R
 	return req, nil
 }
 
+// NewImportSalesRequest calls the generic ImportSales builder with application/json body
+func NewImportSalesRequest(server string, body ImportSalesJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewImportSalesRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewImportSalesRequestWithBody constructs an http.Request for the ImportSales method, with any body, and a specified content type
+func NewImportSalesRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/admin/imports"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewAdminGetOrderRequest constructs an http.Request for the AdminGetOrder method
 func NewAdminGetOrderRequest(server string, id ID) (*http.Request, error) {
 	var err error
@@ -3799,6 +3944,18 @@ func NewListPaymentsRequest(server string, params *ListPaymentsParams) (*http.Re
 		if params.Before != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "before", *params.Before, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: "date-time"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.StartingAfterProvider != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "starting_after_provider", *params.StartingAfterProvider, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -5937,6 +6094,26 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/admin/events/replay (the `ReplayEvents` operationId).
 	ReplayEventsWithResponse(ctx context.Context, body ReplayEventsJSONRequestBody, reqEditors ...RequestEditorFn) (*ReplayEventsResult, error)
 
+	// ImportSalesWithBodyWithResponse Create many sales, all or none
+	//
+	// A sale is known by its shop, title and `starts_at`, so a repeat creates nothing. One that was imported before with
+	// other content is a problem. If there is any problem, `ok` is false and nothing is stored. The body may be 8 MiB.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/imports (the `ImportSales` operationId).
+	ImportSalesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportSalesResult, error)
+
+	// ImportSalesWithResponse Create many sales, all or none
+	//
+	// A sale is known by its shop, title and `starts_at`, so a repeat creates nothing. One that was imported before with
+	// other content is a problem. If there is any problem, `ok` is false and nothing is stored. The body may be 8 MiB.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/admin/imports (the `ImportSales` operationId).
+	ImportSalesWithResponse(ctx context.Context, body ImportSalesJSONRequestBody, reqEditors ...RequestEditorFn) (*ImportSalesResult, error)
+
 	// AdminGetOrderWithResponse Read any order
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -6963,6 +7140,61 @@ func (r ReplayEventsResult) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ReplayEventsResult) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ImportSalesResultDefaultHeaders the declared response headers of an HTTP default response for ImportSales
+type ImportSalesResultDefaultHeaders struct {
+	RetryAfter *int
+}
+
+type ImportSalesResult struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ImportReport
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+	// HeadersDefault the parsed response headers for an HTTP default response
+	HeadersDefault *ImportSalesResultDefaultHeaders
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ImportSalesResult) GetJSON200() *ImportReport {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ImportSalesResult) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ImportSalesResult) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ImportSalesResult) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ImportSalesResult) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ImportSalesResult) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -10118,6 +10350,38 @@ func (c *ClientWithResponses) ReplayEventsWithResponse(ctx context.Context, body
 	return ParseReplayEventsResult(rsp)
 }
 
+// ImportSalesWithBodyWithResponse Create many sales, all or none
+//
+// A sale is known by its shop, title and `starts_at`, so a repeat creates nothing. One that was imported before with
+// other content is a problem. If there is any problem, `ok` is false and nothing is stored. The body may be 8 MiB.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/imports (the `ImportSales` operationId).
+func (c *ClientWithResponses) ImportSalesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportSalesResult, error) {
+	rsp, err := c.ImportSalesWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseImportSalesResult(rsp)
+}
+
+// ImportSalesWithResponse Create many sales, all or none
+//
+// A sale is known by its shop, title and `starts_at`, so a repeat creates nothing. One that was imported before with
+// other content is a problem. If there is any problem, `ok` is false and nothing is stored. The body may be 8 MiB.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/admin/imports (the `ImportSales` operationId).
+func (c *ClientWithResponses) ImportSalesWithResponse(ctx context.Context, body ImportSalesJSONRequestBody, reqEditors ...RequestEditorFn) (*ImportSalesResult, error) {
+	rsp, err := c.ImportSales(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseImportSalesResult(rsp)
+}
+
 // AdminGetOrderWithResponse Read any order
 //
 // Returns a wrapper object for the known response body format(s).
@@ -11478,6 +11742,52 @@ func ParseReplayEventsResult(rsp *http.Response) (*ReplayEventsResult, error) {
 	switch {
 	case true:
 		var headers ReplayEventsResultDefaultHeaders
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.HeadersDefault = &headers
+	}
+
+	return response, nil
+}
+
+// ParseImportSalesResult parses an HTTP response from a ImportSalesWithResponse call
+func ParseImportSalesResult(rsp *http.Response) (*ImportSalesResult, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ImportSalesResult{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ImportReport
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case true:
+		var headers ImportSalesResultDefaultHeaders
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -14054,6 +14364,9 @@ type ServerInterface interface {
 	// ReplayEvents Send events again
 	// (POST /v1/admin/events/replay)
 	ReplayEvents(ctx echo.Context) error
+	// ImportSales Create many sales, all or none
+	// (POST /v1/admin/imports)
+	ImportSales(ctx echo.Context) error
 	// AdminGetOrder Read any order
 	// (GET /v1/admin/orders/{id})
 	AdminGetOrder(ctx echo.Context, id ID) error
@@ -14381,6 +14694,15 @@ func (w *ServerInterfaceWrapper) ReplayEvents(ctx echo.Context) error {
 	return err
 }
 
+// ImportSales converts echo context to params.
+func (w *ServerInterfaceWrapper) ImportSales(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ImportSales(ctx)
+	return err
+}
+
 // AdminGetOrder converts echo context to params.
 func (w *ServerInterfaceWrapper) AdminGetOrder(ctx echo.Context) error {
 	var err error
@@ -14538,6 +14860,13 @@ func (w *ServerInterfaceWrapper) ListPayments(ctx echo.Context) error {
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "before", ctx.QueryParams(), &params.Before, runtime.BindQueryParameterOptions{Type: "string", Format: "date-time"})
 	if err != nil {
 		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter before: %s", err))
+	}
+
+	// ------------- Optional query parameter "starting_after_provider" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "starting_after_provider", ctx.QueryParams(), &params.StartingAfterProvider, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter starting_after_provider: %s", err))
 	}
 
 	// ------------- Optional query parameter "limit" -------------
@@ -15434,6 +15763,7 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.GET(options.BaseURL+"/v1/admin/demand", wrapper.GetDemand, options.OperationMiddlewares["getDemand"]...)
 	router.GET(options.BaseURL+"/v1/admin/sales", wrapper.AdminListSales, options.OperationMiddlewares["adminListSales"]...)
 	router.POST(options.BaseURL+"/v1/admin/sales", wrapper.CreateSale, options.OperationMiddlewares["createSale"]...)
+	router.POST(options.BaseURL+"/v1/admin/imports", wrapper.ImportSales, options.OperationMiddlewares["importSales"]...)
 	router.DELETE(options.BaseURL+"/v1/admin/sales/:id", wrapper.DeleteSale, options.OperationMiddlewares["deleteSale"]...)
 	router.GET(options.BaseURL+"/v1/admin/sales/:id", wrapper.AdminGetSale, options.OperationMiddlewares["adminGetSale"]...)
 	router.PATCH(options.BaseURL+"/v1/admin/sales/:id", wrapper.UpdateSale, options.OperationMiddlewares["updateSale"]...)

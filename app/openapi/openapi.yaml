@@ -550,6 +550,27 @@ paths:
       responses:
         "201": {$ref: "#/components/responses/OneSale"}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/admin/imports:
+    post:
+      tags: [admin]
+      operationId: importSales
+      summary: Create many sales, all or none
+      description: |
+        A sale is known by its shop, title and `starts_at`, so a repeat creates nothing. One that was imported before with
+        other content is a problem. If there is any problem, `ok` is false and nothing is stored. The body may be 8 MiB.
+      security: *admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Import"}
+      responses:
+        "200":
+          description: What became of each sale, or the problems.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ImportReport"}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/admin/sales/{id}:
     parameters: *id
     get:
@@ -719,6 +740,7 @@ paths:
         - {name: status, in: query, schema: {$ref: "#/components/schemas/PaymentStatus"}}
         - {name: from, in: query, description: Received at or after this., schema: {$ref: "#/components/schemas/TimeText"}}
         - {name: before, in: query, description: Received before this., schema: {$ref: "#/components/schemas/TimeText"}}
+        - {name: starting_after_provider, in: query, description: "The provider of `starting_after`, since two can use the same id.", schema: {$ref: "#/components/schemas/Provider"}}
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/StartingAfter"
       responses:
@@ -1160,6 +1182,36 @@ components:
       properties:
         data: {type: array, items: {$ref: "#/components/schemas/Sale"}}
         has_more: {type: boolean}
+    Import:
+      type: object
+      additionalProperties: false
+      required: [sales]
+      properties:
+        dry_run: {type: boolean, description: Make every check and store nothing., x-go-type-skip-optional-pointer: true}
+        sales: {type: array, minItems: 1, maxItems: 500, description: With at most 5000 items in all., items: {$ref: "#/components/schemas/NewSale"}}
+    ImportReport:
+      type: object
+      additionalProperties: false
+      required: [ok, sales, problems]
+      properties:
+        ok: {type: boolean}
+        sales: {type: array, description: "In the order of the request, or empty if there are problems.", items: {$ref: "#/components/schemas/ImportedSale"}}
+        problems: {type: array, items: {$ref: "#/components/schemas/ImportProblem"}}
+    ImportedSale:
+      type: object
+      additionalProperties: false
+      required: [new]
+      properties:
+        new: {type: boolean, description: False if an earlier import created it.}
+        id: {type: string, description: Left out for a new sale in a dry run., x-go-type-skip-optional-pointer: true}
+    ImportProblem:
+      type: object
+      additionalProperties: false
+      required: [sale, field, detail]
+      properties:
+        sale: {type: integer, description: "Its place in the request, from 0."}
+        field: {type: string, example: "items[2].stock"}
+        detail: {type: string, description: It reads on from the name of the field.}
     Extension:
       type: object
       additionalProperties: false

@@ -1,0 +1,52 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+	"github.com/valyala/fasthttp"
+
+	"seckill/app/auth"
+	"seckill/app/checkout"
+	"seckill/app/ledger"
+	"seckill/app/openapi"
+)
+
+const maxImportBytes = 8 << 20
+
+func (s *server) ImportSales(c echo.Context) error {
+	var request openapi.Import
+	if err := decodeBody(c, &request); err != nil {
+		return err
+	}
+	outcomes, problems, err := s.Checkout.ImportSales(answering(c), each(request.Sales, (*openapi.NewSale).Change), request.DryRun)
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, openapi.ImportReport{
+		OK: len(problems) == 0,
+		Sales: each(outcomes, func(outcome *ledger.Imported) openapi.ImportedSale {
+			if outcome.ID == 0 {
+				return openapi.ImportedSale{New: true}
+			}
+			return openapi.ImportedSale{New: !outcome.Earlier, ID: outcome.ID.String()}
+		}),
+		Problems: each(problems, func(problem *checkout.ImportProblem) openapi.ImportProblem {
+			return openapi.ImportProblem{Sale: problem.Sale, Field: problem.Field, Detail: problem.Complaint}
+		}),
+	})
+}
+
+// admitImports raises the body limit once the header has shown the admin key, so a stranger cannot make us buffer megabytes.
+func admitImports(verifier *auth.Verifier) func(*fasthttp.RequestHeader) fasthttp.RequestConfig {
+	return func(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+		if isImport(header) && verifier.Admin(string(header.Peek(echo.HeaderAuthorization))) == nil {
+			return fasthttp.RequestConfig{MaxRequestBodySize: maxImportBytes}
+		}
+		return fasthttp.RequestConfig{}
+	}
+}
+
+func isImport(header *fasthttp.RequestHeader) bool {
+	return string(header.RequestURI()) == "/v1/admin/imports" && header.IsPost()
+}

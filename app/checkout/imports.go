@@ -1,0 +1,115 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"seckill/app/ledger"
+	"seckill/app/sale"
+)
+
+const (
+	// importGates is how many gates an import opens itself. The keeper opens the others.
+	importGates       = 20
+	importGatesAtOnce = 4
+)
+
+// An ImportProblem is one reason why nothing was imported.
+type ImportProblem struct {
+	// Sale is a place in the list of changes.
+	Sale int
+	// Complaint reads on from the name of Field.
+	Field, Complaint string
+}
+
+// ImportSales creates those of the sales that no earlier import has. It returns an outcome for
+// each or, having stored nothing, the problems. A dry run differs only in that it never stores.
+func (s *Service) ImportSales(ctx context.Context, changes []sale.Change, dryRun bool) ([]ledger.Imported, []ImportProblem, error) {
+	if err := checkImportSize(changes); err != nil {
+		return nil, nil, err
+	}
+	sales, places, problems := draftImports(changes)
+	outcomes, err := s.ledger.ImportSales(ctx, sales, dryRun || len(problems) > 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, outcome := range outcomes {
+		if outcome.UnknownShop {
+			problems = append(problems, ImportProblem{places[i], "shop_id", "is not the id of a shop"})
+		}
+		if outcome.Differs {
+			problems = append(problems, ImportProblem{places[i], "title", fmt.Sprintf(
+				"names %s, which was imported with other content; update or delete that sale, since an import never changes one", outcome.ID)})
+		}
+	}
+	if len(problems) > 0 {
+		slices.SortStableFunc(problems, func(a, b ImportProblem) int { return a.Sale - b.Sale })
+		return nil, problems, nil
+	}
+	if !dryRun {
+		s.openImported(ctx, sales, outcomes)
+	}
+	return outcomes, nil, nil
+}
+
+func checkImportSize(changes []sale.Change) error {
+	items := 0
+	for i := range changes {
+		items += len(changes[i].Items)
+	}
+	if len(changes) == 0 || len(changes) > sale.MaxImportSales || items > sale.MaxImportItems {
+		return sale.Invalid("sales", fmt.Sprintf("must hold 1 to %d sales, with at most %d items in all", sale.MaxImportSales, sale.MaxImportItems))
+	}
+	return nil
+}
+
+// draftImports returns the sales that keep the rules, with the place of each among the changes.
+func draftImports(changes []sale.Change) (sales []sale.Import, places []int, problems []ImportProblem) {
+	now, seen := time.Now(), map[string]bool{}
+	for place, change := range changes {
+		draft, faults := sale.NewImport(change, now)
+		for _, fault := range faults {
+			problems = append(problems, ImportProblem{place, fault.Field, strings.TrimPrefix(fault.Detail, fault.Field+" ")})
+		}
+		switch {
+		case len(faults) > 0:
+		case seen[draft.Key]:
+			problems = append(problems, ImportProblem{place, "title", "appears twice with the same shop and starts_at"})
+		default:
+			sales, places, seen[draft.Key] = append(sales, draft), append(places, place), true
+		}
+	}
+	return sales, places, problems
+}
+
+// openImported opens the gates of the new sales that start first. The sales exist whether or not it succeeds.
+func (s *Service) openImported(ctx context.Context, sales []sale.Import, outcomes []ledger.Imported) {
+	var created []*sale.Sale
+	for i, outcome := range outcomes {
+		if !outcome.Earlier {
+			sales[i].ID = outcome.ID
+			created = append(created, &sales[i].Sale)
+		}
+	}
+	slices.SortStableFunc(created, func(a, b *sale.Sale) int { return a.StartsAt.Compare(b.StartsAt) })
+
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	var opening errgroup.Group
+	opening.SetLimit(importGatesAtOnce)
+	for _, one := range created[:min(len(created), importGates)] {
+		opening.Go(func() error { return errors.Join(s.awaitGate(ctx, one.ID), s.prepareDelays(ctx, one)) })
+	}
+	if err := opening.Wait(); err != nil {
+		s.log.Warn("an imported sale is not ready yet", "error", err)
+	}
+	for _, one := range created {
+		s.catalogue.forget(one.ID)
+	}
+}
