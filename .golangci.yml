@@ -65,6 +65,11 @@ linters:
             - {pkg: seckill/app/api, desc: the roles are independent}
             - {pkg: seckill/app/worker, desc: the roles are independent}
             - {pkg: seckill/app/gate, desc: Redis is reached through the use cases}
+        files:
+          files: ["**/app/salefile/*.go", "**/app/export/*.go"]
+          list-mode: lax
+          allow: [seckill/app/sale$, seckill/app/openapi]
+          deny: [{pkg: seckill, desc: files know only the rules and the API's client}]
         checker:
           files: ["**/app/e2e/checker/*.go"]
           list-mode: lax

@@ -95,7 +95,11 @@ func TestCommandsWithoutSettingsSayWhatIsMissing(t *testing.T) {
 	} {
 		_, stderr, code := seckill(t, nil, strings.Fields(command)...)
 		assert.Contains(t, stderr, setting)
-		assert.Equal(t, 1, code)
+		if command == "serve" {
+			assert.Equal(t, 1, code)
+		} else {
+			assert.Equal(t, 2, code, command)
+		}
 	}
 }
 

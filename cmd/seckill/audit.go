@@ -15,6 +15,10 @@ type auditCommand struct {
 	operator `embed:""`
 }
 
+func (*auditCommand) Help() string {
+	return "Examples:\n\n  seckill audit sale_1\n  seckill audit sale_1 --repair"
+}
+
 func (c *auditCommand) Run(ctx context.Context) error {
 	client, err := c.connect()
 	if err != nil {

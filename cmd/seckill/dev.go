@@ -28,7 +28,8 @@ type devCommand struct {
 
 func (*devCommand) Help() string {
 	return "Data and secrets are kept in the folder dev under SECKILL_HOME, which is ~/.seckill by default. Delete it to start afresh. " +
-		"A sandbox takes the payments, unless a checkout URL or a Stripe key is set. Login codes are printed, unless an SMS URL is set."
+		"A sandbox takes the payments, unless a checkout URL or a Stripe key is set. Login codes are printed, unless an SMS URL is set.\n\n" +
+		"Example:\n\n  seckill dev --listen 127.0.0.1:9000"
 }
 
 func (c *devCommand) Run(ctx context.Context, log *slog.Logger) error {

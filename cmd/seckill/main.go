@@ -3,10 +3,10 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	_ "time/tzdata" // for a machine or an image without zones
 
@@ -18,10 +18,10 @@ type commands struct {
 	Dev      devCommand      `cmd:"" help:"Run the service on private servers, with a demo sale."`
 	Migrate  migrateCommand  `cmd:"" help:"Bring the MySQL schema up to date. serve does this too."`
 	Token    tokenCommand    `cmd:"" help:"Print a shopper's token."`
-	Sale     saleCommands    `cmd:"" help:"Create, list, show and change sales, and extend their deadlines."`
+	Sale     saleCommands    `cmd:"" help:"Create, import, list, show and change sales, and extend their deadlines."`
 	Shop     shopCommands    `cmd:"" help:"Create, list, change and delete shops."`
-	Order    orderCommands   `cmd:"" help:"Show, cancel and refund orders."`
-	Payments paymentCommands `cmd:"" help:"List payments."`
+	Order    orderCommands   `cmd:"" aliases:"orders" help:"Show, cancel, refund and export orders."`
+	Payments paymentCommands `cmd:"" help:"List and export payments."`
 	Events   eventCommands   `cmd:"" help:"List and replay the events for the shop."`
 	Shopper  shopperCommands `cmd:"" help:"Find, block and unblock shoppers."`
 	Draw     drawCommands    `cmd:"" help:"Check a draw."`
@@ -41,15 +41,22 @@ func main() {
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
-	command := kong.Parse(&commands{},
+	asJSON := slices.Contains(os.Args, "--json") // read here, since a line that does not parse is answered in JSON too
+	command, err := newParser().Parse(os.Args[1:])
+	if err != nil {
+		exitWith(badUsage("%w; see --help", err), asJSON)
+	}
+	command.BindTo(ctx, (*context.Context)(nil))
+	if err := command.Run(slog.New(slog.NewTextHandler(os.Stderr, nil))); err != nil {
+		exitWith(err, asJSON)
+	}
+}
+
+func newParser() *kong.Kong {
+	return kong.Must(&commands{},
 		kong.Name("seckill"),
 		kong.Description("A flash-sale service that oversells, loses and strands nothing."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Bind(slog.New(slog.NewTextHandler(os.Stderr, nil))),
+		kong.Help(printHelp),
 	)
-	if err := command.Run(); err != nil {
-		fmt.Fprintln(os.Stderr, "seckill:", err)
-		os.Exit(1)
-	}
 }

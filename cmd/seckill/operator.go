@@ -3,13 +3,14 @@ package main
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/bojanz/currency"
 
@@ -17,7 +18,11 @@ import (
 	"seckill/app/openapi"
 )
 
-const defaultURL = "http://127.0.0.1:8080"
+const (
+	defaultURL = "http://127.0.0.1:8080"
+	// answerPatience keeps a script from waiting for ever on a service that has hung.
+	answerPatience = 2 * time.Minute
+)
 
 // operator holds the flags of every command that calls the admin API.
 type operator struct {
@@ -42,10 +47,13 @@ func (o *operator) connect() (*openapi.Client, error) {
 		o.URL, o.AdminKey = dev.URL, dev.AdminKey
 	}
 	if o.AdminKey == "" {
-		return nil, errors.New("set SECKILL_ADMIN_KEY and SECKILL_URL, or start seckill dev")
+		return nil, badUsage("set SECKILL_ADMIN_KEY and SECKILL_URL, or start seckill dev")
 	}
 	o.URL = cmp.Or(o.URL, defaultURL)
-	return openapi.NewAdminClient(o.URL, o.AdminKey)
+	if address, err := url.Parse(o.URL); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, badUsage("SECKILL_URL or --url must be like %s, and is %q", defaultURL, o.URL)
+	}
+	return openapi.NewAdminClient(o.URL, o.AdminKey, openapi.WithHTTPClient(&http.Client{Timeout: answerPatience}))
 }
 
 // call makes one request of the admin API, and shows its answer.

@@ -14,6 +14,7 @@ type orderCommands struct {
 	Cancel   orderCancelCommand   `cmd:"" help:"Cancel an unpaid order."`
 	Refund   orderRefundCommand   `cmd:"" help:"Close a paid order, and have its payment paid back."`
 	Refunded orderRefundedCommand `cmd:"" help:"Note that a payment has been paid back by other means."`
+	Export   orderExportCommand   `cmd:"" help:"Write a sale's orders as CSV or JSON Lines, newest first."`
 }
 
 type oneOrder struct {
@@ -28,6 +29,10 @@ type orderShowCommand struct {
 type orderWithHistory struct {
 	openapi.Order
 	History []openapi.HistoryEntry `json:"history"`
+}
+
+func (*orderShowCommand) Help() string {
+	return "Example:\n\n  seckill order show ord_01JNB3V5G0000020Q4T8W2XK7M"
 }
 
 func (c *orderShowCommand) Run(ctx context.Context) error {
@@ -56,6 +61,10 @@ type orderCancelCommand struct {
 	oneOrder `embed:""`
 }
 
+func (*orderCancelCommand) Help() string {
+	return "Example:\n\n  seckill order cancel ord_01JNB3V5G0000020Q4T8W2XK7M"
+}
+
 func (c *orderCancelCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) { return client.AdminCancelOrder(ctx, c.Order) }, describeOrder)
 }
@@ -64,6 +73,10 @@ type orderRefundCommand struct {
 	Restock  bool `xor:"units" required:"" help:"Put its units back on sale."`
 	WriteOff bool `xor:"units" required:"" help:"Do not sell its units again."`
 	oneOrder `embed:""`
+}
+
+func (*orderRefundCommand) Help() string {
+	return "Example:\n\n  seckill order refund ord_01JNB3V5G0000020Q4T8W2XK7M --restock"
 }
 
 func (c *orderRefundCommand) Run(ctx context.Context) error {
@@ -75,6 +88,10 @@ func (c *orderRefundCommand) Run(ctx context.Context) error {
 type orderRefundedCommand struct {
 	oneOrder `embed:""`
 	Payment  string `arg:"" help:"The payment's id."`
+}
+
+func (*orderRefundedCommand) Help() string {
+	return "Example:\n\n  seckill order refunded ord_01JNB3V5G0000020Q4T8W2XK7M pay-1"
 }
 
 func (c *orderRefundedCommand) Run(ctx context.Context) error {

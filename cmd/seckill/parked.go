@@ -21,6 +21,8 @@ type parkedListCommand struct {
 	parkedFlags `embed:""`
 }
 
+func (*parkedListCommand) Help() string { return "Example:\n\n  seckill parked list --limit 10" }
+
 func (c *parkedListCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
 		return client.ListParked(ctx, &openapi.ListParkedParams{Limit: &c.Limit})
@@ -36,6 +38,8 @@ func (c *parkedListCommand) Run(ctx context.Context) error {
 type parkedReplayCommand struct {
 	parkedFlags `embed:""`
 }
+
+func (*parkedReplayCommand) Help() string { return "Example:\n\n  seckill parked replay" }
 
 func (c *parkedReplayCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {

@@ -9,15 +9,24 @@ import (
 )
 
 type paymentCommands struct {
-	List paymentListCommand `cmd:"" help:"List payments, newest first."`
+	List   paymentListCommand   `cmd:"" help:"List payments, newest first."`
+	Export paymentExportCommand `cmd:"" help:"Write payments as CSV or JSON Lines, newest first."`
+}
+
+type paymentFilters struct {
+	Status *sale.PaymentStatus `enum:"applied,refund_due,refunded,unmatched,pending" help:"applied, refund_due, refunded, unmatched or pending."`
+	From   *bound              `placeholder:"TIME" help:"Received at or after this: a local date, a time with an offset, or one from now, such as --from=-2h."`
+	Before *bound              `placeholder:"TIME" help:"Received before this."`
+}
+
+func (f *paymentFilters) params() openapi.ListPaymentsParams {
+	return openapi.ListPaymentsParams{Status: f.Status, From: f.From.text(), Before: f.Before.text()}
 }
 
 type paymentListCommand struct {
-	Status   *sale.PaymentStatus `help:"applied, refund_due, refunded, unmatched or pending."`
-	From     *bound              `placeholder:"TIME" help:"Received at or after this: a local date, a time with an offset, or one from now, such as --from=-2h."`
-	Before   *bound              `placeholder:"TIME" help:"Received before this."`
-	paging   `embed:""`
-	operator `embed:""`
+	paymentFilters `embed:""`
+	paging         `embed:""`
+	operator       `embed:""`
 }
 
 func (*paymentListCommand) Help() string {
@@ -26,9 +35,9 @@ func (*paymentListCommand) Help() string {
 
 func (c *paymentListCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
-		return client.ListPayments(ctx, &openapi.ListPaymentsParams{
-			Status: c.Status, From: c.From.text(), Before: c.Before.text(), Limit: &c.Limit, StartingAfter: c.StartingAfter,
-		})
+		params := c.params()
+		params.Limit, params.StartingAfter = &c.Limit, c.StartingAfter
+		return client.ListPayments(ctx, &params)
 	}, func(out *table, list openapi.PaymentList) {
 		if describePayments(out, list.Data); list.HasMore {
 			out.more(list.Data[len(list.Data)-1].ID)

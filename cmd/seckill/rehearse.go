@@ -59,6 +59,10 @@ type rehearsalResult struct {
 	Problems          []string           `json:"problems"`
 }
 
+func (*rehearseCommand) Help() string {
+	return "Examples:\n\n  seckill rehearse --shoppers 20000 --units 200\n  seckill rehearse --mode draw"
+}
+
 func (c *rehearseCommand) Run(ctx context.Context) error {
 	if _, err := c.connect(); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 
 type saleCommands struct {
 	Create saleCreateCommand `cmd:"" help:"Create a sale."`
+	Import saleImportCommand `cmd:"" help:"Create sales and their items from an xlsx or CSV file."`
 	List   saleListCommand   `cmd:"" help:"List the sales, newest first."`
 	Show   saleShowCommand   `cmd:"" help:"Show a sale."`
 	Update saleUpdateCommand `cmd:"" help:"Change a sale, live or not."`
@@ -79,6 +80,8 @@ type saleShowCommand struct {
 	operator `embed:""`
 }
 
+func (*saleShowCommand) Help() string { return "Example:\n\n  seckill sale show sale_1" }
+
 func (c *saleShowCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) { return client.AdminGetSale(ctx, c.Sale) }, describeSale)
 }
@@ -86,6 +89,8 @@ func (c *saleShowCommand) Run(ctx context.Context) error {
 type saleListCommand struct {
 	operator `embed:""`
 }
+
+func (*saleListCommand) Help() string { return "Example:\n\n  seckill sale list --json" }
 
 func (c *saleListCommand) Run(ctx context.Context) error {
 	client, err := c.connect()

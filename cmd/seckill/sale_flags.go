@@ -50,7 +50,7 @@ func (f *saleFlags) change() (change openapi.SaleChange, err error) {
 	}
 	if f.Metadata != nil {
 		if err := json.Unmarshal([]byte(*f.Metadata), &change.Metadata); err != nil {
-			return change, fmt.Errorf("--metadata: %w", err)
+			return change, badUsage("--metadata: %w", err)
 		}
 	}
 	return change, nil
@@ -61,7 +61,7 @@ func seconds(flag string, duration *time.Duration) (*int64, error) {
 		return nil, nil
 	}
 	if *duration%time.Second != 0 {
-		return nil, errors.New(flag + " must be a whole number of seconds")
+		return nil, badUsage("%s must be a whole number of seconds", flag)
 	}
 	return new(int64(*duration / time.Second)), nil
 }

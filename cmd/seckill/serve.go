@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 
 	"seckill/app"
@@ -12,6 +10,8 @@ import (
 type serveCommand struct {
 	app.Config `embed:""`
 }
+
+func (*serveCommand) Help() string { return "Example:\n\n  seckill serve --role api --listen :8080" }
 
 func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) error {
 	return app.Run(ctx, c.Config, log, func() {
@@ -24,6 +24,11 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) error {
 
 type migrateCommand struct {
 	MySQLDSN string `name:"mysql-dsn" env:"SECKILL_MYSQL_DSN" help:"user:password@tcp(host:3306)/database."`
+	JSON     bool   `name:"json" help:"Print JSON."`
+}
+
+func (*migrateCommand) Help() string {
+	return "Example:\n\n  seckill migrate --mysql-dsn 'seckill:password@tcp(127.0.0.1:3306)/seckill'"
 }
 
 func (c *migrateCommand) Run(ctx context.Context, log *slog.Logger) error {
@@ -31,11 +36,13 @@ func (c *migrateCommand) Run(ctx context.Context, log *slog.Logger) error {
 		c.MySQLDSN = runningDev().MySQLDSN
 	}
 	if c.MySQLDSN == "" {
-		return errors.New("set SECKILL_MYSQL_DSN, or start seckill dev")
+		return badUsage("set SECKILL_MYSQL_DSN, or start seckill dev")
 	}
 	applied, err := app.Migrate(ctx, c.MySQLDSN, log)
-	if err == nil {
-		fmt.Printf("The schema is up to date; %d migrations were applied.\n", applied)
+	if err != nil {
+		return err
 	}
-	return err
+	return show(&operator{JSON: c.JSON}, map[string]int{"applied": applied}, func(out *table, _ map[string]int) {
+		out.row("The schema is up to date; %d migrations were applied.", applied)
+	})
 }

@@ -40,6 +40,10 @@ type blockCommand struct {
 	operator   `embed:""`
 }
 
+func (*blockCommand) Help() string {
+	return "Example:\n\n  seckill shopper block ann --reason 'buys by script'"
+}
+
 func (c *blockCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
 		return client.BlockShopper(ctx, openapi.NewBlock{ShopperID: c.Shopper, ShopperSource: c.Source, Reason: c.Reason})
@@ -53,6 +57,8 @@ type unblockCommand struct {
 	operator   `embed:""`
 }
 
+func (*unblockCommand) Help() string { return "Example:\n\n  seckill shopper unblock ann" }
+
 func (c *unblockCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
 		return client.UnblockShopper(ctx, &openapi.UnblockShopperParams{ShopperID: &c.Shopper, ShopperSource: c.Source})
@@ -63,6 +69,8 @@ type blockedCommand struct {
 	paging   `embed:""`
 	operator `embed:""`
 }
+
+func (*blockedCommand) Help() string { return "Example:\n\n  seckill shopper blocked --limit 20" }
 
 func (c *blockedCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {

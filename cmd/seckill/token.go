@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"time"
 
 	"seckill/app/auth"
@@ -14,18 +12,27 @@ type tokenCommand struct {
 	TTL       time.Duration `name:"ttl" default:"24h" help:"How long the token is good for."`
 	Claims    []string      `name:"claim" placeholder:"NAME" help:"A claim to set to true, for a sale that requires it."`
 	JWTSecret string        `name:"jwt-secret" env:"SECKILL_JWT_SECRET" help:"The service's HS256 secret."`
+	JSON      bool          `name:"json" help:"Print JSON."`
 }
+
+type issuedToken struct {
+	Token     string    `json:"token"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+func (*tokenCommand) Help() string { return "Example:\n\n  seckill token ann --ttl 1h --claim member" }
 
 func (c *tokenCommand) Run() error {
 	if c.JWTSecret == "" {
 		c.JWTSecret = runningDev().JWTSecret
 	}
 	if c.JWTSecret == "" {
-		return errors.New("set SECKILL_JWT_SECRET, or start seckill dev")
+		return badUsage("set SECKILL_JWT_SECRET, or start seckill dev")
 	}
 	if c.Shopper == "" || len(c.Shopper) > sale.MaxShopperIDBytes {
-		return fmt.Errorf("the shopper's id must be 1 to %d bytes long", sale.MaxShopperIDBytes)
+		return badUsage("the shopper's id must be 1 to %d bytes long", sale.MaxShopperIDBytes)
 	}
-	fmt.Println(auth.ShopperSigner(c.JWTSecret).Token(c.Shopper, time.Now().Add(c.TTL), c.Claims...))
-	return nil
+	expiry := time.Now().Add(c.TTL).UTC().Truncate(time.Second)
+	issued := issuedToken{auth.ShopperSigner(c.JWTSecret).Token(c.Shopper, expiry, c.Claims...), expiry}
+	return show(&operator{JSON: c.JSON}, issued, func(out *table, issued issuedToken) { out.row("%s", issued.Token) })
 }

@@ -1,0 +1,84 @@
+// Package salefile reads sales and their items from CSV or xlsx, as spreadsheets save them. It never guesses:
+// what could be read in two ways is a problem that names the option which settles it.
+package salefile
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"golang.org/x/text/encoding"
+
+	"seckill/app/openapi"
+)
+
+// MaxBytes is the size of the largest file.
+const MaxBytes = 5 << 20
+
+// Options settle what a file leaves open. Each may be left out.
+type Options struct {
+	// Zone is for times that have no offset.
+	Zone *time.Location
+	// Encoding is for text that has no byte-order mark and is not UTF-8.
+	Encoding  encoding.Encoding
+	DateOrder DateOrder
+	Decimal   DecimalMark
+	Sheet     string
+}
+
+// A File is what was read. If it has problems, it has no sales.
+type File struct {
+	Sales    []Sale
+	Problems []Problem
+	// IgnoredColumns are the headings that mean nothing to an import.
+	IgnoredColumns []string
+
+	header header
+}
+
+// A Sale is the rows that share a shop, a title and a start.
+type Sale struct {
+	openapi.NewSale
+	// Rows has the row of each item.
+	Rows []int
+	// givenIn has the first row that fills each column.
+	givenIn map[column]int
+}
+
+// Read returns an error only if the source fails. Whatever is wrong with its content is among the file's problems.
+func Read(source io.Reader, options Options) (*File, error) {
+	data, err := io.ReadAll(io.LimitReader(source, MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	found, problem := readTable(data, options)
+	if problem != nil {
+		return &File{Problems: []Problem{*problem}}, nil
+	}
+	file := &File{header: findHeader(found.rows)}
+	if file.checkHeader(); len(file.Problems) == 0 {
+		file.readSales(found, options)
+	}
+	if len(file.Problems) > 0 {
+		file.Sales = nil
+	}
+	slices.SortStableFunc(file.Problems, func(a, b Problem) int { return cmp.Compare(a.Row, b.Row) })
+	return file, nil
+}
+
+// readTable goes by the content and not the name, which a pipe lacks.
+func readTable(data []byte, options Options) (table, *Problem) {
+	switch {
+	case len(data) > MaxBytes:
+		return table{}, &Problem{Detail: fmt.Sprintf("the file is larger than the limit of %d MiB; split it", MaxBytes>>20)}
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return readWorkbook(data, options.Sheet)
+	case bytes.HasPrefix(data, []byte("\xD0\xCF\x11\xE0")):
+		return table{}, &Problem{Detail: "the file is an old .xls workbook, or has a password; save it as plain .xlsx or CSV"}
+	default:
+		return readCSV(data, options.Encoding)
+	}
+}

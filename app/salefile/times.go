@@ -1,0 +1,154 @@
+package salefile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A DateOrder says how to read a date whose year comes last.
+type DateOrder string
+
+// The orders of a date.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+var (
+	dateAndClock = regexp.MustCompile(`^(.+?)(?:T|,? |日 ?)(\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M)?) ?(.*)$`)
+	yearFirst    = regexp.MustCompile(`^(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?$`)
+	yearLast     = regexp.MustCompile(`^(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d\d)$`)
+	utcOffset    = regexp.MustCompile(`^(?:UTC|GMT)?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?$`)
+
+	spelledDates = []string{"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006", "20060102"}
+	clocks       = []string{"15:04", "15:04:05", "3:04PM", "3:04:05PM"}
+
+	errNotATime = errors.New("is not a date and time such as 2027-03-01 10:00 or 2027-03-01T10:00:00+08:00")
+	errNoZone   = errors.New("has no time zone; give one, as with --timezone Asia/Shanghai, or write an offset such as +08:00")
+)
+
+// ParseZone reads a name such as Asia/Shanghai, or an offset such as +08:00.
+func ParseZone(text string) (*time.Location, error) {
+	if zone := fixedZone(text); zone != nil {
+		return zone, nil
+	}
+	if zone, err := time.LoadLocation(text); err == nil && text != "" {
+		return zone, nil
+	}
+	return nil, fmt.Errorf("%q is neither a time zone such as Asia/Shanghai nor an offset such as +08:00", text)
+}
+
+func fixedZone(text string) *time.Location {
+	if text == "Z" || text == "UTC" || text == "GMT" {
+		return time.UTC
+	}
+	match := utcOffset.FindStringSubmatch(text)
+	if match == nil {
+		return nil
+	}
+	return time.FixedZone(text, atoi(match[1]+match[2])*3600+atoi(match[1]+cmp.Or(match[3], "0"))*60)
+}
+
+// parseTime takes a date alone as the start of that day, unless needsClock.
+func parseTime(c cell, options Options, needsClock bool) (time.Time, error) {
+	if c.kind == numberCell {
+		return time.Time{}, errors.New("is a plain number; format the cell as a date and time")
+	}
+	date, clock, offset := strings.ToUpper(strings.Join(strings.Fields(tidy(c.text)), " ")), "", ""
+	if match := dateAndClock.FindStringSubmatch(date); match != nil {
+		date, clock, offset = match[1], strings.ReplaceAll(match[2], " ", ""), match[3]
+	}
+	day, err := parseDate(date, options.DateOrder)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if clock == "" && needsClock {
+		return time.Time{}, errors.New("has no time of day, so it could be the start or the end of that day; add one, such as 23:59")
+	}
+	timeOfDay, err := parseAny(clocks, cmp.Or(clock, "0:00"))
+	if err != nil {
+		return time.Time{}, err
+	}
+	zone := options.Zone
+	if offset != "" {
+		if zone = fixedZone(offset); zone == nil {
+			return time.Time{}, fmt.Errorf("ends in %.20q, which is not an offset such as +08:00", offset)
+		}
+	}
+	if zone == nil {
+		return time.Time{}, errNoZone
+	}
+	return inZone(day.Add(timeOfDay.Sub(timeOfDay.Truncate(24*time.Hour))), zone)
+}
+
+func parseDate(text string, order DateOrder) (time.Time, error) {
+	if match := yearFirst.FindStringSubmatch(text); match != nil {
+		return calendarDay(atoi(match[1]), atoi(match[2]), atoi(match[3]))
+	}
+	match := yearLast.FindStringSubmatch(text)
+	if match == nil {
+		return parseAny(spelledDates, text)
+	}
+	first, separator, second, year := atoi(match[1]), match[2], atoi(match[3]), atoi(match[4])
+	if len(match[4]) == 2 {
+		if year += 2000; order == "" {
+			return time.Time{}, errors.New("is ambiguous, with a year of two digits; give --date-order dmy or mdy, or write it like 2027-03-01")
+		}
+	}
+	switch {
+	case order == MonthFirst, order == "" && second > 12:
+		return calendarDay(year, first, second)
+	case order == DayFirst, first > 12, first == second, separator == ".": // no locale writes month.day.year
+		return calendarDay(year, second, first)
+	default:
+		return time.Time{}, errors.New("is ambiguous: the day or the month could be first; give --date-order dmy or mdy, or write it like 2027-03-01")
+	}
+}
+
+func calendarDay(year, month, day int) (time.Time, error) {
+	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	if int(date.Month()) != month || date.Day() != day {
+		return time.Time{}, fmt.Errorf("is not in the calendar: %d has no day %d of month %d", year, day, month)
+	}
+	return date, nil
+}
+
+// inZone finds the moment at which a zone's clocks show wall. Where they change there are two, or none.
+func inZone(wall time.Time, zone *time.Location) (time.Time, error) {
+	var found time.Time
+	for _, days := range []int{-1, 1} {
+		_, offset := wall.AddDate(0, 0, days).In(zone).Zone()
+		candidate := wall.Add(-time.Duration(offset) * time.Second)
+		if _, actual := candidate.In(zone).Zone(); actual != offset {
+			continue
+		}
+		if !found.IsZero() && !found.Equal(candidate) {
+			return time.Time{}, fmt.Errorf("is ambiguous: it comes twice in %s, as the clocks go back; write its offset", zone)
+		}
+		found = candidate
+	}
+	if found.IsZero() {
+		return found, fmt.Errorf("does not exist in %s, as the clocks go forward", zone)
+	}
+	return found, nil
+}
+
+func parseAny(layouts []string, text string) (time.Time, error) {
+	for _, layout := range layouts {
+		if parsed, err := time.Parse(layout, text); err == nil {
+			return parsed, nil
+		}
+	}
+	return time.Time{}, errNotATime
+}
+
+// atoi is for the few digits that a pattern has matched.
+func atoi(digits string) int {
+	number, _ := strconv.Atoi(digits)
+	return number
+}
