@@ -44,8 +44,8 @@ func FoldTitle(title string) string {
 	return strings.Join(strings.Fields(cases.Fold().String(norm.NFKC.String(title))), " ")
 }
 
-// digest ignores the order of items, and whether a default was spelt out. Digests are stored, so
-// the names here must stay, and a new field must be left out while it has its default.
+// digest ignores the order of items, how accents are composed, and whether a default was spelt out.
+// Digests are stored, so the names here must stay, and a new field must be left out while it has its default.
 func (s *Sale) digest(visibleAtGiven bool) []byte {
 	type item struct {
 		SKU, Name    string
@@ -60,7 +60,7 @@ func (s *Sale) digest(visibleAtGiven bool) []byte {
 		Metadata                                              Metadata
 		Items                                                 []item
 	}{
-		Title: s.Title, Description: s.Description, ImageURL: s.ImageURL, Currency: s.Currency, RequiredClaim: s.RequiredClaim,
+		Title: FoldTitle(s.Title), Description: s.Description, ImageURL: s.ImageURL, Currency: s.Currency, RequiredClaim: s.RequiredClaim,
 		EndsAt: s.EndsAt.UnixMilli(), PaymentWindow: s.PaymentWindow.Milliseconds(), OfferWindow: s.OfferWindow.Milliseconds(),
 		MaxQuantity: s.MaxQuantity, MaxLapses: s.MaxLapses, Mode: s.Mode, Paused: s.Paused, Test: s.Test, Metadata: s.Metadata,
 	}
@@ -71,9 +71,9 @@ func (s *Sale) digest(visibleAtGiven bool) []byte {
 		content.Items = append(content.Items, item{i.SKU, i.Name, i.Price, i.Stock})
 	}
 	slices.SortFunc(content.Items, func(a, b item) int { return cmp.Compare(a.SKU, b.SKU) })
-	hash := sha256.New()
-	_ = json.MarshalWrite(hash, &content) // its strings were decoded from JSON
-	return hash.Sum(nil)
+	encoded, _ := json.Marshal(&content) // its strings are valid UTF-8
+	sum := sha256.Sum256(norm.NFC.Bytes(encoded))
+	return sum[:]
 }
 
 // faultsOf tries each part of a refused change on a sound sale, so that one fault does not hide the next.

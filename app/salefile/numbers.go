@@ -97,6 +97,8 @@ func parsePrice(c cell, code string, mark DecimalMark) (int64, error) {
 	switch {
 	case c.kind == dateCell:
 		return 0, errMadeDate
+	case scientific.MatchString(c.text):
+		return 0, errors.New("is in scientific notation, which drops digits; format the cell as a number and save again")
 	case parts == nil:
 		return 0, errNotANumber
 	case strings.ContainsAny(parts[1], "-("):

@@ -15,7 +15,7 @@ import (
 
 var (
 	formulaError  = regexp.MustCompile(`^#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!)$`)
-	shortenedID   = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
+	scientific    = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
 	paddedNumber  = regexp.MustCompile(`^0\d+$`)
 	errLostDigits = errors.New("is a number too long for a spreadsheet, which has dropped digits; format the cell as text and type it again")
 )
@@ -103,7 +103,7 @@ func parseText(c cell) (string, error) {
 }
 
 func parseSKU(c cell) (string, error) {
-	if shortenedID.MatchString(c.text) {
+	if scientific.MatchString(c.text) {
 		return "", errLostDigits
 	}
 	return parseText(c)
