@@ -109,7 +109,10 @@ func parseSKU(c cell) (string, error) {
 	return parseText(c)
 }
 
-func parseKeyword[T ~string](c cell) (T, error) { return T(strings.ToLower(tidy(c.text))), nil }
+func parseKeyword[T ~string](c cell) (T, error) {
+	text, err := parseText(c)
+	return T(strings.ToLower(tidy(text))), err
+}
 
 func parseCurrency(c cell) (string, error) {
 	code := strings.ToUpper(tidy(c.text))

@@ -55,7 +55,7 @@ func (t *table) cell(r row, index int) cell {
 		text = r.texts[index]
 	}
 	if t.inspect == nil {
-		return cell{text: text}
+		return cell{kind: textCell, text: text}
 	}
 	return t.inspect(r.number, index, text)
 }
