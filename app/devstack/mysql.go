@@ -44,6 +44,7 @@ func (s *Stack) startMySQL(ctx context.Context) error {
 			"--bind-address=127.0.0.1",
 			"--port=" + port(s.MySQLAddr),
 			"--socket=mysql.sock", // relative to the data, since socket paths must be short
+			"--tmpdir=" + dir,     // a server that starts deletes the temporary tables that it finds there, even another's
 			"--pid-file=mysql.pid",
 			"--skip-name-resolve",
 			"--skip-log-bin",
@@ -71,6 +72,7 @@ func (s *Stack) initMySQL(ctx context.Context, common []string, data string) err
 	}
 	// MariaDB's script splits paths at spaces, hence the relative one.
 	cmd := exec.CommandContext(ctx, program, append(slices.Clone(common), option, "--datadir=./"+filepath.Base(draft))...)
+	cmd.Env = append(os.Environ(), "TMPDIR="+filepath.Dir(draft))
 	cmd.Dir = filepath.Dir(draft)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("make MySQL's data folder: %w\n%s", err, output)

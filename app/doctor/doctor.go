@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"seckill/broker"
 )
 
 // patience outlasts the three seconds of silence with which RabbitMQ refuses a login.
@@ -26,7 +28,11 @@ func Examine(ctx context.Context, servers Servers) Report {
 	redis, rabbitmq, mysql := &chart{subject: "Redis"}, &chart{subject: "RabbitMQ"}, &chart{subject: "MySQL"}
 	var visits sync.WaitGroup
 	visits.Go(func() { examineRedis(ctx, redis, servers.RedisURL) })
-	visits.Go(func() { examineRabbitMQ(ctx, rabbitmq, servers.AMQPURL, servers.ManagementURL) })
+	visits.Go(func() {
+		for _, node := range broker.SplitURLs(servers.AMQPURL) {
+			examineRabbitMQ(ctx, rabbitmq, node, servers.ManagementURL)
+		}
+	})
 	visits.Go(func() { examineMySQL(ctx, mysql, servers.MySQLDSN) })
 	visits.Wait()
 

@@ -13,6 +13,8 @@ type actionsCommand struct {
 	operator `embed:""`
 }
 
+func (*actionsCommand) Help() string { return "Example:\n\n  seckill actions sale_1 --limit 20" }
+
 func (c *actionsCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
 		return client.ListActions(ctx, &openapi.ListActionsParams{Subject: c.Subject, Limit: &c.Limit, StartingAfter: c.StartingAfter})

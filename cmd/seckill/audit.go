@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"seckill/app/openapi"
+	"seckill/app/sale"
 )
 
 var errProblems = errors.New("the audit found problems")
@@ -13,6 +14,10 @@ type auditCommand struct {
 	Sale     string `arg:"" help:"The sale's id."`
 	Repair   bool   `help:"First rebuild the sale's state in Redis from MySQL. Purchases get 503 for the seconds that it takes."`
 	operator `embed:""`
+}
+
+func (*auditCommand) Help() string {
+	return "Examples:\n\n  seckill audit sale_1\n  seckill audit sale_1 --repair"
 }
 
 func (c *auditCommand) Run(ctx context.Context) error {
@@ -51,10 +56,10 @@ func describeAudit(out *table, a openapi.Audit, problems []string) {
 	for _, m := range append([]openapi.Money{a.Money}, a.OtherCurrencies...) {
 		pending := ""
 		if m.Pending > 0 {
-			pending = ", pending " + money(m.Pending, m.Currency)
+			pending = ", pending " + sale.FormatAmount(m.Pending, m.Currency)
 		}
 		out.row("money\treceived %s: applied %s, owed %s, refunded %s%s",
-			money(m.Received, m.Currency), money(m.Applied, m.Currency), money(m.Owed, m.Currency), money(m.Refunded, m.Currency), pending)
+			sale.FormatAmount(m.Received, m.Currency), sale.FormatAmount(m.Applied, m.Currency), sale.FormatAmount(m.Owed, m.Currency), sale.FormatAmount(m.Refunded, m.Currency), pending)
 	}
 	if len(problems) == 0 {
 		out.row("audit\tclean")

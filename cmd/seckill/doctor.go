@@ -33,7 +33,7 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 		servers = doctor.Servers{RedisURL: dev.RedisURL, AMQPURL: dev.AMQPURL, MySQLDSN: dev.MySQLDSN, ManagementURL: dev.ManagementURL}
 	}
 	if servers.RedisURL == "" || servers.AMQPURL == "" || servers.MySQLDSN == "" {
-		return errors.New("set SECKILL_REDIS_URL, SECKILL_AMQP_URL and SECKILL_MYSQL_DSN, or start seckill dev and set nothing")
+		return badUsage("set SECKILL_REDIS_URL, SECKILL_AMQP_URL and SECKILL_MYSQL_DSN, or start seckill dev and set nothing")
 	}
 	report := doctor.Examine(ctx, servers)
 	if err := show(&operator{JSON: c.JSON}, report, describeFindings); err != nil || report.OK {

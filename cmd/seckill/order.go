@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"seckill/app/openapi"
+	"seckill/app/sale"
 )
 
 type orderCommands struct {
@@ -15,6 +16,7 @@ type orderCommands struct {
 	Cancel   orderCancelCommand   `cmd:"" help:"Cancel an unpaid order."`
 	Refund   orderRefundCommand   `cmd:"" help:"Close a paid order, and have its payment paid back."`
 	Refunded orderRefundedCommand `cmd:"" help:"Note that a payment has been paid back by other means."`
+	Export   orderExportCommand   `cmd:"" help:"Write a sale's orders as CSV or JSON Lines, newest first."`
 }
 
 type oneOrder struct {
@@ -29,6 +31,10 @@ type orderShowCommand struct {
 type orderWithHistory struct {
 	openapi.Order
 	History []openapi.HistoryEntry `json:"history"`
+}
+
+func (*orderShowCommand) Help() string {
+	return "Example:\n\n  seckill order show ord_01JNB3V5G0000020Q4T8W2XK7M"
 }
 
 func (c *orderShowCommand) Run(ctx context.Context) error {
@@ -57,6 +63,10 @@ type orderCancelCommand struct {
 	oneOrder `embed:""`
 }
 
+func (*orderCancelCommand) Help() string {
+	return "Example:\n\n  seckill order cancel ord_01JNB3V5G0000020Q4T8W2XK7M"
+}
+
 func (c *orderCancelCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) { return client.AdminCancelOrder(ctx, c.Order) }, describeOrder)
 }
@@ -65,6 +75,10 @@ type orderRefundCommand struct {
 	Restock  bool `xor:"units" required:"" help:"Put its units back on sale."`
 	WriteOff bool `xor:"units" required:"" help:"Do not sell its units again."`
 	oneOrder `embed:""`
+}
+
+func (*orderRefundCommand) Help() string {
+	return "Example:\n\n  seckill order refund ord_01JNB3V5G0000020Q4T8W2XK7M --restock"
 }
 
 func (c *orderRefundCommand) Run(ctx context.Context) error {
@@ -78,6 +92,10 @@ type orderRefundedCommand struct {
 	Payment  string `arg:"" help:"The payment's id."`
 }
 
+func (*orderRefundedCommand) Help() string {
+	return "Example:\n\n  seckill order refunded ord_01JNB3V5G0000020Q4T8W2XK7M pay-1"
+}
+
 func (c *orderRefundedCommand) Run(ctx context.Context) error {
 	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
 		return client.MarkRefunded(ctx, c.Order, openapi.PaymentNotice{PaymentID: c.Payment})
@@ -88,7 +106,7 @@ func describeOrder(out *table, o openapi.Order) {
 	out.row("order\t%s in %s", o.ID, o.SaleID)
 	out.row("status\t%s, version %d", o.Status, o.Version)
 	out.row("shopper\t%s (%s)", plain(o.ShopperID), o.ShopperSource)
-	out.row("item\t%d × %s for %s", o.Quantity, o.SKU, money(o.Amount, o.Currency))
+	out.row("item\t%d × %s for %s", o.Quantity, o.SKU, sale.FormatAmount(o.Amount, o.Currency))
 	out.row("deadline\t%s", localTime(o.ExpiresAt))
 	if o.Metadata != "" {
 		out.row("metadata\t%s", plain(string(o.Metadata)))
@@ -98,6 +116,6 @@ func describeOrder(out *table, o openapi.Order) {
 		out.row("ship to\t%s", plain(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")))
 	}
 	for _, p := range o.Payments {
-		out.row("payment\t%s (%s): %s, %s", plain(p.ID), p.Provider, money(p.Amount, p.Currency), p.Status)
+		out.row("payment\t%s (%s): %s, %s", plain(p.ID), p.Provider, sale.FormatAmount(p.Amount, p.Currency), p.Status)
 	}
 }

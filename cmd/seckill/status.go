@@ -11,6 +11,8 @@ type statusCommand struct {
 	operator `embed:""`
 }
 
+func (*statusCommand) Help() string { return "Example:\n\n  seckill status" }
+
 func (c *statusCommand) Run(ctx context.Context) error {
 	client, err := c.connect()
 	if err != nil {

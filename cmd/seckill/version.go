@@ -1,16 +1,17 @@
 package main
 
 import (
-	"fmt"
-
 	"seckill/app"
 )
 
-type versionCommand struct{}
+type versionCommand struct {
+	JSON bool `name:"json" help:"Print JSON."`
+}
 
 func (*versionCommand) Help() string { return "Example:\n\n  seckill version" }
 
-func (*versionCommand) Run() error {
-	_, err := fmt.Println("seckill", app.Version())
-	return err
+func (c *versionCommand) Run() error {
+	return show(&operator{JSON: c.JSON}, map[string]string{"version": app.Version()}, func(out *table, _ map[string]string) {
+		out.row("seckill %s", app.Version())
+	})
 }
