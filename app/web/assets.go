@@ -38,7 +38,7 @@ var embedded = sync.OnceValue(func() *assets {
 			return err
 		}
 		body, err := sources.ReadFile(name)
-		all.names, all.files[name] = append(all.names, name), newFile(contentType, body)
+		all.names, all.files[name] = append(all.names, name), newFile(contentType, strictPolicy, body)
 		digest.Write([]byte(name + all.files[name].etag))
 		return err
 	})

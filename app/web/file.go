@@ -14,22 +14,22 @@ import (
 
 // A file is a response that was prepared once.
 type file struct {
-	contentType, etag string
-	plain, zipped     []byte
+	contentType, etag, policy string
+	plain, zipped             []byte
 }
 
-func newFile(contentType string, body []byte) *file {
+func newFile(contentType, policy string, body []byte) *file {
 	var zipped bytes.Buffer
 	writer := gzip.NewWriter(&zipped)
 	_, _ = writer.Write(body) // a buffer takes everything
 	_ = writer.Close()
 	sum := sha256.Sum256(body)
-	return &file{contentType: contentType, etag: fmt.Sprintf(`"%x"`, sum[:8]), plain: body, zipped: zipped.Bytes()}
+	return &file{contentType: contentType, policy: policy, etag: fmt.Sprintf(`"%x"`, sum[:8]), plain: body, zipped: zipped.Bytes()}
 }
 
 func (f *file) serve(c echo.Context, caching string) error {
 	asked, header := c.Request().Header, c.Response().Header()
-	header.Set(echo.HeaderContentSecurityPolicy, policy)
+	header.Set(echo.HeaderContentSecurityPolicy, f.policy)
 	header.Set(echo.HeaderXContentTypeOptions, "nosniff")
 	header.Set(echo.HeaderReferrerPolicy, "strict-origin")
 	header.Set(echo.HeaderCacheControl, caching)

@@ -25,4 +25,5 @@ export type Input<R> = {
   query?: Operation<R> extends { parameters: { query?: infer Query } } ? Query : never;
   body?: Operation<R> extends { requestBody?: infer Body } ? Json<Body> : never;
   token?: string;
+  extraHeaders?: Record<string, string>;
 };

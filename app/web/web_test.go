@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,14 +25,16 @@ func get(path string, header http.Header) *httptest.ResponseRecorder {
 }
 
 func TestEveryPathHasAPage(t *testing.T) {
-	script := get(embedded().prefix()+"/storefront/main.js", nil).Body.String()
-	var inScript []string
-	for _, match := range regexp.MustCompile(`(?m)^  "(/.*)": \w+Page,$`).FindAllStringSubmatch(script, -1) {
-		inScript = append(inScript, match[1])
+	for folder, paths := range map[string][]string{"storefront": storefrontPaths, "console": consolePaths} {
+		script := get(embedded().prefix()+"/"+folder+"/main.js", nil).Body.String()
+		var inScript []string
+		for _, match := range regexp.MustCompile(`(?m)^  "(/.*)": \w+Page,$`).FindAllStringSubmatch(script, -1) {
+			inScript = append(inScript, match[1])
+		}
+		assert.ElementsMatch(t, paths, inScript)
 	}
-	assert.ElementsMatch(t, storefrontPaths, inScript)
 
-	for _, path := range storefrontPaths {
+	for _, path := range slices.Concat(storefrontPaths, consolePaths) {
 		page := get(strings.Replace(path, ":id", "sale_1", 1), nil)
 		require.Equal(t, http.StatusOK, page.Code, path)
 		assert.Equal(t, "text/html; charset=utf-8", page.Header().Get("Content-Type"))
@@ -39,12 +42,13 @@ func TestEveryPathHasAPage(t *testing.T) {
 		assert.Equal(t, "nosniff", page.Header().Get("X-Content-Type-Options"))
 		assert.Contains(t, page.Header().Get("Content-Security-Policy"), "require-trusted-types-for 'script'")
 		assert.NotContains(t, page.Header().Get("Content-Security-Policy"), "unsafe")
+		assert.Equal(t, slices.Contains(storefrontPaths, path), strings.Contains(page.Header().Get("Content-Security-Policy"), "https:"), path)
 	}
 }
 
 func TestNothingElseIsServed(t *testing.T) {
 	assets := embedded().prefix()
-	for _, path := range []string{"/nothing", "/v1/nothing", "/sales/sale_1/more", assets + "/storefront", assets + "/storefront/index.html", assets + "/package.json"} {
+	for _, path := range []string{"/nothing", "/v1/nothing", "/sales/sale_1/more", "/admin/nothing", "/admin/sales/sale_1/more", "/admin/orders/ord_1/more", assets + "/storefront", assets + "/storefront/index.html", assets + "/package.json"} {
 		assert.Equal(t, http.StatusNotFound, get(path, nil).Code, path)
 	}
 }

@@ -1,5 +1,5 @@
 /** @import { Attributes, Child } from "./dom.js" */
-import { h } from "./dom.js";
+import { h, setText } from "./dom.js";
 
 const doubleTapMs = 500;
 const doubleTapPixels = 40;
@@ -48,24 +48,42 @@ export function ignoreDoubleTaps() {
   document.addEventListener("click", judge, { capture: true });
 }
 
+/** A place for what went wrong, which is read out when it is filled. */
+export function alertBox() {
+  return h("p", { class: "notice warn", role: "alert" });
+}
+
 /**
- * Asks in a modal dialog. The focus starts on the answer that changes nothing.
- * @param {{title: string, detail: string, yes: string, no: string}} words
+ * Returns a function that wraps work so that its failure is explained in a box.
+ * @param {(error: unknown) => string} explain
+ * @returns {(box: Element, work: () => Promise<unknown>) => () => Promise<void>}
+ */
+export function reporter(explain) {
+  return (box, work) => async () => {
+    setText(box, "");
+    try {
+      await work();
+    } catch (error) {
+      setText(box, explain(error));
+    }
+  };
+}
+
+/**
+ * Shows a modal dialog, and returns whether it was closed with a yes.
+ * @param {string} title
+ * @param {string} detail
+ * @param {(close: (yes: boolean) => void) => Child} build
  * @returns {Promise<boolean>}
  */
-export function askFirst({ title, detail, yes, no }) {
+export function showDialog(title, detail, build) {
   /** @type {HTMLDialogElement} */
   const dialog = h(
     "dialog",
     { "aria-labelledby": "dialog-title", "aria-describedby": "dialog-detail" },
     h("h2", { id: "dialog-title" }, title),
     h("p", { id: "dialog-detail", class: "quiet" }, detail),
-    h(
-      "div",
-      { class: "actions" },
-      button({ autofocus: true }, () => dialog.close(), no),
-      button({ class: "button primary" }, () => dialog.close("yes"), yes),
-    ),
+    build((yes) => dialog.close(yes ? "yes" : "")),
   );
   document.body.append(dialog);
   dialog.showModal();
@@ -75,4 +93,19 @@ export function askFirst({ title, detail, yes, no }) {
       resolve(dialog.returnValue === "yes");
     });
   });
+}
+
+/**
+ * Asks in a modal dialog. The focus starts on the answer that changes nothing.
+ * @param {{title: string, detail: string, yes: string, no: string}} words
+ */
+export function askFirst({ title, detail, yes, no }) {
+  return showDialog(title, detail, (close) =>
+    h(
+      "div",
+      { class: "actions" },
+      button({ autofocus: true }, () => close(false), no),
+      button({ class: "button primary" }, () => close(true), yes),
+    ),
+  );
 }

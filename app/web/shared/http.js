@@ -53,7 +53,7 @@ export function headersFor(token) {
  * @param {Input<R>} input
  * @returns {Promise<Answer<R>>}
  */
-export async function request(route, { id = "", query, body, token } = {}) {
+export async function request(route, { id = "", query, body, token, extraHeaders = {} } = {}) {
   const [method, path = ""] = route.split(" ");
   const url = new URL(path.replace("{id}", encodeURIComponent(id)), location.origin);
   for (const [name, value] of Object.entries(query ?? {})) {
@@ -63,6 +63,7 @@ export async function request(route, { id = "", query, body, token } = {}) {
   const timer = setTimeout(() => limit.abort(), timeoutMs);
   try {
     const headers = headersFor(token);
+    for (const [name, value] of Object.entries(extraHeaders)) headers.set(name, value);
     if (body) headers.set("Content-Type", "application/json");
     const response = await fetch(url, { method, headers, body: body && JSON.stringify(body), signal: limit.signal });
     if (!response.ok) throw await failureOf(response);

@@ -1,3 +1,5 @@
+import { svg } from "./dom.js";
+
 const outlines = {
   bolt: "M13.5 2.5 5 13.5h6l-.5 8 8.5-11h-6z",
   heart: "M12 20.5S3.5 15.5 3.5 9.2A4.6 4.6 0 0 1 12 6.8a4.6 4.6 0 0 1 8.5 2.4c0 6.3-8.5 11.3-8.5 11.3z",
@@ -18,11 +20,5 @@ const outlines = {
  * @param {IconName} name
  */
 export function icon(name) {
-  const namespace = "http://www.w3.org/2000/svg";
-  const svg = document.createElementNS(namespace, "svg");
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("class", "icon");
-  svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(namespace, "path")).setAttribute("d", outlines[name]);
-  return svg;
+  return svg("svg", { viewBox: "0 0 24 24", class: "icon", "aria-hidden": "true" }, svg("path", { d: outlines[name] }));
 }

@@ -1,12 +1,12 @@
 /** @import { Order, Sale } from "api" */
 import { hasPassed } from "../shared/clock.js";
-import { askFirst, button } from "../shared/controls.js";
+import { alertBox, askFirst, button } from "../shared/controls.js";
 import { h, region, setText, webAddress } from "../shared/dom.js";
 import { Failure } from "../shared/http.js";
 import { icon } from "../shared/icons.js";
 import { money, t } from "./language.js";
 import { isUnpaid } from "./orders.js";
-import { alertBox, countdown, reporting } from "./parts.js";
+import { countdown, reporting } from "./parts.js";
 import { ask } from "./session.js";
 import { settings } from "./settings.js";
 

@@ -2,6 +2,7 @@
 /** @import { Child } from "../shared/dom.js" */
 /** @import { IconName } from "../shared/icons.js" */
 import { now, onTick } from "../shared/clock.js";
+import { reporter } from "../shared/controls.js";
 import { h, setText, webAddress } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 import { duration, explain, t } from "./language.js";
@@ -44,26 +45,7 @@ function updateCountdowns() {
   }
 }
 
-/** A place for what went wrong, which is read out when it is filled. */
-export function alertBox() {
-  return h("p", { class: "notice warn", role: "alert" });
-}
-
-/**
- * Wraps work so that its failure is explained in a box.
- * @param {Element} box
- * @param {() => Promise<unknown>} work
- */
-export function reporting(box, work) {
-  return async () => {
-    setText(box, "");
-    try {
-      await work();
-    } catch (error) {
-      setText(box, explain(error));
-    }
-  };
-}
+export const reporting = reporter(explain);
 
 /**
  * @param {string} title

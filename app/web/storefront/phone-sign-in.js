@@ -1,11 +1,11 @@
 /** @import { Child } from "../shared/dom.js" */
 import { now, onTick } from "../shared/clock.js";
-import { button, whileBusy } from "../shared/controls.js";
+import { alertBox, button, whileBusy } from "../shared/controls.js";
 import { fill, h, setText } from "../shared/dom.js";
 import { Failure, failedWith, request } from "../shared/http.js";
 import { Stored } from "../shared/storage.js";
 import { duration, t } from "./language.js";
-import { alertBox, reporting } from "./parts.js";
+import { reporting } from "./parts.js";
 import { browse, startSession } from "./session.js";
 import { settings } from "./settings.js";
 

@@ -1,9 +1,9 @@
 /** @import { CheckIns } from "api" */
-import { button } from "../../shared/controls.js";
+import { alertBox, button } from "../../shared/controls.js";
 import { h, region, setText } from "../../shared/dom.js";
 import { icon } from "../../shared/icons.js";
 import { count, explain, locale, t } from "../language.js";
-import { alertBox, guestPage, heading, reporting } from "../parts.js";
+import { guestPage, heading, reporting } from "../parts.js";
 import { ask, nameOf, session, signOut } from "../session.js";
 
 export function accountPage() {

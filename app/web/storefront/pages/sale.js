@@ -1,10 +1,12 @@
 /** @import { Sale } from "api" */
 /** @import { Child } from "../../shared/dom.js" */
+
 import { hasPassed, onTick } from "../../shared/clock.js";
+import { alertBox } from "../../shared/controls.js";
 import { fill, h, region, setText } from "../../shared/dom.js";
 import { count, t } from "../language.js";
 import { readUnrecorded } from "../orders.js";
-import { alertBox, picture } from "../parts.js";
+import { picture } from "../parts.js";
 import { likeButton } from "../sale/like.js";
 import { purchasePanel } from "../sale/panel.js";
 import { nextMoment, phaseBadge, phaseOf, priceOf, withCrowd } from "../sale/phase.js";

@@ -1,8 +1,9 @@
 /** @import { Shop } from "api" */
+import { alertBox } from "../../shared/controls.js";
 import { h } from "../../shared/dom.js";
 import { t } from "../language.js";
 import { readInPages } from "../paging.js";
-import { alertBox, emptyState, heading, picture } from "../parts.js";
+import { emptyState, heading, picture } from "../parts.js";
 import { browse } from "../session.js";
 import { followButton, rememberShops, shopLink } from "../shops.js";
 import { dropList } from "./drops.js";

@@ -2,12 +2,11 @@
 /** @import { Item } from "api" */
 /** @import { Purchase } from "./purchase.js" */
 /** @import { Standing } from "./standing.js" */
-import { button } from "../../shared/controls.js";
+import { alertBox, button } from "../../shared/controls.js";
 import { h, region, setText } from "../../shared/dom.js";
 import { failedWith } from "../../shared/http.js";
 import { explain, money, t } from "../language.js";
 import { outcomeOf } from "../order-status.js";
-import { alertBox } from "../parts.js";
 import { session, signInLink } from "../session.js";
 import { chooser } from "./chooser.js";
 import { phaseOf } from "./phase.js";

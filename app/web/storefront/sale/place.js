@@ -1,8 +1,8 @@
 /** @import { Standing } from "./standing.js" */
-import { askFirst, button } from "../../shared/controls.js";
+import { alertBox, askFirst, button } from "../../shared/controls.js";
 import { h, setText } from "../../shared/dom.js";
 import { count, t } from "../language.js";
-import { alertBox, reporting } from "../parts.js";
+import { reporting } from "../parts.js";
 import { ask } from "../session.js";
 
 /**
