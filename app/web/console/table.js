@@ -1,6 +1,6 @@
 /** @import { Child } from "../shared/dom.js" */
 import { alertBox, button } from "../shared/controls.js";
-import { fill, h, setText } from "../shared/dom.js";
+import { fill, h, region, setText } from "../shared/dom.js";
 import { readInPages } from "../shared/paging.js";
 import { reporting } from "./parts.js";
 import { explain, timeOfDay } from "./words.js";
@@ -45,6 +45,7 @@ function rows(columns, entries) {
 export function listing(read, whenEmpty, columns) {
   const box = alertBox();
   const content = h("div", { class: "stack" }, h("p", { class: "empty" }, "Loading…"));
+  const show = region(content);
   const readAt = h("span", { class: "quiet small" });
   const reload = reporting(box, async () => {
     const fresh = table(columns, []);
@@ -54,8 +55,9 @@ export function listing(read, whenEmpty, columns) {
       if (!readAt.textContent) fill(content);
       throw error;
     });
-    fill(content, fresh.querySelector("td") ? fresh : h("p", { class: "empty" }, whenEmpty), footer);
-    setText(readAt, `Read at ${timeOfDay(Date.now())}`);
+    const now = Date.now();
+    show(now, () => [fresh.querySelector("td") ? fresh : h("p", { class: "empty" }, whenEmpty), footer]);
+    setText(readAt, `Read at ${timeOfDay(now)}`);
   });
   const again = button({ class: "button plain" }, reload, "Refresh");
   reload();

@@ -85,11 +85,13 @@ export function showDialog(title, detail, build) {
     h("p", { id: "dialog-detail", class: "quiet" }, detail),
     build((yes) => dialog.close(yes ? "yes" : "")),
   );
+  const opener = document.activeElement;
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       dialog.remove();
+      if (opener && !opener.isConnected) document.getElementById(opener.id)?.focus(); // it was rebuilt meanwhile
       resolve(dialog.returnValue === "yes");
     });
   });

@@ -5,7 +5,7 @@ import { zone } from "../words.js";
 
 export function actionsPage() {
   const subject = parameter("subject");
-  const about = `Every change made with the admin key, newest first. Names are as given at sign-in. Times are in ${zone}.`;
+  const about = `What was done with the admin key, newest first. Names are as given at sign-in. Times are in ${zone}.`;
   return page(
     { title: subject ? `Action log of ${subject}` : "Action log", about },
     h("div", { class: "panel" }, actionList(subject).element),

@@ -31,11 +31,12 @@ export async function orderPage(id) {
         order.status === "paid" &&
         button({ class: "button danger" }, () => refundOrder(order, reload), "Refund"),
     ];
+    const readAt = Date.now();
     show(
-      performance.now(),
+      readAt,
       () =>
         page(
-          { title: `Order ${order.id}`, about: `Read at ${timeOfDay(Date.now())}`, controls },
+          { title: "Order", about: `${order.id} · read at ${timeOfDay(readAt)}`, controls },
           h(
             "div",
             { class: "columns even" },

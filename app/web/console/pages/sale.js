@@ -29,7 +29,7 @@ export async function salePage(id) {
     "div",
     { class: "stack" },
     totals,
-    h("div", { class: "columns" }, chart.element, panel("What attempts were told", answers)),
+    h("div", { class: "columns" }, chart.element, panel("Outcome of attempts", answers)),
     h("div", { class: "columns" }, panel("Items", items), auditPanel(id)),
   );
 

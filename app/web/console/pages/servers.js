@@ -24,7 +24,7 @@ const checks = [
 ];
 
 export function serversPage() {
-  const body = h("div", { class: "columns" });
+  const body = h("div", { class: "columns even" });
   const link = rabbitLink("Open RabbitMQ's management UI ↗");
   const show = region(body);
   watchStatus((status, stale) => {
@@ -42,8 +42,8 @@ export function serversPage() {
         ),
       );
       return [
-        panel("What to check", h("ul", { class: "stack" }, ...advice)),
         panel("State", h("ul", { class: "stack" }, ...servers), facts([["seckill version", status?.version]]), link),
+        panel("What to check", h("ul", { class: "stack" }, ...advice)),
       ];
     });
   });

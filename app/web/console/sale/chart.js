@@ -106,7 +106,7 @@ function summarise(beats, now) {
     return counted(total, name.slice(0, -1)) + (total > 0 ? ` (peak ${count(Math.max(...values))}/s)` : "");
   });
   const end = beats.at(-1)?.at ?? now;
-  const length = counted(beats.length / 60, "minute");
+  const length = beats.length === 60 ? "minute" : `${beats.length / 60} minutes`;
   const period =
     Date.parse(now) - Date.parse(end) > quietMs ? `Quiet since ${moment(end)}. The ${length} before` : `Last ${length}`;
   return `${period}: ${parts.join(", ")}.`;

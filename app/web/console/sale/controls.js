@@ -15,7 +15,7 @@ const usualExtensionMs = 3_600_000;
  */
 export function saleControls(current, changed) {
   const { id, paused } = current();
-  const views = [link(`/admin/orders?sale=${id}`, "Its orders"), link(`/admin/actions?subject=${id}`, "Its log")];
+  const views = [link(`/admin/orders?sale=${id}`, "View orders"), link(`/admin/actions?subject=${id}`, "View log")];
   if (!canWrite) return views;
   return [
     ...views,

@@ -71,6 +71,6 @@ export function plot(beats, width, marked) {
  * @param {number} peak
  */
 function roundUp(peak) {
-  const unit = 10 ** Math.floor(Math.log10(Math.max(peak, 1)));
-  return unit * ([1, 2, 3, 4, 6, 8].find((times) => times * unit >= peak && (times * unit) % 2 === 0) ?? 10);
+  const step = 2 * 10 ** Math.max(0, Math.floor(Math.log10(peak / 4)));
+  return step * Math.max(1, Math.ceil(peak / step));
 }
