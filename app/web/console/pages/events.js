@@ -14,7 +14,7 @@ export function eventsPage() {
     chosen === "undelivered"
       ? [undelivered("Given up", "failed"), undelivered("Still being tried", "pending")]
       : [h("div", { class: "panel" }, eventList({ delivery: chosen }).element)];
-  const about = "What the shop's URL is sent. An event is skipped if no URL was set.";
+  const about = "What the shop's URL is sent. With no URL set, an event is pending for a while and then skipped.";
   return page({ title: "Events", about }, links, ...lists);
 }
 
