@@ -25,7 +25,7 @@ run: build ## Set up, and start seckill dev
 
 test: ## Set up, and run the tests on real servers and in Chromium
 	go run ./cmd/servers -browser
-	go test $(RACE) -count=1 -parallel 6 ./...
+	go test $(RACE) -count=1 -parallel 6 $(if $(SKIP),-skip '$(SKIP)') ./...
 
 build: ## Write bin/seckill
 	CGO_ENABLED=0 go build -o bin/seckill ./cmd/seckill

@@ -58,6 +58,7 @@ func (c *Config) startAPI(ctx context.Context, group *errgroup.Group, front api.
 			return nil
 		})
 	}
+	front.Metrics.ServesAPI.Set(1)
 	group.Go(func() error { return api.Serve(ctx, listener, front) })
 	return nil
 }

@@ -47,9 +47,13 @@ func (s *server) setBlock(c echo.Context, id string, source *sale.Source, blocke
 func (s *server) namedShopper(c echo.Context, id string, source sale.Source) (sale.Shopper, error) {
 	sources := s.Auth.TokenSources()
 	if s.Login != nil && (source == sale.SourcePhone || source == "") {
-		found, err := s.Login.Find(answering(c), id)
-		if !errors.Is(err, login.ErrNoSuchShopper) || source != "" || len(sources) == 0 {
+		switch found, err := s.Login.Find(answering(c), id); {
+		case source != "" || len(sources) == 0 || login.CouldName(id):
 			return sale.Shopper{Source: sale.SourcePhone, ID: found.ID}, err
+		case err == nil:
+			return sale.Shopper{}, sale.Invalid("shopper_source", "is required, because that is a shopper's phone number and may be another's id")
+		case !errors.Is(err, login.ErrNoSuchShopper):
+			return sale.Shopper{}, err
 		}
 	}
 	if source == "" && len(sources) != 1 {

@@ -55,7 +55,7 @@ func (s *server) attempt(c echo.Context, id string) (saleID sale.ID, attempt sal
 	// The narrower bucket comes first, so that one script cannot drain its neighbours' or everyone's.
 	switch {
 	case err != nil:
-		return saleID, attempt, err
+		return 0, attempt, err // a stranger has no part in a sale's figures
 	case !s.shoppers.allow(who.Shopper, now):
 		return saleID, attempt, errShopperTooFast
 	case !s.addressMay(c, now):

@@ -2,10 +2,12 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -21,6 +23,7 @@ const (
 	// payRoute is the shop's back end at work, thousands of times a second. Each order's history shows it.
 	payRoute        = "/v1/admin/orders/:id/pay"
 	loggedBodyBytes = 2000
+	notingTimeout   = 250 * time.Millisecond
 )
 
 var errReadOnly = sale.Refuse(sale.CodeReadOnly, "this key can only read")
@@ -58,7 +61,9 @@ func (s *server) logged(c echo.Context, next echo.HandlerFunc) error {
 	}
 	created, _ := c.Get(subjectKey).(string)
 	action.Subject = cmp.Or(created, action.Subject)
-	_ = s.Actions.EndAction(thisMoment().deadline, action) // the line below has the status too
+	noting, cancel := context.WithTimeout(context.Background(), notingTimeout)
+	defer cancel()
+	_ = s.Actions.EndAction(noting, action) // the line below has the status too
 	s.logFor(c).Info("operator action", "action_id", action.ID, "status", action.Status)
 	return err
 }

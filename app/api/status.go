@@ -10,6 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"seckill/app/ledger"
 	"seckill/app/metrics"
 	"seckill/app/openapi"
 	"seckill/app/sale"
@@ -41,9 +42,13 @@ func needsOf(v *metrics.Vitals) []openapi.Need {
 			needs = append(needs, openapi.Need{Kind: kind, Count: count, Detail: fmt.Sprintf(format, args...)})
 		}
 	}
-	need(!v.RedisUp, "server_away", 1, "Redis is away. No new orders are taken; payments are still stored.")
-	need(!v.MySQLUp, "server_away", 1, "MySQL is away. Orders are taken and wait in RabbitMQ; payments and changes get 503.")
-	need(!v.RabbitMQUp, "server_away", 1, "RabbitMQ is away, or under an alarm. Orders go straight to MySQL, and expire a little late.")
+	orders := "No new orders are taken"
+	if v.RedisUp && (v.MySQLUp || v.RabbitMQUp) {
+		orders = "Orders are still taken"
+	}
+	need(!v.RedisUp, "server_away", 1, "Redis is away, or a shard of it. No new orders are taken there.")
+	need(!v.MySQLUp, "server_away", 1, "MySQL is away, or too slow. %s; payments and changes get 503.", orders)
+	need(!v.RabbitMQUp, "server_away", 1, "RabbitMQ is away, or under an alarm. %s, and unpaid ones expire late.", orders)
 	need(v.GatesClosed > 0, "gate_closed", v.GatesClosed,
 		"%s closed until rebuilt from MySQL. If this lasts, check that a worker is running.", counted(v.GatesClosed, "sale is", "sales are"))
 	need(v.BacklogAge > worryingBacklog, "backlog", v.Queued,
@@ -62,6 +67,9 @@ func needsOf(v *metrics.Vitals) []openapi.Need {
 func counted(count int64, one, many string) string {
 	if count == 1 {
 		return "1 " + one
+	}
+	if count == ledger.MaxCounted {
+		return fmt.Sprint("At least ", count, " ", many)
 	}
 	return fmt.Sprint(count, " ", many)
 }

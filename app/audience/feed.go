@@ -62,7 +62,7 @@ func (a *Audience) pushStep(ctx context.Context) (more bool, err error) {
 		if err := tx.GetContext(ctx, new(string), "SELECT id FROM installation FOR UPDATE SKIP LOCKED"); err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, "DELETE FROM pushes WHERE id IN (SELECT id FROM (SELECT p.id "+recalled+") found)"); err != nil {
+		if err := recall(ctx, tx); err != nil {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, "INSERT INTO pushes (sale_id, shop_id, reached) SELECT s.id, s.shop_id, '' "+unpushed+" ORDER BY s.visible_at, s.id"); err != nil {
@@ -74,6 +74,16 @@ func (a *Audience) pushStep(ctx context.Context) (more bool, err error) {
 		return false, nil
 	}
 	return true, err
+}
+
+// recall reads first, because a DELETE would lock the rows of all the sales that it looked at.
+func recall(ctx context.Context, tx *sqlx.Conn) error {
+	var ids []int64
+	err := tx.SelectContext(ctx, &ids, "SELECT p.id "+recalled)
+	for i := 0; err == nil && i < len(ids); i++ {
+		_, err = tx.ExecContext(ctx, "DELETE FROM pushes WHERE id = ?", ids[i])
+	}
+	return err
 }
 
 func reachSome(ctx context.Context, tx *sqlx.Conn) error {

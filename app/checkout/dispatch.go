@@ -27,7 +27,11 @@ func windowOf(order *sale.Order) time.Duration { return order.ExpiresAt.Sub(orde
 
 // makeDurable returns once a queued order is in a second store.
 func (s *Service) makeDurable(ctx context.Context, order *sale.Order) (*sale.Order, error) {
-	return s.dispatches.Do(ctx, windowOf(order), order)
+	current, err := s.dispatches.Do(ctx, windowOf(order), order)
+	if err == nil && current == nil {
+		err = errors.New("RabbitMQ did not take the order, and its sale's row could not be had")
+	}
+	return current, err
 }
 
 // dispatch sends a batch's create message and its alarm. Without the broker it records the batch itself,
@@ -43,7 +47,7 @@ func (s *Service) dispatch(ctx context.Context, window time.Duration, orders []*
 	}
 
 	current, added, err := s.record(ctx, orders)
-	if err != nil {
+	if current == nil {
 		return nil, errors.Join(publishErr, err)
 	}
 	s.metrics.Backstop(metrics.BackstopDirectRecord, added)

@@ -45,7 +45,7 @@ func (s *Service) ImportSales(ctx context.Context, changes []sale.Change, dryRun
 		}
 		if outcome.Differs {
 			problems = append(problems, ImportProblem{places[i], "title", fmt.Sprintf(
-				"names %s, which was imported with other content; update or delete that sale, since an import never changes one", outcome.ID)})
+				"names %s, which was imported with other content; an import never changes a sale, so take its rows out of the file and use `seckill sale update`", outcome.ID)})
 		}
 	}
 	if len(problems) > 0 {

@@ -153,8 +153,11 @@ func (s *Service) offer(ctx context.Context, id sale.ID, attempts []sale.Attempt
 		return false, nil
 	}
 	recorded, _, err := s.record(ctx, queued)
+	if err != nil {
+		return false, err
+	}
 	// A rejection leaves its entry at the head, and trying again at once would only repeat it.
-	return !slices.ContainsFunc(recorded, func(o *sale.Order) bool { return o.Status == sale.Rejected }), err
+	return !slices.ContainsFunc(recorded, func(o *sale.Order) bool { return o.Status == sale.Rejected }), nil
 }
 
 // letNewcomersIn tells the gate of the items that nobody waits for, which takes no copy of the line.

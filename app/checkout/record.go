@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"seckill/app/gate"
 	"seckill/app/ledger"
@@ -16,23 +19,58 @@ import (
 // ErrStray means that an order's sale is not in the ledger, as after MySQL was restored from a backup.
 var ErrStray = errors.New("is not in the ledger")
 
+const maxBusySalesAtOnce = 4
+
 // Record stores any number of queued orders in the ledger, and returns how many were new.
-// A stray does not keep the others from being stored.
+// Trouble in one sale does not keep the orders of others from being stored.
 func (s *Service) Record(ctx context.Context, queued []*sale.Order) (added int, err error) {
 	for chunk := range slices.Chunk(queued, ledger.MaxBatch) {
 		step, cancel := context.WithTimeout(ctx, stepTimeout)
-		_, count, stepErr := s.record(step, chunk)
+		current, count, stepErr := s.record(step, chunk)
 		cancel()
-		if added += count; errors.Is(stepErr, ErrStray) {
-			err = stepErr
-		} else if stepErr != nil {
-			return added, stepErr
+		if added, err = added+count, errors.Join(err, stepErr); current == nil {
+			break
 		}
 	}
 	return added, err
 }
 
+// record returns the orders as they now stand. With an error, those that were not stored are nil.
 func (s *Service) record(ctx context.Context, queued []*sale.Order) (current []*sale.Order, added int, err error) {
+	if current, added, err = s.recordFree(ctx, queued); err != nil || !slices.Contains(current, nil) {
+		return current, added, err
+	}
+	missed := map[sale.ID][]int{}
+	for i, order := range current {
+		if order == nil {
+			missed[queued[i].ID.Sale()] = append(missed[queued[i].ID.Sale()], i)
+		}
+	}
+	var alone errgroup.Group
+	var more atomic.Int64
+	alone.SetLimit(maxBusySalesAtOnce)
+	for id, places := range missed {
+		alone.Go(func() error {
+			orders := make([]*sale.Order, len(places))
+			for i, place := range places {
+				orders[i] = queued[place]
+			}
+			stored, count, err := s.recordFree(ctx, orders)
+			if more.Add(int64(count)); slices.Contains(stored, nil) {
+				return fmt.Errorf("%s %w", id, ErrStray)
+			}
+			for i, order := range stored {
+				current[places[i]] = order
+			}
+			return err
+		})
+	}
+	err = alone.Wait()
+	return current, added + int(more.Load()), err
+}
+
+// recordFree is one transaction, which passes over the sales that are busy unless there is only one.
+func (s *Service) recordFree(ctx context.Context, queued []*sale.Order) (current []*sale.Order, added int, err error) {
 	recorded, err := s.ledger.Record(ctx, queued)
 	if err != nil {
 		return nil, 0, err
@@ -40,9 +78,6 @@ func (s *Service) record(ctx context.Context, queued []*sale.Order) (current []*
 	s.metrics.BatchSize.WithLabelValues("record").Observe(float64(len(queued)))
 	s.metrics.Recorded.Add(float64(recorded.Added))
 	s.witness(ctx, recorded.Events)
-	if i := slices.Index(recorded.Orders, nil); i >= 0 {
-		return nil, recorded.Added, fmt.Errorf("%s %w", queued[i].ID.Sale(), ErrStray)
-	}
 	// The orders are safe now. If the gate misses the rest, the replay will bring them here again.
 	if err := s.clearQueued(ctx, queued, recorded.Orders); err != nil {
 		s.log.Debug("left recorded orders queued", "error", err)
@@ -52,9 +87,12 @@ func (s *Service) record(ctx context.Context, queued []*sale.Order) (current []*
 
 // clearQueued releases the dead first, since the queued entry is the last thing that leads to their holds.
 func (s *Service) clearQueued(ctx context.Context, queued, recorded []*sale.Order) error {
-	dead := map[sale.ID][]sale.Order{}
+	stored, dead := make([]*sale.Order, 0, len(queued)), map[sale.ID][]sale.Order{}
 	for i, order := range recorded {
-		if order.Generation != queued[i].Generation {
+		if order == nil {
+			continue
+		}
+		if stored = append(stored, queued[i]); order.Generation != queued[i].Generation {
 			dead[order.ID.Sale()] = append(dead[order.ID.Sale()], *queued[i])
 		} else if !order.Status.Live() {
 			dead[order.ID.Sale()] = append(dead[order.ID.Sale()], *order)
@@ -66,7 +104,7 @@ func (s *Service) clearQueued(ctx context.Context, queued, recorded []*sale.Orde
 			return err
 		}
 	}
-	return s.gate.ClearQueued(ctx, queued)
+	return s.gate.ClearQueued(ctx, stored)
 }
 
 // ReplayQueued records the orders that were admitted before a time, by Redis's clock, and are still queued.

@@ -29,7 +29,7 @@ func (s *Service) takeVitals(ctx context.Context, _ struct{}) (v metrics.Vitals,
 		parked, err := s.broker.Backlog(ctx, broker.Parked)
 		v.Parked, v.RabbitMQUp = int64(parked), err == nil && s.broker.Connected()
 	})
-	asking.Go(func() { v.RedisUp = s.gate.Ping(ctx) == nil })
+	asking.Go(func() { v.RedisUp = s.gate.PingAll(ctx) == nil })
 	asking.Go(func() { s.readBacklog(ctx, &v) })
 	v.MySQLUp = s.readArrears(ctx, &v) == nil
 	asking.Wait()

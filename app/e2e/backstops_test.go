@@ -252,3 +252,18 @@ func TestPayCancelAndExpiryRaceToOneEnd(t *testing.T) {
 	}
 	s.settles(id, units{available: 30 - paid, paid: paid})
 }
+
+func TestALockedSaleHoldsUpNoOther(t *testing.T) {
+	s, _ := wiredShop(t)
+	free, locked := s.newSale(1), s.newSale(1)
+	stuck, order := s.buy("ann", locked), s.buy("ann", free)
+	tx, err := s.db.Begin()
+	require.NoError(t, err)
+	_, err = tx.Exec("SELECT id FROM sales WHERE id = 2 FOR UPDATE")
+	require.NoError(t, err)
+	s.start(app.RoleWorker)
+	s.await(order, sale.Unpaid)
+	assert.Equal(t, sale.Paid, s.markPaid(order, "pay-1").order(http.StatusOK).Status)
+	require.NoError(t, tx.Rollback())
+	s.await(stuck, sale.Unpaid)
+}

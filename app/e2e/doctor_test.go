@@ -108,7 +108,7 @@ func TestDoctorKeepsPasswordsOutOfItsComplaints(t *testing.T) {
 	}
 	_, stderr, code := seckill(t, []string{"SECKILL_REDIS_URL=" + stack.RedisURL()}, "doctor")
 	assert.Contains(t, stderr, "SECKILL_MYSQL_DSN")
-	assert.Equal(t, 1, code)
+	assert.Equal(t, 2, code)
 }
 
 func TestDoctorFindsBadSettings(t *testing.T) {

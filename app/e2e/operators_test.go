@@ -171,6 +171,8 @@ func TestFindingOrders(t *testing.T) {
 		}
 		assert.Equal(t, want, found, query)
 	}
+	assert.Equal(t, "shopper_source", s.admin(http.MethodPost, "/blocks", fields{"shopper_id": "13800138000"}).refused(http.StatusBadRequest, sale.CodeInvalid).Field)
+	s.admin(http.MethodPost, "/blocks", fields{"shopper_id": phoneNumber(7)}).notFound()
 	assert.Equal(t, "q", s.admin(http.MethodGet, "/orders", nil).refused(http.StatusBadRequest, sale.CodeInvalid).Field)
 }
 

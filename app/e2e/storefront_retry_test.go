@@ -198,13 +198,15 @@ func TestStorefrontOrdersFollowTheirPayments(t *testing.T) {
 		eventually(t, fmt.Sprint(want, " streams are open"), func() bool { return f.api.metric(t, "seckill_streams") == want })
 	}
 	streams(1)
-	const hide = `Object.defineProperty(document, "hidden", {value: %s, configurable: true}).dispatchEvent(new Event("visibilitychange"))`
-	b.until(hide, true)
+	const changed = `document.dispatchEvent(new Event("visibilitychange"))`
+	b.until(`Object.defineProperty(document, "hidden", {value: true, configurable: true}) && ` + changed)
 	streams(0)
-	b.until(hide, false)
+	b.until("delete document.hidden && " + changed)
 	streams(1)
 
 	b.open(f.url + "/orders?paid=" + order.ID)
+	b.sees("Waiting for your payment to be confirmed")
+	b.reload()
 	b.sees("Waiting for your payment to be confirmed")
 	assert.NotContains(t, b.text(".order"), "Pay now")
 	f.report("succeeded", order, "late-callback").ok()

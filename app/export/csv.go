@@ -47,7 +47,7 @@ const (
 
 var (
 	// formulaStart also looks after a semicolon, tab or line break: a spreadsheet set to another separator starts a cell there.
-	formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([\s\p{Z}\p{C}"]*[=+\-@＝＋－＠])`)
+	formulaStart = regexp.MustCompile(`((?:^|[;\t\r\n])[\s\p{Z}\p{C}"]*)([=+\-@＝＋－＠])`)
 	// convertible is what a spreadsheet would take for a number, date, time or truth value.
 	convertible = regexp.MustCompile(`(?i)^ *(?:[$¥€£(.]?\d[\d .,:/e+\-%)年月日]*(?:[ap]m)?|(?:\d+[ /-]?)?` + months + `[ /-]?\d[\d ,/-]*|\d+[ /-]?` + months + `|true|false) *$`)
 	// shownAsWritten is a number that Excel shows digit for digit. From twelve digits on it shows 1.23457E+11.

@@ -64,6 +64,11 @@ func (g *Gate) Close() error { return g.redis.Close() }
 // Ping reports whether Redis answers.
 func (g *Gate) Ping(ctx context.Context) error { return g.redis.Ping(ctx).Err() }
 
+// PingAll is Ping for every shard.
+func (g *Gate) PingAll(ctx context.Context) error {
+	return g.EachMaster(ctx, func(ctx context.Context, master *redis.Client) error { return master.Ping(ctx).Err() })
+}
+
 // EachMaster visits the server that takes writes, or each of a cluster's, at once.
 func (g *Gate) EachMaster(ctx context.Context, visit func(context.Context, *redis.Client) error) error {
 	if cluster, sharded := g.redis.(*redis.ClusterClient); sharded {

@@ -66,7 +66,7 @@ func openBook(ctx context.Context, tx *sqlx.Conn, s *Stored, commands []sale.Com
 		for i := range orders {
 			shopperIDs[i] = orders[i].Shopper.ID
 		}
-		live, err := liveOrdersOf(ctx, tx, s.ID, shopperIDs)
+		live, err := liveOrdersOf(ctx, tx, shopperIDs, s.ID)
 		if err != nil {
 			return nil, err
 		}

@@ -27,15 +27,17 @@ type Debt struct {
 
 // Arrears reads them.
 func (l *Ledger) Arrears(ctx context.Context) (Arrears, error) {
-	const aMinuteAgo = "UTC_TIMESTAMP(3) - INTERVAL 1 MINUTE"
 	count := func(rows string) string { return "(SELECT COUNT(*) FROM (SELECT 1 FROM " + rows + " LIMIT ?) counted)" }
+	countOld := func(since, rows string) string {
+		return "(SELECT COUNT(*) FROM (SELECT " + since + " FROM " + rows + " LIMIT ?) counted WHERE " + since + " < UTC_TIMESTAMP(3) - INTERVAL 1 MINUTE)"
+	}
 	// Deliveries count only while a try is planned or under way: without a URL, they all wait to be skipped.
 	counts, err := selectAll(ctx, l.db, itself[Arrears], "SELECT "+
-		count("payments FORCE INDEX (by_status) WHERE status = 'unmatched' AND NOT test AND received_at < "+aMinuteAgo)+" AS unmatched, "+
+		countOld("received_at", "payments FORCE INDEX (by_status) WHERE status = 'unmatched' AND NOT test")+" AS unmatched, "+
 		count("order_events FORCE INDEX (by_delivery) WHERE delivery = 'failed'")+" AS events_failed, GREATEST("+
-		count("order_events FORCE INDEX (by_announce_at) WHERE announce_at IS NOT NULL AND happened_at < "+aMinuteAgo)+
+		countOld("happened_at", "order_events FORCE INDEX (by_announce_at) WHERE announce_at IS NOT NULL")+
 		", IF(EXISTS (SELECT 1 FROM order_events WHERE delivery = 'pending' AND deliver_at > UTC_TIMESTAMP(3)), "+
-		count("order_events FORCE INDEX (by_delivery) WHERE delivery = 'pending' AND happened_at < "+aMinuteAgo)+", 0)) AS events_late",
+		countOld("happened_at", "order_events FORCE INDEX (by_delivery) WHERE delivery = 'pending'")+", 0)) AS events_late",
 		MaxCounted, MaxCounted, MaxCounted, MaxCounted)
 	if err != nil {
 		return Arrears{}, err
@@ -51,6 +53,7 @@ func (l *Ledger) Overdue(ctx context.Context, ids []sale.ID) (orders int64, long
 	list, args := in(nil, ids)
 	var microseconds int64
 	err = l.db.QueryRowContext(ctx, `SELECT COUNT(*), COALESCE(TIMESTAMPDIFF(MICROSECOND, MIN(due_at), UTC_TIMESTAMP(3)), 0)
-		FROM orders FORCE INDEX (by_due_at) WHERE due_at <= UTC_TIMESTAMP(3) AND sale_id IN `+list, args...).Scan(&orders, &microseconds)
+		FROM (SELECT due_at FROM orders FORCE INDEX (by_due_at) WHERE due_at <= UTC_TIMESTAMP(3) AND sale_id IN `+list+" LIMIT ?) counted",
+		append(args, MaxCounted)...).Scan(&orders, &microseconds)
 	return orders, time.Duration(microseconds) * time.Microsecond, err
 }

@@ -76,9 +76,10 @@ func ordersByID(ctx context.Context, q sqlx.QueryerContext, id sale.ID, orderIDs
 	return selectOrders(ctx, q, "FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id IN "+list, args...)
 }
 
-func liveOrdersOf(ctx context.Context, q sqlx.QueryerContext, id sale.ID, shopperIDs []string) ([]sale.Order, error) {
-	list, args := in([]any{id}, shopperIDs)
-	return selectOrders(ctx, q, "FORCE INDEX (one_live_order) WHERE sale_id = ? AND live = TRUE AND shopper_id IN "+list, args...)
+func liveOrdersOf(ctx context.Context, q sqlx.QueryerContext, shopperIDs []string, sales ...sale.ID) ([]sale.Order, error) {
+	saleList, args := in(nil, sales)
+	list, args := in(args, shopperIDs)
+	return selectOrders(ctx, q, "FORCE INDEX (one_live_order) WHERE sale_id IN "+saleList+" AND live = TRUE AND shopper_id IN "+list, args...)
 }
 
 // Orders returns those of a sale's orders that are recorded.
@@ -88,7 +89,7 @@ func (l *Ledger) Orders(ctx context.Context, id sale.ID, orderIDs []sale.OrderID
 
 // LiveOrdersOf returns the live orders in a sale of shoppers with these ids, from any source.
 func (l *Ledger) LiveOrdersOf(ctx context.Context, id sale.ID, shopperIDs []string) ([]sale.Order, error) {
-	return liveOrdersOf(ctx, l.db, id, shopperIDs)
+	return liveOrdersOf(ctx, l.db, shopperIDs, id)
 }
 
 // An OrderPage asks for orders, newest first.

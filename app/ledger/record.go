@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/jmoiron/sqlx"
 
@@ -13,7 +14,7 @@ import (
 
 // Recorded is what came of a batch of queued orders.
 type Recorded struct {
-	// Orders are as they now stand, in the order given, and nil where the ledger has no such sale.
+	// Orders are as they now stand, in the order given, and nil where there is no such sale or, among several, it was busy.
 	Orders []*sale.Order
 	// Added counts those that were new.
 	Added  int
@@ -77,13 +78,13 @@ func place(ctx context.Context, tx *sqlx.Conn, intakes []*intake) (placed []*sal
 			return placed, err
 		}
 	}
+	known, err := readKnown(ctx, tx, intakes)
+	if err != nil {
+		return nil, err
+	}
 	placed = nil
 	for _, in := range intakes {
-		known, err := in.readKnown(ctx, tx)
-		if err != nil {
-			return nil, err
-		}
-		placed = append(placed, in.placeBeside(known)...)
+		placed = append(placed, in.placeBeside(known[in.before.ID])...)
 	}
 	return placed, insertOrders(ctx, tx, intakes)
 }
@@ -95,17 +96,29 @@ func (in *intake) placeBeside(known []sale.Order) []*sale.Order {
 }
 
 // readKnown reads those of the orders that are recorded, and what their shoppers hold.
-func (in *intake) readKnown(ctx context.Context, tx *sqlx.Conn) ([]sale.Order, error) {
-	orderIDs, shopperIDs := make([]sale.OrderID, len(in.queued)), make([]string, len(in.queued))
-	for i, order := range in.queued {
-		orderIDs[i], shopperIDs[i] = order.ID, order.Shopper.ID
+func readKnown(ctx context.Context, tx *sqlx.Conn, intakes []*intake) (map[sale.ID][]sale.Order, error) {
+	var ranges, shopperIDs []string
+	var saleIDs []sale.ID
+	var args []any
+	for _, one := range intakes {
+		orderIDs := make([]sale.OrderID, len(one.queued))
+		for i, order := range one.queued {
+			orderIDs[i], shopperIDs = order.ID, append(shopperIDs, order.Shopper.ID)
+		}
+		var list string
+		list, args = in(append(args, one.before.ID), orderIDs)
+		ranges, saleIDs = append(ranges, "sale_id = ? AND id IN "+list), append(saleIDs, one.before.ID)
 	}
-	recorded, err := ordersByID(ctx, tx, in.before.ID, orderIDs)
+	recorded, err := selectOrders(ctx, tx, "FORCE INDEX (PRIMARY) WHERE "+strings.Join(ranges, " OR "), args...)
 	if err != nil {
 		return nil, err
 	}
-	live, err := liveOrdersOf(ctx, tx, in.before.ID, shopperIDs)
-	return append(recorded, live...), err
+	live, err := liveOrdersOf(ctx, tx, shopperIDs, saleIDs...)
+	known := map[sale.ID][]sale.Order{}
+	for _, order := range append(recorded, live...) {
+		known[order.ID.Sale()] = append(known[order.ID.Sale()], order)
+	}
+	return known, err
 }
 
 // follow does all that comes of placing the orders.

@@ -65,8 +65,12 @@ func lockSale(ctx context.Context, tx *sqlx.Conn, id sale.ID) (*Stored, error) {
 	return selectSale(ctx, tx, termColumns, id, " FOR UPDATE")
 }
 
-// lockSales takes the rows in the order of the primary key, so that two callers cannot deadlock.
+// lockSales waits for a lone sale's row. Of several it takes those that are free, so that no sale waits for another.
 func lockSales(ctx context.Context, tx *sqlx.Conn, ids []sale.ID) ([]Stored, error) {
+	locking := " FOR UPDATE"
+	if len(ids) > 1 {
+		locking += " SKIP LOCKED"
+	}
 	list, args := in(nil, ids)
-	return selectSales(ctx, tx, termColumns, "sales s FORCE INDEX (PRIMARY)", "WHERE s.id IN "+list+" FOR UPDATE", args...)
+	return selectSales(ctx, tx, termColumns, "sales s FORCE INDEX (PRIMARY)", "WHERE s.id IN "+list+locking, args...)
 }

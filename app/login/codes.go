@@ -32,7 +32,8 @@ const (
 )
 
 var (
-	guessScript = redis.NewScript(lua.Login("guess.lua"))
+	guessScript   = redis.NewScript(lua.Login("guess.lua"))
+	restoreScript = redis.NewScript(lua.Login("restore.lua"))
 
 	errWrongCode = sale.Refuse(sale.CodeUnauthorized, "that code is wrong, used or expired")
 	errSMS       = sale.Refuse(sale.CodeUnavailable, "the shop's SMS endpoint did not take the code")
@@ -89,17 +90,20 @@ func (s *Service) send(ctx context.Context, phone string) error {
 	message.Data.Phone, message.Data.Code = phone, fmt.Sprintf("%06d", number)
 	body, _ := json.Marshal(&message) // digits always encode
 
-	err := s.post(ctx, body)
-	if errors.Is(err, errNotSent) {
-		return err // and the code that the shopper has stays good
-	}
-	storing, cancel := context.WithTimeout(context.WithoutCancel(ctx), afterwardsTimeout)
-	defer cancel()
 	key, store := s.phoneKey(phone, "code"), s.Redis.TxPipeline()
-	store.HSet(storing, key, "code", message.Data.Code, "wrong", 0)
-	store.Expire(storing, key, CodeLife)
-	_, storeErr := store.Exec(storing)
-	return cmp.Or(err, storeErr)
+	earlier, life := store.HMGet(ctx, key, "code", "wrong"), store.PTTL(ctx, key)
+	store.HSet(ctx, key, "code", message.Data.Code, "wrong", 0)
+	store.Expire(ctx, key, CodeLife)
+	if _, err := store.Exec(ctx); err != nil {
+		return fmt.Errorf("%w: redis: %w", errNotSent, err)
+	}
+	err := s.post(ctx, body)
+	if errors.Is(err, errNotSent) { // so the code that the shopper has must stay good
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), afterwardsTimeout)
+		defer cancel()
+		restoreScript.Run(ctx, s.Redis, []string{key}, append([]any{message.Data.Code, life.Val().Milliseconds()}, earlier.Val()...)...)
+	}
+	return err
 }
 
 func (s *Service) post(ctx context.Context, body []byte) error {

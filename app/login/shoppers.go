@@ -28,6 +28,11 @@ func (s *Service) enrol(ctx context.Context, phone string) (id string, err error
 	return shopper.ID, err
 }
 
+// CouldName reports whether text is plainly a number or one of our ids, and so no id of another source.
+func CouldName(text string) bool {
+	return strings.HasPrefix(text, shopperPrefix) || strings.HasPrefix(text, "+")
+}
+
 // Find reads a shopper by their id, or by their number in any spelling.
 func (s *Service) Find(ctx context.Context, idOrPhone string) (Shopper, error) {
 	if strings.HasPrefix(idOrPhone, shopperPrefix) {

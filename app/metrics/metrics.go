@@ -17,6 +17,7 @@ type Metrics struct {
 	LoginCodes  *prometheus.CounterVec
 	Offers      prometheus.Counter
 	Streams     prometheus.Gauge
+	ServesAPI   prometheus.Gauge
 	BatchSize   *prometheus.HistogramVec
 	Recorded    prometheus.Counter
 	OrderEvents *prometheus.CounterVec
@@ -64,6 +65,7 @@ func New() *Metrics {
 		LoginCodes:  with.NewCounterVec(counter("login_codes_total", "Requests for a login code."), []string{"outcome"}),
 		Offers:      with.NewCounter(counter("offers_total", "Orders made for the heads of lines.")),
 		Streams:     with.NewGauge(prometheus.GaugeOpts(counter("streams", "Event streams that are open."))),
+		ServesAPI:   with.NewGauge(prometheus.GaugeOpts(counter("serves_api", "1 if this process serves the API."))),
 		Recorded:    with.NewCounter(counter("orders_recorded_total", "Orders stored in MySQL.")),
 		OrderEvents: with.NewCounterVec(counter("order_events_total", "Changes to recorded orders."), []string{"type"}),
 		Backstops:   with.NewCounterVec(counter("backstop_total", "Orders or changes that a backstop had to carry."), []string{"backstop"}),

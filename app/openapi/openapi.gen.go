@@ -448,7 +448,7 @@ type MostWanted struct {
 
 // Need defines model for Need.
 type Need struct {
-	// Count Of servers, sales, orders, payments, messages or events. Counting payments and events stops at 10,000.
+	// Count Of servers, sales, orders, payments, messages or events. Counting payments, events and overdue orders stops at 10,000.
 	Count int64 `json:"count"`
 
 	// Detail A sentence for a person.

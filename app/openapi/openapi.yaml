@@ -1633,7 +1633,7 @@ components:
           type: string
           enum: [server_away, gate_closed, backlog, expiry_late, money_owed, money_unmatched, messages_parked, events_undelivered]
           x-go-type: string
-        count: {type: integer, format: int64, description: "Of servers, sales, orders, payments, messages or events. Counting payments and events stops at 10,000."}
+        count: {type: integer, format: int64, description: "Of servers, sales, orders, payments, messages or events. Counting payments, events and overdue orders stops at 10,000."}
         detail: {type: string, description: A sentence for a person.}
     Units:
       type: object

@@ -55,8 +55,8 @@ func New(store *ledger.Ledger) *Meter { return &Meter{ledger: store, tallies: ma
 func (m *Meter) Count(id sale.ID, at time.Time, kind string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(m.tallies) < maxTallies {
-		m.tallies[tally{id, at.Unix(), kind}]++
+	if t := (tally{id, at.Unix(), kind}); len(m.tallies) < maxTallies || m.tallies[t] > 0 {
+		m.tallies[t]++
 	}
 }
 

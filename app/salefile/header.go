@@ -1,6 +1,7 @@
 package salefile
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -66,6 +67,14 @@ func foldHeading(heading string) string {
 		}
 		return -1
 	}, width.Fold.String(heading))
+}
+
+var splitPrice = regexp.MustCompile(`^\d+,\d\d$`)
+
+// splitsPrice reports whether the price and the next cell, in a row with a cell too many, read as one such as 19,90.
+func (h *header) splitsPrice(r row) bool {
+	at := h.indexOf["price"]
+	return splitPrice.MatchString(r.texts[at] + "," + r.texts[at+1])
 }
 
 // findHeader returns the first row that names the most required columns.

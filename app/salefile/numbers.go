@@ -34,6 +34,7 @@ var numberForms = map[DecimalMark]*regexp.Regexp{
 var (
 	groupMarks  = strings.NewReplacer(",", "", ".", "", " ", "", "'", "")
 	typography  = strings.NewReplacer("\u00A0", " ", "\u202F", " ", "\u2009", " ", "’", "'", "−", "-")
+	abbreviated = regexp.MustCompile(`\pL[.,]$`)
 	withSymbols = regexp.MustCompile(`^([^\d.,]*)(.*\d)(\D*)$`)
 
 	errNotANumber = errors.New("is not a number such as 19.90 or 19,90")
@@ -103,6 +104,8 @@ func parsePrice(c cell, code string, mark DecimalMark) (int64, error) {
 		return 0, errNotANumber
 	case strings.ContainsAny(parts[1], "-("):
 		return 0, errNegative
+	case abbreviated.MatchString(parts[1] + parts[2][:1]):
+		return 0, errors.New("is ambiguous: its first mark may end an abbreviation or begin a fraction; leave the currency out")
 	case c.kind == numberCell:
 		mark = Point
 	}

@@ -2,6 +2,7 @@ package salefile
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -106,7 +107,12 @@ func parseSKU(c cell) (string, error) {
 	if scientific.MatchString(c.text) {
 		return "", errLostDigits
 	}
-	return parseText(c)
+	text, err := parseText(c)
+	// General format shows a long whole number in scientific notation, and keeps its digits.
+	if isLong := len(text) > 11 && scientific.MatchString(c.shown); err == nil && c.kind == numberCell && c.shown != "" && c.shown != text && !isLong {
+		return "", fmt.Errorf("is a number that the sheet shows as %.60q; format the cell as text and type it again", c.shown)
+	}
+	return text, err
 }
 
 func parseKeyword[T ~string](c cell) (T, error) {

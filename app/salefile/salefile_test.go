@@ -81,7 +81,7 @@ func TestPrices(t *testing.T) {
 		assert.Equal(t, want, price, text)
 	}
 	for text, cause := range map[string]string{
-		"1,234": "ambiguous", "1.234": "ambiguous", "0.999": "decimal places", "-5": "negative", "$5": "no sign of EUR",
+		"1,234": "ambiguous", "EUR.50": "abbreviation", "1.234": "ambiguous", "0.999": "decimal places", "-5": "negative", "$5": "no sign of EUR",
 		"1e3": "not a number", "1.30E+03": "scientific", "1,23,4": "not a number", "free": "not a number", "99999999999999999999": "too large",
 	} {
 		_, err := parsePrice(cell{text: text}, "EUR", "")
@@ -126,6 +126,7 @@ func TestProblemsNameTheirPlace(t *testing.T) {
 		{clean + "春季,44,1,EUR,1" + times, `row 4, column currency .*differs from row 2`},
 		{clean + "春季,44,1,CNY,2000000000" + times, `row 4, column stock .*must be from 0`},
 		{clean + "a,1,19,90,CNY,1" + times, `row 4: has 8 cells`},
+		{"title,sku,currency,starts_at,ends_at,price,stock,description\na,1,CNY,2027-03-01 10:00,2027-03-01 12:00,19,90,100,\n", `row 2: has 9 cells`},
 		{clean + "\"a,1,1,CNY,1" + times, `row 4: a quotation mark`},
 		{clean + "a,6.90123E+12,1,CNY,1" + times, `row 4, column sku .*dropped digits`},
 		{strings.Replace(clean, "stock", "units", 1), `row 1, column stock: is missing`},
@@ -170,7 +171,11 @@ func TestWorkbooks(t *testing.T) {
 	assertSpringSale(t, twoSheets, Options{Zone: inChina.Zone, Sheet: "copy"})
 
 	for want, edit := range map[string]func(*excelize.File) error{
-		`B5.*dropped digits`:  func(book *excelize.File) error { return book.SetCellValue("Sheet1", "B5", 1.234567890123456e17) },
+		`B5.*dropped digits`: func(book *excelize.File) error { return book.SetCellValue("Sheet1", "B5", 1.234567890123456e17) },
+		`B5.*shows as "SKU0043"`: func(book *excelize.File) error {
+			style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: new(`"SKU"0000`)})
+			return book.SetCellStyle("Sheet1", "B5", "B5", style)
+		},
 		`C5.*is a date`:       func(book *excelize.File) error { return book.SetCellValue("Sheet1", "C5", *springSale.StartsAt) },
 		`C5.*decimal places`:  func(book *excelize.File) error { return book.SetCellValue("Sheet1", "C5", 1.234) },
 		`E5.*merged across`:   func(book *excelize.File) error { return book.MergeCell("Sheet1", "E4", "E5") },

@@ -22,7 +22,7 @@ func (f *File) readSales(found table, options Options) {
 	}
 	namesakes := map[titleAndStart][]int{}
 	for _, r := range rows {
-		if columns := len(f.header.texts); found.inspect == nil && len(r.texts) > columns && !isBlank(r.texts[columns:]) {
+		if columns := len(f.header.texts); found.inspect == nil && len(r.texts) > columns && (!isBlank(r.texts[columns:]) || f.header.splitsPrice(r)) {
 			f.complain(r.number, "", "has %d cells and the header has %d; a cell that holds the separator, such as 19,90 between commas, needs quotation marks",
 				len(r.texts), columns)
 			continue

@@ -10,17 +10,16 @@ import (
 // sweeper expires the orders whose alarm rang while something held them, and those whose alarm is lost or late.
 func (w *worker) sweeper(ctx context.Context) {
 	w.every(ctx, "sweeper", 500*time.Millisecond, func(ctx context.Context) error {
-		querying, cancel := context.WithTimeout(ctx, queryTimeout)
-		defer cancel()
-		switch moved, err := w.Ledger.MovedDeadlineIsDue(querying); {
-		case err != nil:
-			return err
-		case moved:
-			_, err := w.Checkout.ExpireDue(ctx, 0)
+		expired, err := w.Checkout.ExpireDue(ctx, w.SweepDelay)
+		if w.Metrics.Backstop(metrics.BackstopSweep, expired); err != nil {
 			return err
 		}
-		expired, err := w.Checkout.ExpireDue(ctx, w.SweepDelay)
-		w.Metrics.Backstop(metrics.BackstopSweep, expired)
+		querying, cancel := context.WithTimeout(ctx, queryTimeout)
+		defer cancel()
+		moved, err := w.Ledger.MovedDeadlineIsDue(querying)
+		if moved {
+			_, err = w.Checkout.ExpireDue(ctx, 0)
+		}
 		return err
 	})
 }

@@ -10,6 +10,14 @@ groups:
           summary: No seckill process is being scraped.
           runbook: docs/runbook.md#seckillnotscraped
 
+      - alert: SeckillNoAPI
+        expr: max(seckill_serves_api) == 0
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: Workers are running, and no process serves the API.
+          runbook: docs/runbook.md#seckillnoapi
+
       - alert: SeckillProcessDown
         expr: up{job="seckill"} == 0
         for: 5m

@@ -16,6 +16,19 @@ tests:
           - exp_labels: {severity: page}
             exp_annotations: {summary: "No seckill process is being scraped.", runbook: "docs/runbook.md#seckillnotscraped"}
 
+  - name: only a worker is left
+    interval: 1m
+    input_series:
+      - {series: 'seckill_serves_api{instance="api"}', values: 1x2 stale}
+      - {series: 'seckill_serves_api{instance="worker"}', values: 0x8}
+    alert_rule_test:
+      - {alertname: SeckillNoAPI, eval_time: 2m, exp_alerts: []}
+      - alertname: SeckillNoAPI
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: "Workers are running, and no process serves the API.", runbook: "docs/runbook.md#seckillnoapi"}
+
   - name: one process of two goes
     interval: 1m
     input_series:

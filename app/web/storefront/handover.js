@@ -9,6 +9,8 @@ import { browse, nameOf, news, session, startSession } from "./session.js";
 
 /** @type {Stored<string>} */
 const awaitedState = new Stored("sessionStorage", "state");
+/** @type {Stored<HandOver>} Kept until it has been judged, so that a reload after a lost connection finds it. */
+const pending = new Stored("sessionStorage", "handed");
 
 /**
  * @param {URL} signInUrl
@@ -33,9 +35,11 @@ export function takeHandOver() {
   // A link to the page that is already open loads nothing.
   addEventListener("hashchange", () => fragment().has("token") && location.reload());
   const [token, state] = [fragment().get("token"), fragment().get("state")];
-  if (token === null) return undefined;
+  if (token === null) return pending.read();
   history.replaceState(null, "", location.pathname + location.search);
-  return { token, expected: state === awaitedState.take() };
+  const handed = { token, expected: state === awaitedState.take() };
+  pending.write(handed);
+  return handed;
 }
 
 /**
@@ -43,8 +47,9 @@ export function takeHandOver() {
  * @param {HandOver} handed
  */
 export async function acceptHandOver({ token, expected }) {
-  if (token === session?.token) return;
   const shopper = await ownerOf(token);
+  pending.write(undefined);
+  if (token === session?.token) return;
   if (!shopper) {
     news.write("badLink");
     return;
@@ -64,7 +69,7 @@ async function ownerOf(token) {
   try {
     return await browse("GET /v1/login", { token });
   } catch (error) {
-    if (error instanceof Failure) return undefined;
+    if (error instanceof Failure && !error.passing) return undefined;
     throw error;
   }
 }

@@ -1,14 +1,28 @@
 /** @import { Order, Sale } from "api" */
-import { hasPassed } from "../shared/clock.js";
+import { hasPassed, now } from "../shared/clock.js";
 import { alertBox, askFirst, button } from "../shared/controls.js";
 import { h, region, setText, webAddress } from "../shared/dom.js";
 import { Failure } from "../shared/http.js";
 import { icon } from "../shared/icons.js";
+import { Stored } from "../shared/storage.js";
 import { money, t } from "./language.js";
 import { isUnpaid } from "./orders.js";
 import { countdown, reporting } from "./parts.js";
 import { ask } from "./session.js";
 import { settings } from "./settings.js";
+
+/** How long "Pay now" is held back from a shopper who has just come from paying. */
+const confirmationMs = 30_000;
+/** @type {Stored<{id: string, until: number}>} */
+const justPaid = new Stored("sessionStorage", "paid");
+
+/**
+ * Notes that the shopper is back from paying, and that the provider has yet to say so.
+ * @param {string} id
+ */
+export function awaitConfirmation(id) {
+  justPaid.write({ id, until: now() + confirmationMs });
+}
 
 /** @param {Order} order */
 export function statusBadge(order) {
@@ -103,11 +117,10 @@ export function orderControls(learn) {
     ];
   }
 
-  /**
-   * @param {Order} order
-   * @param {boolean} confirming The shopper is back from paying, and the provider has yet to say so.
-   */
-  function show(order, confirming = false) {
+  /** @param {Order} order */
+  function show(order) {
+    const paid = justPaid.read();
+    const confirming = paid?.id === order.id && now() < paid.until;
     const [outcome, overdue] = [outcomeOf(order), hasPassed(order.expires_at)];
     if (status !== order.id + outcome) setText(box, "");
     status = order.id + outcome;

@@ -3,10 +3,11 @@ import { now, onTick } from "../shared/clock.js";
 import { alertBox, button, whileBusy } from "../shared/controls.js";
 import { fill, h, setText } from "../shared/dom.js";
 import { Failure, failedWith, request } from "../shared/http.js";
+import { persist } from "../shared/retry.js";
 import { Stored } from "../shared/storage.js";
 import { duration, t } from "./language.js";
 import { reporting } from "./parts.js";
-import { browse, startSession } from "./session.js";
+import { startSession } from "./session.js";
 import { settings } from "./settings.js";
 
 /** How long to wait for a code that may or may not have been sent. */
@@ -94,14 +95,18 @@ export function phoneSignIn(proceed) {
    */
   async function logIn(phone, code) {
     if (code.length !== 6) return setText(box, t.signIn.sixDigits); // spares one of the few guesses
+    let tries = 0;
     try {
-      const { token, shopper_id } = await browse("POST /v1/login", { body: { phone, code } });
+      const { token, shopper_id } = await persist(() => {
+        tries++;
+        return request("POST /v1/login", { body: { phone, code } });
+      });
       stored.write(undefined);
       if (startSession({ token, shopper: { shopper_id, shopper_source: "phone", phone } })) proceed();
       else setText(box, t.signIn.noStorage);
     } catch (error) {
       if (!failedWith(error, "unauthorized")) throw error;
-      setText(box, t.signIn.badCode);
+      setText(box, tries > 1 ? t.signIn.unfinished : t.signIn.badCode); // a try whose answer was lost may have spent it
     }
   }
 

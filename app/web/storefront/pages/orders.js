@@ -1,10 +1,10 @@
 /** @import { Order, Sale } from "api" */
-import { now, onTick } from "../../shared/clock.js";
+import { onTick } from "../../shared/clock.js";
 import { h, onReturn, region } from "../../shared/dom.js";
 import { failedWith } from "../../shared/http.js";
 import { followSale } from "../../shared/stream.js";
 import { moment, t } from "../language.js";
-import { orderControls, orderLine, statusBadge } from "../order-status.js";
+import { awaitConfirmation, orderControls, orderLine, statusBadge } from "../order-status.js";
 import { isUnpaid, noteOrder, readUnrecorded } from "../orders.js";
 import { readInPages } from "../paging.js";
 import { emptyState, guestPage, heading, linkButton, picture } from "../parts.js";
@@ -15,12 +15,11 @@ const pageSize = 20;
 /** Each stream takes one of the browser's six connections. Other orders wait for the list to be read again. */
 const maxStreams = 2;
 const rereadMs = 15_000;
-/** How long "Pay now" is held back from a shopper who has just come from paying. */
-const confirmationMs = 30_000;
 
 export async function ordersPage() {
   if (!session) return guestPage("bag", t.orders.title, t.orders.signIn);
-  const justPaid = { id: new URLSearchParams(location.search).get("paid"), until: now() + confirmationMs };
+  const paid = new URLSearchParams(location.search).get("paid");
+  if (paid) awaitConfirmation(paid);
   history.replaceState(null, "", location.pathname);
 
   /** @type {Map<string, {order: Order, card: ReturnType<typeof orderCard>}>} */
@@ -61,7 +60,7 @@ export async function ordersPage() {
 
   function show() {
     const newestFirst = [...entries.values()].sort((a, b) => (a.order.id < b.order.id ? 1 : -1));
-    for (const { order, card } of newestFirst) card.show(order, order.id === justPaid.id && now() < justPaid.until);
+    for (const { order, card } of newestFirst) card.show(order);
     update(entries.size, () => [
       entries.size > 0
         ? h("ul", { class: "stack" }, ...newestFirst.map(({ card }) => card.element))
@@ -136,13 +135,10 @@ function orderCard(first, sale, learn) {
     h("p", { class: "quiet small" }, t.orders.number, " ", h("code", {}, first.id)),
   );
 
-  /**
-   * @param {Order} order
-   * @param {boolean} confirming
-   */
-  function show(order, confirming) {
+  /** @param {Order} order */
+  function show(order) {
     update(t.order.status[order.status], () => [statusBadge(order)]);
-    controls.show(order, confirming);
+    controls.show(order);
   }
 
   return { element, show };

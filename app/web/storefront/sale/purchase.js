@@ -17,6 +17,7 @@ const skewMs = 2000;
  * @property {boolean} joins
  * @property {{sku: string, quantity: number}} body
  * @property {number} at
+ * @property {number} deviceAt By the clock that goes on while the device sleeps.
  * @property {string} orderBefore
  * @property {Place["status"]} [placeBefore]
  */
@@ -67,7 +68,14 @@ export class Purchase {
   start(joins, body) {
     if (this.#attempt) return;
     const { order, place } = this.#standing;
-    const attempt = { joins, body, at: now(), orderBefore: order?.id ?? "", placeBefore: place?.status };
+    const attempt = {
+      joins,
+      body,
+      at: now(),
+      deviceAt: Date.now(),
+      orderBefore: order?.id ?? "",
+      placeBefore: place?.status,
+    };
     this.#stored.write(attempt);
     this.#pursue(attempt, "sending");
   }
@@ -86,7 +94,7 @@ export class Purchase {
       try {
         if (this.progress === "unsure") await this.#look(attempt);
         if (!current()) return;
-        if (now() - attempt.at > patienceMs) return this.#finish("abandoned");
+        if (Math.max(now() - attempt.at, Date.now() - attempt.deviceAt) > patienceMs) return this.#finish("abandoned");
         await this.#send(attempt);
         if (current()) this.#finish();
       } catch (error) {

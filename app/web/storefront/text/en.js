@@ -192,6 +192,7 @@ export const en = {
     code: "Code",
     codeHint: (/** @type {string} */ phone) => `The six digits in the message to ${phone}.`,
     sixDigits: "The code has six digits.",
+    unfinished: "We could not finish signing you in. Check the code, or ask for a new one.",
     badCode: "That code is wrong or no longer valid. Check it, or ask for a new one.",
     maybeSent: "We could not confirm that the code was sent. If none arrives, ask for a new one.",
     tooManyCodes: "We cannot send another code just yet. Use the last one, or wait to ask again.",

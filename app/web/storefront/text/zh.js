@@ -192,6 +192,7 @@ export const zh = {
     code: "验证码",
     codeHint: (phone) => `请输入发往 ${phone} 的 6 位验证码。`,
     sixDigits: "验证码为 6 位数字。",
+    unfinished: "登录未能完成。请检查验证码，或重新获取。",
     badCode: "验证码错误或已失效，请检查或重新获取。",
     maybeSent: "无法确认验证码是否已发出。如未收到，请重新获取。",
     tooManyCodes: "暂时无法再次发送。请使用上一条验证码，或稍后再试。",
