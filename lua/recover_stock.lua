@@ -8,20 +8,30 @@ if not is_open() then
   return nil
 end
 
-local ended = 0
-for i = 1, #ARGV, 5 do
-  local shopper, hold, sku, units, lapsed = unpack(ARGV, i, i + 4)
-  if redis.call('HGET', holds, shopper) == hold then
-    redis.call('HDEL', holds, shopper)
-    redis.call('HDEL', queued, hold)
-    redis.call('HINCRBY', state, 'used:' .. sku, 0 - units)
+local shoppers = {}
+for i = 1, #ARGV / 5 do
+  shoppers[i] = ARGV[i * 5 - 4]
+end
+local held = redis.call('HMGET', holds, unpack(shoppers))
+
+local seen, ended_shoppers, ended_holds, freed = {}, {}, {}, {}
+for i, shopper in ipairs(shoppers) do
+  local hold, sku, units, lapsed = unpack(ARGV, i * 5 - 3, i * 5)
+  if held[i] == hold and not seen[shopper] then
+    seen[shopper], freed[sku] = true, (freed[sku] or 0) + units
+    table.insert(ended_shoppers, shopper)
+    table.insert(ended_holds, hold)
     if lapsed == '1' then
       redis.call('HINCRBY', lapses, shopper, 1)
     end
-    ended = ended + 1
   end
 end
-if ended > 0 then
+if #ended_holds > 0 then
+  redis.call('HDEL', holds, unpack(ended_shoppers))
+  redis.call('HDEL', queued, unpack(ended_holds))
+  for sku, units in pairs(freed) do
+    redis.call('HINCRBY', state, 'used:' .. sku, 0 - units)
+  end
   redis.call('HINCRBY', state, 'activity', 1)
 end
-return ended
+return #ended_holds

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"seckill/app/ledger"
 	"seckill/app/sale"
 )
 
@@ -22,18 +23,42 @@ func (s *Service) ExpireDue(ctx context.Context, forAtLeast time.Duration) (tota
 		cancel()
 		more = false
 		for _, id := range sales {
-			began := time.Now()
-			count, reviewErr := s.review(ctx, id, func(ctx context.Context) ([]sale.OrderID, error) {
-				if time.Since(began) > expiryTurn {
-					more = true
-					return nil, nil
-				}
-				return s.ledger.Due(ctx, id, forAtLeast)
-			})
-			total, err = total+count, errors.Join(err, reviewErr)
+			count, unfinished, turnErr := s.expireForATurn(ctx, id, forAtLeast)
+			total, more, err = total+count, more || unfinished, errors.Join(err, turnErr)
 		}
 	}
 	return total, err
+}
+
+// expireForATurn leaves a sale to another loop that is in the midst of a mass there, since both would pick the same orders.
+func (s *Service) expireForATurn(ctx context.Context, id sale.ID, forAtLeast time.Duration) (count int, unfinished bool, err error) {
+	if _, taken := s.massExpiries.Load(id); taken {
+		return 0, false, nil
+	}
+	began, ours := time.Now(), false
+	count, err = s.review(ctx, id, func(ctx context.Context) ([]sale.OrderID, error) {
+		if unfinished = time.Since(began) > expiryTurn; unfinished {
+			return nil, nil
+		}
+		due, err := s.ledger.Due(ctx, id, forAtLeast)
+		if len(due) == ledger.MaxBatch {
+			s.massExpiryAt.Store(time.Now().UnixMilli())
+			if _, taken := s.massExpiries.LoadOrStore(id, true); taken && !ours {
+				return nil, nil
+			}
+			ours = true
+		}
+		return due, err
+	})
+	if ours {
+		s.massExpiries.Delete(id)
+	}
+	return count, unfinished, err
+}
+
+// Expiring reports whether this process is working through a mass of orders that are due.
+func (s *Service) Expiring() bool {
+	return time.Since(time.UnixMilli(s.massExpiryAt.Load())) < expiryTurn
 }
 
 // Extend keeps every order in a sale, also those still to come, from falling due before a time.

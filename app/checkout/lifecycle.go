@@ -76,13 +76,14 @@ func (s *Service) apply(ctx context.Context, id sale.ID, commands []sale.Command
 // Restock tells the gate of every release that the sale owes it, and notes them as done.
 // Nearly all have reached it already, straight after their commit.
 func (s *Service) Restock(ctx context.Context, id sale.ID) error {
-	if err := s.restock(ctx, id); !errors.Is(err, gate.ErrClosed) {
+	if err := s.restock(ctx, id, s.Expiring); !errors.Is(err, gate.ErrClosed) {
 		return err
 	}
 	return nil // they stay owed until it is rebuilt
 }
 
-func (s *Service) restock(ctx context.Context, id sale.ID) error {
+// restock stops early if it may, once it meets a batch that the gate has heard of already.
+func (s *Service) restock(ctx context.Context, id sale.ID, mayStop func() bool) error {
 	_, err := inSteps(ctx, func(ctx context.Context) (int, error) {
 		owed, err := s.ledger.Owed(ctx, id)
 		if len(owed.Orders) == 0 {
@@ -93,6 +94,9 @@ func (s *Service) restock(ctx context.Context, id sale.ID) error {
 			return 0, err
 		}
 		s.metrics.Backstop(metrics.BackstopRestock, int(missed))
+		if missed == 0 && mayStop() {
+			return 0, s.ledger.MarkReleased(ctx, owed)
+		}
 		return len(owed.Orders), s.ledger.MarkReleased(ctx, owed)
 	})
 	return err

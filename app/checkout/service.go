@@ -5,6 +5,8 @@ package checkout
 import (
 	"context"
 	"log/slog"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -68,6 +70,10 @@ type Service struct {
 	leaves     *batch.Group[sale.ID, sale.Shopper, error]
 	sightings  *batch.Group[sale.ID, sale.Shopper, sighting]
 
+	// massExpiries holds the sales in which a loop has found a full batch due, and massExpiryAt is when one last did.
+	massExpiries sync.Map
+	massExpiryAt atomic.Int64
+
 	lines     *lines
 	blocked   blocklist
 	galleries galleries
@@ -106,9 +112,9 @@ func New(config Config) *Service {
 	return s
 }
 
-// Rushed reports whether a crowd is waiting on this process.
+// Rushed reports whether a crowd, or a great many units that are due back on sale, are waiting on this process.
 func (s *Service) Rushed() bool {
-	return s.admits.Waiting()+s.dispatches.Waiting()+s.commands.Waiting()+s.joins.Waiting() >= rushSize
+	return s.Expiring() || s.admits.Waiting()+s.dispatches.Waiting()+s.commands.Waiting()+s.joins.Waiting() >= rushSize
 }
 
 // atLength replaces a request's deadline.

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"seckill/app/sale"
@@ -15,15 +16,20 @@ func (l *Ledger) Due(ctx context.Context, id sale.ID, forAtLeast time.Duration) 
 }
 
 // SalesWithDue returns the sales in which an unpaid order has been due for at least the given time.
-func (l *Ledger) SalesWithDue(ctx context.Context, forAtLeast time.Duration) ([]sale.ID, error) {
-	gated, err := l.GatedIDs(ctx)
-	if len(gated) == 0 {
-		return nil, err
+func (l *Ledger) SalesWithDue(ctx context.Context, forAtLeast time.Duration) (sales []sale.ID, err error) {
+	unseen, err := l.GatedIDs(ctx)
+	for len(unseen) > 0 {
+		// With the ids written out, each is a range of the index. A subquery would walk past every closed order.
+		list, args := in([]any{forAtLeast.Microseconds()}, unseen)
+		found, err := selectAll(ctx, l.db, itself[sale.ID], `SELECT sale_id FROM orders FORCE INDEX (by_due_at)
+			WHERE due_at <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND AND sale_id IN `+list+" ORDER BY sale_id LIMIT ?", append(args, MaxBatch)...)
+		if sales = slices.Compact(append(sales, found...)); len(found) < MaxBatch {
+			return sales, err
+		}
+		// Past the sale that filled the page, which may have a great many more.
+		unseen = slices.DeleteFunc(unseen, func(id sale.ID) bool { return id <= found[len(found)-1] })
 	}
-	// With the ids written out, each is a range of the index. A subquery would walk past every closed order.
-	list, args := in([]any{forAtLeast.Microseconds()}, gated)
-	return selectAll(ctx, l.db, itself[sale.ID], `SELECT DISTINCT sale_id FROM orders FORCE INDEX (by_due_at)
-		WHERE due_at <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND AND sale_id IN `+list, args...)
+	return sales, err
 }
 
 // MovedDeadlineIsDue reports whether an order is due whose alarm has rung already, because a checkout or an extension held it.

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"seckill/app/sale"
@@ -16,12 +17,41 @@ type EventFilter struct {
 	Since    time.Time
 }
 
+// index is named because, to save itself a sort, MySQL would rather walk the whole table by id.
+func (f *EventFilter) index() string {
+	switch {
+	case f.OrderID != "":
+		return "by_order"
+	case f.SaleID != 0:
+		return "by_sale"
+	case f.Delivery != "":
+		return "by_delivery"
+	default:
+		return "PRIMARY"
+	}
+}
+
+// numberBefore returns a number below that of every event since a time. Numbers follow time to within the length of a transaction.
+func (l *Ledger) numberBefore(ctx context.Context, since time.Time) (int64, error) {
+	if since.IsZero() {
+		return 0, nil
+	}
+	first, err := selectAll(ctx, l.db, itself[time.Time], "SELECT happened_at FROM order_events WHERE happened_at >= ? ORDER BY happened_at LIMIT 1", since)
+	if len(first) == 0 {
+		return math.MaxInt64, err
+	}
+	least, err := selectAll(ctx, l.db, itself[int64],
+		"SELECT MIN(id) - 1 FROM order_events FORCE INDEX (by_happened_at) WHERE happened_at BETWEEN ? AND ?", first[0], first[0].Add(time.Minute))
+	return append(least, 0)[0], err
+}
+
 func (f *EventFilter) conditions() (c conditions) {
 	c.add("e.delivery IS NOT NULL")
 	c.addIf(f.Number != 0, "e.id = ?", f.Number)
 	c.addIf(f.OrderID != "", "e.order_id = ?", f.OrderID)
 	c.addIf(f.SaleID != 0, "e.sale_id = ?", f.SaleID)
 	c.addIf(f.Delivery != "", "e.delivery = ?", f.Delivery)
+	c.addIf(f.Delivery != "" && f.Delivery != DeliveryPending, "e.deliver_at IS NULL") // which leaves the index in the order of ids
 	c.addIf(!f.Since.IsZero(), "e.happened_at >= ?", f.Since)
 	return c
 }
@@ -42,9 +72,14 @@ type LoggedTry struct {
 
 // EventLog reads a page of events, newest first, from below a number unless that is zero.
 func (l *Ledger) EventLog(ctx context.Context, filter EventFilter, below int64, limit int) ([]LoggedEvent, error) {
+	above, err := l.numberBefore(ctx, filter.Since)
+	if err != nil {
+		return nil, err
+	}
 	where := filter.conditions()
+	where.addIf(above != 0, "e.id > ?", above)
 	where.addIf(below != 0, "e.id < ?", below)
-	events, err := l.selectEvents(ctx, where.sql+" ORDER BY e.id DESC LIMIT ?", append(where.args, limit)...)
+	events, err := l.selectEvents(ctx, filter.index(), where.sql+" ORDER BY e.id DESC LIMIT ?", append(where.args, limit)...)
 	if err != nil {
 		return nil, err
 	}
@@ -72,10 +107,15 @@ func (l *Ledger) Replay(ctx context.Context, filter EventFilter, toExchange bool
 	if toExchange {
 		assignments = "announce_tries = 0, announce_at = UTC_TIMESTAMP(3)"
 	}
-	for after := int64(0); ; {
+	after, err := l.numberBefore(ctx, filter.Since)
+	if err != nil {
+		return 0, err
+	}
+	for {
 		where := filter.conditions()
 		where.add("e.id > ?", after)
-		numbers, err := selectAll(ctx, l.db, itself[int64], "SELECT e.id FROM order_events e "+where.sql+" ORDER BY e.id LIMIT ?", append(where.args, MaxBatch)...)
+		numbers, err := selectAll(ctx, l.db, itself[int64],
+			"SELECT e.id FROM order_events e FORCE INDEX ("+filter.index()+") "+where.sql+" ORDER BY e.id LIMIT ?", append(where.args, MaxBatch)...)
 		if len(numbers) == 0 {
 			return count, err
 		}

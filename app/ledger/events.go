@@ -73,12 +73,12 @@ type eventRow struct {
 }
 
 // selectEvents reads events, each with its order as it was then.
-func (l *Ledger) selectEvents(ctx context.Context, rest string, args ...any) ([]Outgoing, error) {
+func (l *Ledger) selectEvents(ctx context.Context, index, rest string, args ...any) ([]Outgoing, error) {
 	rows, err := selectAll(ctx, l.db, itself[eventRow], `
 		SELECT e.id AS event_id, e.type, e.actor, e.payment_id, e.happened_at, e.delivery, e.deliver_tries, e.deliver_at,
 			e.version, e.status, e.expires_at, e.payments,
 			o.id, o.shopper_id, o.shopper_source, o.sku, o.quantity, o.amount, o.currency, o.metadata, o.created_at, o.offered
-		FROM order_events e STRAIGHT_JOIN orders o ON o.sale_id = e.sale_id AND o.id = e.order_id `+rest, args...)
+		FROM order_events e FORCE INDEX (`+index+`) STRAIGHT_JOIN orders o ON o.sale_id = e.sale_id AND o.id = e.order_id `+rest, args...)
 	events := make([]Outgoing, len(rows))
 	for i := range rows {
 		r := &rows[i]
@@ -103,7 +103,7 @@ func (l *Ledger) selectEvents(ctx context.Context, rest string, args ...any) ([]
 
 // EventsOfOrder reads what has happened to an order, oldest first.
 func (l *Ledger) EventsOfOrder(ctx context.Context, orderID sale.OrderID) ([]sale.Event, error) {
-	stored, err := l.selectEvents(ctx, "WHERE e.order_id = ? ORDER BY e.id", orderID)
+	stored, err := l.selectEvents(ctx, "by_order", "WHERE e.order_id = ? ORDER BY e.id", orderID)
 	events := make([]sale.Event, len(stored))
 	for i := range stored {
 		events[i] = stored[i].Event

@@ -38,7 +38,7 @@ func (l *Ledger) claimEvents(ctx context.Context, e errand, c Claim) ([]Outgoing
 		return nil, err
 	}
 	list, args := in(nil, numbers)
-	return l.selectEvents(ctx, "WHERE e.id IN "+list+" ORDER BY e.id", args...)
+	return l.selectEvents(ctx, "PRIMARY", "WHERE e.id IN "+list+" ORDER BY e.id", args...)
 }
 
 // LogAnnouncements notes which events the broker has confirmed, and sets the time of the next try for the others.

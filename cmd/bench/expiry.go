@@ -39,8 +39,8 @@ func (b *bench) expiry(ctx context.Context) error {
 		buying, stop := context.WithCancel(ctx)
 		bought := make(chan *crowd.Tally)
 		go func() { bought <- trickle(buying, t, requests[b.Due:], 100, time.Second/buyersMeanwhile) }()
-		// The first sale has the number 1. A unit is back in Redis straight after the commit that closes its order.
-		err = awaitRows(ctx, t.db, "SELECT NOT EXISTS (SELECT 1 FROM orders WHERE sale_id = 2 AND due_at <= (SELECT extended_until FROM sales WHERE id = 2))", 1)
+		// Orders expire oldest first, and a unit is back in Redis straight after the commit that closes its order.
+		err = awaitRows(ctx, t.db, "SELECT SUM(closed) FROM items", b.Due)
 		took := time.Since(due)
 		stop()
 		tally := <-bought
@@ -95,8 +95,8 @@ func (b *bench) rebuild(ctx context.Context) error {
 		b.profile(t)
 		took, err := timed(func() error {
 			err := redis.FlushAllAsync(ctx).Err()
-			for err == nil && conn.Do(t.requests[0]).Status == http.StatusServiceUnavailable {
-				time.Sleep(20 * time.Millisecond)
+			for err == nil && conn.Do(t.requests[0]).Retryable() {
+				time.Sleep(100 * time.Millisecond)
 			}
 			return err
 		})

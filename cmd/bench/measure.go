@@ -16,7 +16,7 @@ import (
 )
 
 // maxRecording bounds the wait for the last row, so that a lost order ends the run.
-const maxRecording = 15 * time.Minute
+const maxRecording = 3 * time.Minute
 
 // A result is one run's figures. Only 202 and 409 sold_out count as answers.
 type result struct {

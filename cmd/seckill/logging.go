@@ -12,7 +12,12 @@ type logging struct {
 }
 
 func (l *logging) logger() *slog.Logger {
-	options := &slog.HandlerOptions{Level: l.LogLevel}
+	options := &slog.HandlerOptions{Level: l.LogLevel, ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+		if attr.Value.Kind() == slog.KindDuration { // which JSON would show in nanoseconds
+			return slog.String(attr.Key, attr.Value.String())
+		}
+		return attr
+	}}
 	if l.LogFormat == "text" {
 		return slog.New(slog.NewTextHandler(os.Stderr, options))
 	}
