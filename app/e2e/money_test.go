@@ -30,7 +30,7 @@ func TestExtensionCoversEveryDeadlineInItsSale(t *testing.T) {
 	s := newShop(t)
 	s.start(app.RoleAPI)
 	const many = 1100 // more than a batch
-	id, other := s.newSale(many+3, fields{"payment_window_seconds": 1}), s.newSale(1, fields{"payment_window_seconds": 1})
+	id, other := s.newSale(many+4, fields{"payment_window_seconds": 1}), s.newSale(1, fields{"payment_window_seconds": 1})
 	for i := range many / 100 {
 		together(100, func(j int) reply { return s.try(fmt.Sprint(i, "-", j), id) })
 	}
@@ -52,10 +52,11 @@ func TestExtensionCoversEveryDeadlineInItsSale(t *testing.T) {
 	s.await(s.buy("dee", other), sale.Expired)
 	assert.Equal(t, until, s.await(later, sale.Unpaid).ExpiresAt)
 	eventually(t, "the rest is made up for", func() bool { return s.read(recorded).ExpiresAt.Equal(until) })
-	s.settles(id, units{unpaid: many + 2, paid: 1})
+	s.settles(id, units{available: 1, unpaid: many + 2, paid: 1})
 
 	s.extend(id, time.Minute).ok()
 	assert.Equal(t, until, s.read(recorded).ExpiresAt, "a deadline never moves back")
+	assert.Equal(t, until, s.await(s.buy("eve", id), sale.Unpaid).ExpiresAt, "nor does that of an order to come")
 	for _, by := range []time.Duration{-time.Second, 8 * 24 * time.Hour} {
 		assert.Equal(t, "until", s.extend(id, by).refused(400, sale.CodeInvalid).Field)
 	}

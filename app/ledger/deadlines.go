@@ -45,9 +45,9 @@ func (l *Ledger) MovedDeadlineIsDue(ctx context.Context) (bool, error) {
 	return len(found) > 0, err
 }
 
-// Extend sets the time before which no deadline in a sale falls. Each order learns of it when it is next looked at.
+// Extend sets the time before which no deadline in a sale falls, unless a later one is set. Each order learns of it when it is next looked at.
 func (l *Ledger) Extend(ctx context.Context, id sale.ID, until time.Time) error {
-	return l.updateSale(ctx, "extended_until = ? WHERE id = ?", until, id)
+	return l.updateSale(ctx, "extended_until = IF(extended_until > ?, extended_until, ?) WHERE id = ?", until, until, id)
 }
 
 // Unextended returns a batch of a sale's unpaid orders whose deadline is before a time.

@@ -122,7 +122,10 @@ func (l *Ledger) Replay(ctx context.Context, filter EventFilter, toExchange bool
 		if err := delivering.updateIf(ctx, l.db, numbers, "TRUE", assignments); err != nil {
 			return count, err
 		}
-		count, after = count+len(numbers), numbers[len(numbers)-1]
+		// Another page would only find what has happened meanwhile, and so on for as long as a rush lasts.
+		if count, after = count+len(numbers), numbers[len(numbers)-1]; len(numbers) < MaxBatch {
+			return count, nil
+		}
 	}
 }
 

@@ -143,8 +143,20 @@ function showAtField(element, error) {
  * @returns {Promise<boolean>} Whether it was done.
  */
 export function confirmAnd({ title, detail, submit, work }, ...content) {
-  return showDialog(title, detail, (close) => {
-    const beside = button({ autofocus: content.length === 0 }, () => close(false), "Go back");
-    return form({ submit, beside, work: () => work().then(() => close(true)) }, ...content);
+  return showDialog(title, detail, (close, element) => {
+    // Once the request has left there is no going back, and a second dialog could do the same again.
+    let working = false;
+    element.addEventListener("keydown", (event) => working && event.key === "Escape" && event.preventDefault());
+    const beside = button({ autofocus: content.length === 0 }, () => working || close(false), "Go back");
+    async function workAndClose() {
+      working = true;
+      try {
+        await work();
+      } finally {
+        working = false;
+      }
+      close(true);
+    }
+    return form({ submit, beside, work: workAndClose }, ...content);
   });
 }

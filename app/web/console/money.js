@@ -29,6 +29,7 @@ export function money(amount, currency) {
 export function toMinorUnits(text, digits) {
   const [, whole, fraction = ""] = /^(\d+)(?:\.(\d+))?$/.exec(text.trim()) ?? [];
   if (whole === undefined || /[1-9]/.test(fraction.slice(digits))) return undefined;
+  if (fraction.length === 3 && digits < 3) return undefined; // 50.000 may mean fifty thousand
   const amount = Number(whole + fraction.slice(0, digits).padEnd(digits, "0"));
   return Number.isSafeInteger(amount) ? amount : undefined;
 }

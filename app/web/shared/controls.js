@@ -73,7 +73,7 @@ export function reporter(explain) {
  * Shows a modal dialog, and returns whether it was closed with a yes.
  * @param {string} title
  * @param {string} detail
- * @param {(close: (yes: boolean) => void) => Child} build
+ * @param {(close: (yes: boolean) => void, dialog: HTMLDialogElement) => Node} build
  * @returns {Promise<boolean>}
  */
 export function showDialog(title, detail, build) {
@@ -83,8 +83,8 @@ export function showDialog(title, detail, build) {
     { "aria-labelledby": "dialog-title", "aria-describedby": "dialog-detail" },
     h("h2", { id: "dialog-title" }, title),
     h("p", { id: "dialog-detail", class: "quiet" }, detail),
-    build((yes) => dialog.close(yes ? "yes" : "")),
   );
+  dialog.append(build((yes) => dialog.close(yes ? "yes" : ""), dialog));
   const opener = document.activeElement;
   document.body.append(dialog);
   dialog.showModal();

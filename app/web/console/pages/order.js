@@ -68,7 +68,10 @@ function details(order) {
     ["Made", moment(order.created_at)],
     ["Deadline", moment(order.expires_at)],
     ["Ship to", order.shipping && recipient(order.shipping)],
-    ["Metadata", Object.keys(order.metadata).length > 0 && h("code", {}, JSON.stringify(order.metadata))],
+    [
+      "Metadata",
+      Object.keys(order.metadata).length > 0 && h("code", {}, JSON.stringify(order.metadata, withoutRounding)),
+    ],
   ]);
 }
 
@@ -81,4 +84,13 @@ function recipient({ name, email, phone, address: { line1, line2, city, state, p
 function step({ type, at, by, payment_id, expires_at }) {
   const notes = [moment(at), `by ${by}`, payment_id, expires_at && `until ${moment(expires_at)}`];
   return h("li", {}, h("h3", {}, inWords(type)), h("p", { class: "quiet small" }, notes.filter(Boolean).join(" · ")));
+}
+
+/**
+ * A browser has rounded such a number by the time that it is shown.
+ * @param {string} _
+ * @param {unknown} value
+ */
+function withoutRounding(_, value) {
+  return Number.isInteger(value) && !Number.isSafeInteger(value) ? "(a long number: see seckill order show)" : value;
 }

@@ -42,6 +42,7 @@ export async function editSalePage(id) {
 function creationPage(title, model, lengthMs) {
   const start = new Date(Date.now() + 2 * hourMs);
   start.setMinutes(0, 0, 0);
+  if (start.getTime() - Date.now() < hourMs) start.setTime(start.getTime() + 2 * hourMs); // past an hour that the clocks repeat
   const times = { starts_at: start.toISOString(), ends_at: new Date(start.getTime() + lengthMs).toISOString() };
   // Not randomUUID, which a page has only over HTTPS.
   const extraHeaders = { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };

@@ -53,6 +53,8 @@ export function itemFields({ items = [], currency_digits = 0 }, exists) {
     for (const { controls, saved } of rows) {
       // The API names a field by its item's place in the request, from which unchanged items are left out.
       for (const [name, control] of Object.entries(controls)) control.name = `items[${changes.length}].${name}`;
+      if (!saved && [...rows].some((other) => other.saved?.sku === controls.sku.value.trim()))
+        throw mistake(controls.sku, "appears twice");
       const price = toMinorUnits(controls.price.value, digits);
       if (price === undefined)
         throw mistake(controls.price, `must be an amount with at most ${counted(digits, "decimal")}`);
