@@ -44,7 +44,7 @@ func (s *server) Buy(c echo.Context, id string) error {
 // count notes an attempt's outcome in the process's metrics and in its sale's pulse.
 func (s *server) count(outcomes *prometheus.CounterVec, id sale.ID, outcome string) {
 	outcomes.WithLabelValues(outcome).Inc()
-	s.Pulse.Count(id, time.Now(), outcome)
+	s.Pulse.Count(id, outcome)
 }
 
 // attempt reads a request to order or to join a line, and takes its tokens.

@@ -33,7 +33,7 @@ func (s *server) JoinLine(c echo.Context, id string) error {
 	if ordered {
 		outcome = pulse.Accepted
 	}
-	s.Pulse.Count(saleID, time.Now(), outcome)
+	s.Pulse.Count(saleID, outcome)
 	return answer(c, http.StatusOK, openapi.PlaceOf(&place))
 }
 

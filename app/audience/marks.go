@@ -2,7 +2,6 @@ package audience
 
 import (
 	"context"
-	"database/sql"
 	"math"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"seckill/app/ledger"
 	"seckill/app/sale"
 )
 
@@ -97,7 +97,7 @@ func (a *Audience) markAll(ctx context.Context, of subject, markings []marking) 
 	err = a.ledger.Transact(ctx, func(tx *sqlx.Conn) (err error) {
 		run := func(statement string, args ...any) (rows int64) {
 			if err == nil {
-				rows, err = affected(tx.ExecContext(ctx, statement, args...))
+				rows, err = ledger.Exec(ctx, tx, statement, args...)
 			}
 			return rows
 		}
@@ -115,11 +115,4 @@ func (a *Audience) markAll(ctx context.Context, of subject, markings []marking) 
 		return tx.GetContext(ctx, &total, "SELECT total FROM mark_counts WHERE kind = ? AND subject = ?", of.kind, of.id)
 	})
 	return slices.Repeat([]int64{total}, len(markings)), err
-}
-
-func affected(result sql.Result, err error) (int64, error) {
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/singleflight"
 
+	"seckill/app/pause"
 	"seckill/app/sale"
 )
 
@@ -67,10 +68,8 @@ func (s *keySet) follow(ctx context.Context) {
 			return
 		case <-s.fetches.DoChan("", s.refresh):
 		}
-		select {
-		case <-ctx.Done():
+		if pause.For(ctx, refetchEvery) != nil {
 			return
-		case <-time.After(refetchEvery):
 		}
 	}
 }

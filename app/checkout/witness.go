@@ -3,7 +3,6 @@ package checkout
 import (
 	"context"
 	"log/slog"
-	"time"
 
 	"seckill/app/pulse"
 	"seckill/app/sale"
@@ -16,9 +15,9 @@ func (s *Service) witness(ctx context.Context, events []sale.Event) {
 		s.metrics.OrderEvents.WithLabelValues(string(event.Type)).Inc()
 		switch event.Type {
 		case sale.OrderPaid:
-			s.pulse.Count(id, time.Now(), pulse.Paid)
+			s.pulse.Count(id, pulse.Paid)
 		case sale.OrderOffered:
-			s.pulse.Count(id, time.Now(), pulse.Offered)
+			s.pulse.Count(id, pulse.Offered)
 		case sale.OrderExpired:
 			s.metrics.Lateness.Observe(event.At.Sub(event.Order.ExpiresAt.Add(event.Order.Grace)).Seconds())
 		case sale.RefundIsDue, sale.RefundWasMade:

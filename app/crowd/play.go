@@ -14,6 +14,7 @@ import (
 
 	"seckill/app/auth"
 	"seckill/app/openapi"
+	"seckill/app/pause"
 	"seckill/app/sale"
 )
 
@@ -172,10 +173,8 @@ func insist(ctx context.Context, c *Conn, tally *Tally, request []byte) Answer {
 		if !answer.Retryable() || time.Since(began) > persistence {
 			return answer
 		}
-		select {
-		case <-ctx.Done():
-			return Answer{Err: ctx.Err()}
-		case <-time.After(wait):
+		if err := pause.For(ctx, wait); err != nil {
+			return Answer{Err: err}
 		}
 	}
 }

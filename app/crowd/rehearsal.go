@@ -10,6 +10,7 @@ import (
 
 	"seckill/app/auth"
 	"seckill/app/openapi"
+	"seckill/app/pause"
 	"seckill/app/sale"
 )
 
@@ -137,10 +138,8 @@ func (p *play) resell(ctx context.Context, admin *openapi.Client) (openapi.Audit
 		case known && audit.Available+audit.Paid == audit.Stock && audit.Unpaid == 0 && min(audit.Available, audit.Waiting) == 0, time.Now().After(deadline):
 			return audit, nil
 		}
-		select {
-		case <-ctx.Done():
-			return audit, ctx.Err()
-		case <-time.After(pollInterval):
+		if err := pause.For(ctx, pollInterval); err != nil {
+			return audit, err
 		}
 	}
 }

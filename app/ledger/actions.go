@@ -34,7 +34,7 @@ func (l *Ledger) BeginAction(ctx context.Context, a *Action) error {
 
 // EndAction notes an action's status, and its subject if it made one.
 func (l *Ledger) EndAction(ctx context.Context, a *Action) error {
-	_, err := exec(ctx, l.db, "UPDATE actions SET status = ?, subject = LEFT(?, 64) WHERE id = ?", a.Status, []byte(a.Subject), a.ID)
+	_, err := Exec(ctx, l.db, "UPDATE actions SET status = ?, subject = LEFT(?, 64) WHERE id = ?", a.Status, []byte(a.Subject), a.ID)
 	return err
 }
 

@@ -43,7 +43,7 @@ func (l *Ledger) SetBlock(ctx context.Context, shopper sale.Shopper, blocked boo
 		if err != nil {
 			return err
 		}
-		_, err = exec(ctx, tx, "REPLACE INTO blocks VALUES (?, ?, ?, ?, UTC_TIMESTAMP(3), ?)", shopper.ID, shopper.Source, blocked, reason, versions[0])
+		_, err = Exec(ctx, tx, "REPLACE INTO blocks VALUES (?, ?, ?, ?, UTC_TIMESTAMP(3), ?)", shopper.ID, shopper.Source, blocked, reason, versions[0])
 		return err
 	})
 }

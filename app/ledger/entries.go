@@ -91,13 +91,13 @@ func entriesByNumber(ctx context.Context, q sqlx.QueryerContext, id sale.ID, num
 func saveLine(ctx context.Context, tx *sqlx.Conn, before *Stored, book *sale.Book) error {
 	added, closed, recertified := book.ChangedEntries()
 	if line := &book.Sale.Line; *line != before.Line {
-		if _, err := exec(ctx, tx, "UPDATE sales SET line_length = ?, line_version = ?, drawn = ?, draw_length = ?, draw_version = ? WHERE id = ?",
+		if _, err := Exec(ctx, tx, "UPDATE sales SET line_length = ?, line_version = ?, drawn = ?, draw_length = ?, draw_version = ? WHERE id = ?",
 			line.Length, line.Version, line.Drawn, line.DrawLength, line.DrawVersion, before.ID); err != nil {
 			return err
 		}
 	}
 	for _, e := range recertified {
-		if _, err := exec(ctx, tx, "UPDATE entries SET claims = ? WHERE sale_id = ? AND number = ?", e.Claims, before.ID, e.Number); err != nil {
+		if _, err := Exec(ctx, tx, "UPDATE entries SET claims = ? WHERE sale_id = ? AND number = ?", e.Claims, before.ID, e.Number); err != nil {
 			return err
 		}
 	}
@@ -121,7 +121,7 @@ func closeEntries(ctx context.Context, tx *sqlx.Conn, s *sale.Sale, closed []*sa
 	for _, e := range closed {
 		args = append(args, e.Number, e.Status, e.OrderID)
 	}
-	_, err := exec(ctx, tx, "UPDATE (SELECT ? AS number, ? AS status, ? AS order_id"+strings.Repeat(" UNION ALL SELECT ?, ?, ?", len(closed)-1)+`) closed
+	_, err := Exec(ctx, tx, "UPDATE (SELECT ? AS number, ? AS status, ? AS order_id"+strings.Repeat(" UNION ALL SELECT ?, ?, ?", len(closed)-1)+`) closed
 		STRAIGHT_JOIN entries e ON e.sale_id = ? AND e.number = closed.number SET e.status = closed.status, e.order_id = closed.order_id, e.version = ?`,
 		append(args, s.ID, s.Line.Version)...)
 	return err

@@ -67,7 +67,7 @@ func (e errand) updateIf(ctx context.Context, to sqlx.ExecerContext, keys []int6
 		return nil
 	}
 	list, args := in(args, keys)
-	_, err := exec(ctx, to, fmt.Sprintf("UPDATE %s FORCE INDEX (PRIMARY) SET %s WHERE %s AND %s IN %s", e.table, assignments, condition, e.key, list), args...)
+	_, err := Exec(ctx, to, fmt.Sprintf("UPDATE %s FORCE INDEX (PRIMARY) SET %s WHERE %s AND %s IN %s", e.table, assignments, condition, e.key, list), args...)
 	return err
 }
 

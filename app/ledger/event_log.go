@@ -138,6 +138,6 @@ func (l *Ledger) PruneDeliveries(ctx context.Context, keepFor time.Duration) (in
 		return 0, err
 	}
 	list, args := in(nil, old)
-	_, err = exec(ctx, l.db, "DELETE FROM deliveries WHERE id IN "+list, args...)
+	_, err = Exec(ctx, l.db, "DELETE FROM deliveries WHERE id IN "+list, args...)
 	return len(old), err
 }

@@ -42,6 +42,6 @@ func (v insert) endRow() insert { return append(v[:len(v)-1], "),("...) }
 func (v insert) String() string { return string(v[:len(v)-len(",(")]) }
 
 func (v insert) exec(ctx context.Context, tx *sqlx.Conn) error {
-	_, err := exec(ctx, tx, v.String())
+	_, err := Exec(ctx, tx, v.String())
 	return err
 }

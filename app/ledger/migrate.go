@@ -49,7 +49,7 @@ func (l *Ledger) Migrate(ctx context.Context) (int, error) {
 
 // Installation returns this database's random id, and makes it on first use.
 func (l *Ledger) Installation(ctx context.Context) (string, error) {
-	_, err := exec(ctx, l.db, "INSERT INTO installation VALUES (1, ?)", strings.ToLower(rand.Text()[:10]))
+	_, err := Exec(ctx, l.db, "INSERT INTO installation VALUES (1, ?)", strings.ToLower(rand.Text()[:10]))
 	if err != nil && !isMySQLError(err, errDuplicateKey) {
 		return "", err
 	}

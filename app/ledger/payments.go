@@ -151,7 +151,7 @@ func updatePayments(ctx context.Context, tx *sqlx.Conn, payments []sale.Payment,
 	for p, ids := range groups {
 		list, args := in([]any{p.Amount, p.Currency, p.Refunded, p.Status, encodeShipping(p.Shipping), p.Provisional,
 			nullTime(p.RefundNewsAt), p.FailedRefund, p.AwaitsRefund() && !test, p.Provider}, ids)
-		if _, err := exec(ctx, tx, `UPDATE payments FORCE INDEX (by_id) SET amount = ?, currency = ?, refunded = ?, status = ?, shipping = ?,
+		if _, err := Exec(ctx, tx, `UPDATE payments FORCE INDEX (by_id) SET amount = ?, currency = ?, refunded = ?, status = ?, shipping = ?,
 			provisional = ?, refund_news_at = ?, failed_refund = ?, refund_at = IF(?, COALESCE(refund_at, UTC_TIMESTAMP(3)), NULL), problem = ''
 			WHERE provider = ? AND id IN `+list, args...); err != nil {
 			return err

@@ -43,8 +43,8 @@ func selectAll[Row, T any](ctx context.Context, q sqlx.QueryerContext, convert f
 
 func itself[T any](value *T) T { return *value }
 
-// exec runs a statement and returns how many rows it matched.
-func exec(ctx context.Context, e sqlx.ExecerContext, statement string, args ...any) (int64, error) {
+// Exec runs a statement and returns how many rows it matched.
+func Exec(ctx context.Context, e sqlx.ExecerContext, statement string, args ...any) (int64, error) {
 	result, err := e.ExecContext(ctx, statement, args...)
 	if err != nil {
 		return 0, fmt.Errorf("mysql: %w", err)

@@ -171,7 +171,7 @@ func markStaleIfMiscounted(ctx context.Context, tx *sqlx.Conn, s *Stored, placed
 		return nil
 	}
 	s.Settled = false
-	_, err := exec(ctx, tx, "UPDATE sales SET gate_stale = TRUE, gate_kept = TRUE, settled = FALSE WHERE id = ?", s.ID)
+	_, err := Exec(ctx, tx, "UPDATE sales SET gate_stale = TRUE, gate_kept = TRUE, settled = FALSE WHERE id = ?", s.ID)
 	return err
 }
 

@@ -38,7 +38,7 @@ func (l *Ledger) Owed(ctx context.Context, id sale.ID) (Owed, error) {
 // MarkReleased notes that the gate has heard of the batch.
 func (l *Ledger) MarkReleased(ctx context.Context, owed Owed) error {
 	list, args := in(nil, owed.eventIDs)
-	_, err := exec(ctx, l.db, "UPDATE order_events FORCE INDEX (PRIMARY) SET release_owed = FALSE WHERE id IN "+list, args...)
+	_, err := Exec(ctx, l.db, "UPDATE order_events FORCE INDEX (PRIMARY) SET release_owed = FALSE WHERE id IN "+list, args...)
 	return err
 }
 

@@ -92,7 +92,7 @@ func (l *Ledger) Revise(ctx context.Context, id sale.ID, version int64, edit Edi
 		next.Version++
 		next.Settled = next.Deleted || current.Settled && !next.EndsAt.After(current.Now)
 		reopens := current.Settled && !next.Settled
-		if _, err := exec(ctx, tx, "UPDATE sales SET "+saleAssignments+`, version = ?, settled = ?, deleted = ?,
+		if _, err := Exec(ctx, tx, "UPDATE sales SET "+saleAssignments+`, version = ?, settled = ?, deleted = ?,
 			gate_kept = gate_kept OR ?, gate_stale = gate_stale OR ?, narrowing_until = NULL,
 			idempotency_key = IF(deleted, NULL, idempotency_key) WHERE id = ?`,
 			append(saleValues(&next), next.Version, next.Settled, next.Deleted, reopens, reopens, id)...); err != nil {
@@ -112,7 +112,7 @@ func (l *Ledger) BeginNarrowing(ctx context.Context, id sale.ID, version int64, 
 
 // updateSale runs a conditional update, and returns ErrSuperseded if its condition no longer holds.
 func (l *Ledger) updateSale(ctx context.Context, rest string, args ...any) error {
-	matched, err := exec(ctx, l.db, "UPDATE sales SET "+rest, args...)
+	matched, err := Exec(ctx, l.db, "UPDATE sales SET "+rest, args...)
 	if err == nil && matched == 0 {
 		return ErrSuperseded
 	}
@@ -132,7 +132,7 @@ func saveItems(ctx context.Context, tx *sqlx.Conn, id sale.ID, items []sale.Item
 	for position, item := range items {
 		args = append(args, id, item.SKU, position, item.Name, item.Price, item.Stock)
 	}
-	_, err := exec(ctx, tx, "INSERT INTO items (sale_id, sku, position, name, price, stock) VALUES "+tuples(len(items), 6)+
+	_, err := Exec(ctx, tx, "INSERT INTO items (sale_id, sku, position, name, price, stock) VALUES "+tuples(len(items), 6)+
 		" ON DUPLICATE KEY UPDATE name = VALUES(name), price = VALUES(price), stock = VALUES(stock)", args...)
 	return err
 }

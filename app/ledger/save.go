@@ -52,7 +52,7 @@ func saveCounters(ctx context.Context, tx *sqlx.Conn, folios []folio) error {
 	if !changed {
 		return nil
 	}
-	_, err := exec(ctx, tx, rows.String()+` ON DUPLICATE KEY UPDATE used = VALUES(used), sold = VALUES(sold), lost = VALUES(lost),
+	_, err := Exec(ctx, tx, rows.String()+` ON DUPLICATE KEY UPDATE used = VALUES(used), sold = VALUES(sold), lost = VALUES(lost),
 		recorded = VALUES(recorded), closed = VALUES(closed), waiting = VALUES(waiting)`)
 	return err
 }
@@ -83,7 +83,7 @@ func saveOrders(ctx context.Context, tx *sqlx.Conn, s *Stored, orders []sale.Ord
 			}
 			list, args := in([]any{to.status, to.version, to.generation, int64(to.grace / time.Second), to.writtenOff,
 				to.extended, nullTime(s.ExtendedUntil), s.ID}, orderIDs)
-			if _, err := exec(ctx, tx, `UPDATE orders FORCE INDEX (PRIMARY) SET status = ?, version = ?, generation = ?, grace_seconds = ?,
+			if _, err := Exec(ctx, tx, `UPDATE orders FORCE INDEX (PRIMARY) SET status = ?, version = ?, generation = ?, grace_seconds = ?,
 				written_off = ?, expires_at = IF(?, ?, expires_at) WHERE sale_id = ? AND id IN `+list, args...); err != nil {
 				return err
 			}

@@ -53,7 +53,7 @@ func (l *Ledger) Session(ctx context.Context, orderID sale.OrderID) (*Session, e
 
 // KeepSession stores an order's session unless it has one, and returns the one that it has.
 func (l *Ledger) KeepSession(ctx context.Context, order *sale.Order, s *Session) (*Session, error) {
-	_, err := exec(ctx, l.db, "INSERT INTO sessions (order_id, provider, id, url, lapses_at, close_at) VALUES (?, ?, ?, ?, ?, ?)",
+	_, err := Exec(ctx, l.db, "INSERT INTO sessions (order_id, provider, id, url, lapses_at, close_at) VALUES (?, ?, ?, ?, ?, ?)",
 		order.ID, s.Provider, s.ID, s.URL, s.LapsesAt, s.WantedUntil(order))
 	if !isMySQLError(err, errDuplicateKey) {
 		return s, err
@@ -74,7 +74,7 @@ func hurrySessions(ctx context.Context, to sqlx.ExecerContext, orderIDs []sale.O
 		return nil
 	}
 	list, args := in(nil, orderIDs)
-	_, err := exec(ctx, to, "UPDATE sessions FORCE INDEX (by_order) SET close_at = LEAST(close_at, UTC_TIMESTAMP(3)) WHERE order_id IN "+list, args...)
+	_, err := Exec(ctx, to, "UPDATE sessions FORCE INDEX (by_order) SET close_at = LEAST(close_at, UTC_TIMESTAMP(3)) WHERE order_id IN "+list, args...)
 	return err
 }
 
@@ -100,6 +100,6 @@ func (l *Ledger) PostponeSession(ctx context.Context, s *Session) error {
 
 // DropSession forgets a session that can no longer be paid.
 func (l *Ledger) DropSession(ctx context.Context, s *Session) error {
-	_, err := exec(ctx, l.db, "DELETE FROM sessions WHERE number = ?", s.Number)
+	_, err := Exec(ctx, l.db, "DELETE FROM sessions WHERE number = ?", s.Number)
 	return err
 }

@@ -35,7 +35,7 @@ func (l *Ledger) Shops(ctx context.Context, query ShopQuery) ([]sale.Shop, error
 
 // CreateShop stores a shop, or finds the one that is just like it.
 func (l *Ledger) CreateShop(ctx context.Context, shop sale.Shop) (sale.Shop, error) {
-	_, err := exec(ctx, l.db, "INSERT INTO shops (name, description, image_url) VALUES (?, ?, ?)", shop.Name, shop.Description, shop.ImageURL)
+	_, err := Exec(ctx, l.db, "INSERT INTO shops (name, description, image_url) VALUES (?, ?, ?)", shop.Name, shop.Description, shop.ImageURL)
 	if err != nil && !isMySQLError(err, errDuplicateKey) {
 		return shop, err
 	}
@@ -63,7 +63,7 @@ func (l *Ledger) ReviseShop(ctx context.Context, id sale.ShopID, change sale.Sho
 		if next, err = current[0].Apply(change); err != nil {
 			return err
 		}
-		_, err = exec(ctx, tx, "UPDATE shops SET name = ?, description = ?, image_url = ? WHERE id = ?", next.Name, next.Description, next.ImageURL, id)
+		_, err = Exec(ctx, tx, "UPDATE shops SET name = ?, description = ?, image_url = ? WHERE id = ?", next.Name, next.Description, next.ImageURL, id)
 		if isMySQLError(err, errDuplicateKey) {
 			return errNameInUse
 		}
@@ -74,7 +74,7 @@ func (l *Ledger) ReviseShop(ctx context.Context, id sale.ShopID, change sale.Sho
 
 // DeleteShop removes a shop that has no sales.
 func (l *Ledger) DeleteShop(ctx context.Context, id sale.ShopID) error {
-	switch matched, err := exec(ctx, l.db, "DELETE FROM shops WHERE id = ?", id); {
+	switch matched, err := Exec(ctx, l.db, "DELETE FROM shops WHERE id = ?", id); {
 	case isMySQLError(err, errHasChildRows):
 		return sale.Refuse(sale.CodeHasSales, "sales belong to the shop; give them another shop_id, or none")
 	case err == nil && matched == 0:

@@ -32,20 +32,20 @@ func (l *Ledger) transactOnce(ctx context.Context, work func(tx *sqlx.Conn) erro
 	committed := false
 	defer func() {
 		if !committed {
-			if _, err := exec(ctx, tx, "ROLLBACK"); err != nil {
+			if _, err := Exec(ctx, tx, "ROLLBACK"); err != nil {
 				_ = tx.Raw(func(any) error { return driver.ErrBadConn }) // keeps it out of the pool
 			}
 		}
 		_ = tx.Close()
 	}()
 
-	if _, err := exec(ctx, tx, "BEGIN"); err != nil {
+	if _, err := Exec(ctx, tx, "BEGIN"); err != nil {
 		return err
 	}
 	if err := work(tx); err != nil {
 		return err
 	}
-	_, err = exec(ctx, tx, "COMMIT")
+	_, err = Exec(ctx, tx, "COMMIT")
 	committed = err == nil
 	return err
 }

@@ -51,11 +51,12 @@ type tally struct {
 // New returns a meter that writes nothing until it runs.
 func New(store *ledger.Ledger) *Meter { return &Meter{ledger: store, tallies: map[tally]int64{}} }
 
-// Count notes that something happened in a sale.
-func (m *Meter) Count(id sale.ID, at time.Time, kind string) {
+// Count notes that something has just happened in a sale.
+func (m *Meter) Count(id sale.ID, kind string) {
+	t := tally{id, time.Now().Unix(), kind}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if t := (tally{id, at.Unix(), kind}); len(m.tallies) < maxTallies || m.tallies[t] > 0 {
+	if len(m.tallies) < maxTallies || m.tallies[t] > 0 {
 		m.tallies[t]++
 	}
 }

@@ -79,11 +79,7 @@ func (b *Beat) add(kind string, times int64) {
 
 // Prune forgets a batch of the seconds that are over a day old, and returns how many.
 func (m *Meter) Prune(ctx context.Context) (int, error) {
-	result, err := m.ledger.DB().ExecContext(ctx, "DELETE FROM pulses WHERE second > ? AND second < ? ORDER BY second LIMIT ?",
+	count, err := ledger.Exec(ctx, m.ledger.DB(), "DELETE FROM pulses WHERE second > ? AND second < ? ORDER BY second LIMIT ?",
 		allTime, time.Now().Add(-keepFor).Unix(), ledger.MaxBatch)
-	if err != nil {
-		return 0, err
-	}
-	count, err := result.RowsAffected()
 	return int(count), err
 }
