@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"strings"
 	"time"
 )
 
@@ -116,4 +117,9 @@ func (c *Config) check() (checked, error) {
 	demand(c.DrainDelay >= 0, "SECKILL_DRAIN_DELAY", "must not be negative")
 	demand(c.DeliveryRetention > 0, "SECKILL_DELIVERY_RETENTION", "must be positive")
 	return s, errors.Join(problems...)
+}
+
+// words reads a list that has spaces beside its commas, or in their place.
+func words(list []string, fold func(string) string) []string {
+	return strings.Fields(fold(strings.Join(list, " ")))
 }

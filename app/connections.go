@@ -90,13 +90,8 @@ func (c *Connections) checkStripe(role Role, problems *complaints) {
 	}
 }
 
-func (c *Connections) stripeMethods() []string {
-	return strings.Fields(strings.ToLower(strings.Join(c.StripeMethods, " ")))
-}
-
-func (c *Connections) stripeShipTo() []string {
-	return strings.Fields(strings.ToUpper(strings.Join(c.StripeShipTo, " ")))
-}
+func (c *Connections) stripeMethods() []string { return words(c.StripeMethods, strings.ToLower) }
+func (c *Connections) stripeShipTo() []string  { return words(c.StripeShipTo, strings.ToUpper) }
 
 // providers returns those that this process can reach, and those that it offers to shoppers.
 func (c *Connections) providers(signing *webhook.Secret, installation string) (all map[sale.Provider]checkout.Provider, offered []sale.Provider) {

@@ -16,8 +16,8 @@ type Edge struct {
 
 // check returns the origins as a browser writes them, and the proxies as ranges.
 func (e *Edge) check(problems *complaints) (origins []string, proxies []netip.Prefix) {
-	for _, text := range words(e.CORSOrigins) {
-		parsed, err := url.Parse(strings.ToLower(strings.TrimSuffix(text, "/")))
+	for _, text := range words(e.CORSOrigins, strings.ToLower) {
+		parsed, err := url.Parse(strings.TrimSuffix(text, "/"))
 		if err != nil || !isHTTPURL(text) || parsed.String() != parsed.Scheme+"://"+parsed.Host || strings.Contains(text, "*") {
 			problems.demand(false, "SECKILL_CORS_ORIGINS", fmt.Sprintf("has %q, which is not an origin such as https://shop.example", text))
 			continue
@@ -25,7 +25,7 @@ func (e *Edge) check(problems *complaints) (origins []string, proxies []netip.Pr
 		defaultPort := map[string]string{"http": ":80", "https": ":443"}[parsed.Scheme]
 		origins = append(origins, strings.TrimSuffix(parsed.String(), defaultPort))
 	}
-	for _, text := range words(e.TrustedProxies) {
+	for _, text := range words(e.TrustedProxies, strings.ToLower) {
 		proxy, err := netip.ParsePrefix(text)
 		if address, addressErr := netip.ParseAddr(text); addressErr == nil {
 			proxy, err = address.Unmap().Prefix(address.Unmap().BitLen())
@@ -36,6 +36,3 @@ func (e *Edge) check(problems *complaints) (origins []string, proxies []netip.Pr
 	problems.demand(e.RateAddress == 0 || isRate(e.RateAddress), "SECKILL_RATE_ADDRESS", rateRange+", or 0")
 	return origins, proxies
 }
-
-// words reads a list that has spaces beside its commas, or in their place.
-func words(list []string) []string { return strings.Fields(strings.Join(list, " ")) }

@@ -52,7 +52,7 @@ func (s *Storefront) check(problems *complaints) (zone *time.Location) {
 }
 
 func (s *Storefront) numbers() login.Numbers {
-	return login.Numbers{Home: strings.ToUpper(s.PhoneHome), Allowed: strings.Fields(strings.ToUpper(strings.Join(s.PhoneCountries, " ")))}
+	return login.Numbers{Home: strings.ToUpper(s.PhoneHome), Allowed: words(s.PhoneCountries, strings.ToUpper)}
 }
 
 func isSafeFromTampering(text string) bool {

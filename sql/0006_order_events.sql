@@ -1,7 +1,7 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- Each change to an order after its creation: its history, the outbox, and the list of releases owed.
--- Work is found by flag or by time, never by id, since ids commit out of order.
+-- Each change to an order after its creation: its history, and the outbox.
+-- Work is found by time, never by id, since ids commit out of order.
 CREATE TABLE IF NOT EXISTS order_events (
     id             BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
     sale_id        MEDIUMINT UNSIGNED NOT NULL,
@@ -16,8 +16,6 @@ CREATE TABLE IF NOT EXISTS order_events (
     status         VARCHAR(16) NOT NULL,
     expires_at     DATETIME(3) NOT NULL,
     payments       MEDIUMBLOB NOT NULL,
-    -- TRUE until the gate has ended the order's hold.
-    release_owed   BOOL NOT NULL,
     -- When it is next due at the exchange, or NULL.
     announce_at    DATETIME(3),
     announce_tries INT NOT NULL DEFAULT 0,
@@ -28,7 +26,6 @@ CREATE TABLE IF NOT EXISTS order_events (
     KEY by_order (order_id),
     KEY by_sale (sale_id),
     KEY by_happened_at (happened_at),
-    KEY by_release_owed (release_owed, sale_id),
     KEY by_announce_at (announce_at),
     KEY by_delivery (delivery, deliver_at)
 ) ENGINE = InnoDB, CHARACTER SET = utf8mb4;

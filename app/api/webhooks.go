@@ -75,7 +75,7 @@ func decodeReport(body []byte) (*checkout.Report, error) {
 		OrderID:    sale.OrderID(report.Data.OrderID), Amount: *report.Data.Amount, Currency: strings.ToUpper(report.Data.Currency),
 	}
 	if refusal, bad := errors.AsType[*sale.Error](payment.Validate()); bad {
-		return nil, sale.Invalid("data."+refusal.Field, strings.TrimPrefix(refusal.Detail, refusal.Field+" "))
+		return nil, sale.Invalid("data."+refusal.Field, refusal.Complaint())
 	}
 	return &checkout.Report{Action: action, Payment: payment}, nil
 }

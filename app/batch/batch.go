@@ -46,10 +46,20 @@ type Group[K comparable, In, Out any] struct {
 type batch[In, Out any] struct {
 	inputs   []In
 	deadline time.Time
+	result[Out]
+}
 
+type result[Out any] struct {
 	done    chan struct{}
 	outputs []Out
 	err     error
+}
+
+// A Call is an input that has been added to a batch.
+type Call[Out any] struct {
+	// result is nil if there was no room.
+	*result[Out]
+	index int
 }
 
 // New returns a group that hands its batches to run.
@@ -57,21 +67,25 @@ func New[K comparable, In, Out any](config Config, run Func[K, In, Out]) *Group[
 	return &Group[K, In, Out]{config: config, run: run, queues: map[K][]*batch[In, Out]{}}
 }
 
-// Do adds an input to the key's next batch and returns its output. If ctx ends first, the input may still run.
-func (g *Group[K, In, Out]) Do(ctx context.Context, key K, input In) (output Out, err error) {
-	b, index := g.join(key, input)
-	if b == nil {
+// Do adds an input to the key's next batch and returns its output.
+func (g *Group[K, In, Out]) Do(ctx context.Context, key K, input In) (Out, error) {
+	return g.Add(key, input).Wait(ctx)
+}
+
+// Wait returns the call's output. If ctx ends first, the input may still run.
+func (c Call[Out]) Wait(ctx context.Context) (output Out, err error) {
+	if c.result == nil {
 		return output, ErrFull
 	}
 	select {
-	case <-b.done:
+	case <-c.done:
 	case <-ctx.Done():
 		return output, ctx.Err()
 	}
-	if b.err != nil {
-		return output, b.err
+	if c.err != nil {
+		return output, c.err
 	}
-	return b.outputs[index], nil
+	return c.outputs[c.index], nil
 }
 
 // Waiting counts the calls that have not been answered.
@@ -81,18 +95,20 @@ func (g *Group[K, In, Out]) Waiting() int {
 	return g.waiting
 }
 
-func (g *Group[K, In, Out]) join(key K, input In) (*batch[In, Out], int) {
+// Add is Do without the wait.
+func (g *Group[K, In, Out]) Add(key K, input In) Call[Out] {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.waiting >= g.config.MaxWaiting {
-		return nil, 0
+		return Call[Out]{}
 	}
 	g.waiting++
 
 	queue, running := g.queues[key]
 	if len(queue) == 0 || len(queue[len(queue)-1].inputs) >= g.config.MaxSize {
 		queue = append(queue, &batch[In, Out]{
-			inputs: make([]In, 0, min(g.waiting, g.config.MaxSize)), deadline: time.Now().Add(g.config.Timeout), done: make(chan struct{}),
+			inputs: make([]In, 0, min(g.waiting, g.config.MaxSize)), deadline: time.Now().Add(g.config.Timeout),
+			result: result[Out]{done: make(chan struct{})},
 		})
 		g.queues[key] = queue
 	}
@@ -101,7 +117,7 @@ func (g *Group[K, In, Out]) join(key K, input In) (*batch[In, Out], int) {
 	}
 	b := queue[len(queue)-1]
 	b.inputs = append(b.inputs, input)
-	return b, len(b.inputs) - 1
+	return Call[Out]{&b.result, len(b.inputs) - 1}
 }
 
 func (g *Group[K, In, Out]) drain(key K) {

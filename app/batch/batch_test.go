@@ -110,3 +110,17 @@ func TestCallerStopsWaitingAtItsDeadline(t *testing.T) {
 		assert.Len(t, d.all(), 1)
 	})
 }
+
+func TestCallsCanBeAddedFirstAndAwaitedLater(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := newDoubler(10, 2, time.Hour)
+		first, second, third := d.Add("a", 1), d.Add("a", 2), d.Add("a", 3)
+		_, err := third.Wait(t.Context())
+		assert.ErrorIs(t, err, batch.ErrFull)
+		for want, call := range map[int]batch.Call[int]{2: first, 4: second} {
+			output, err := call.Wait(t.Context())
+			assert.NoError(t, err)
+			assert.Equal(t, want, output)
+		}
+	})
+}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"seckill/app/batch"
 	"seckill/app/gate"
 	"seckill/app/sale"
 )
@@ -33,17 +34,17 @@ func (s *Service) Buy(ctx context.Context, id sale.ID, attempt sale.Attempt) (or
 			return nil, false, err
 		case verdict.Refusal != nil:
 			return nil, false, verdict.Refusal
-		case verdict.Held == "":
-			order, err = s.makeDurable(ctx, verdict.Order)
+		case verdict.Granted():
+			order, err = awaitDispatch(ctx, verdict.dispatch)
 		default:
-			order, err = s.heldOrder(ctx, verdict)
+			order, err = s.heldOrder(ctx, verdict.Verdict)
 		}
 
 		switch {
 		case err != nil:
 			return nil, false, err
 		case order.Status.Live():
-			return order, verdict.Held == "", attempt.Repeats(order)
+			return order, verdict.Granted(), attempt.Repeats(order)
 		}
 		// The ledger has closed this order, and the gate has yet to hear of it.
 		if _, err := s.gate.Release(ctx, id, []sale.Order{*order}); err != nil {
@@ -51,6 +52,24 @@ func (s *Service) Buy(ctx context.Context, id sale.ID, attempt sale.Attempt) (or
 		}
 	}
 	return nil, false, errors.New("the shopper's orders keep closing")
+}
+
+// An admission is a verdict and, if that is a grant, the order's way into a second store.
+type admission struct {
+	gate.Verdict
+	dispatch batch.Call[*sale.Order]
+}
+
+// admit dispatches the winners itself, so that they stay one batch.
+func (s *Service) admit(ctx context.Context, _ gate.Lane, bids []gate.Bid) ([]admission, error) {
+	verdicts, err := s.gate.Admit(ctx, bids)
+	admissions := make([]admission, len(verdicts))
+	for i, verdict := range verdicts {
+		if admissions[i].Verdict = verdict; verdict.Granted() {
+			admissions[i].dispatch = s.beginDispatch(verdict.Order)
+		}
+	}
+	return admissions, err
 }
 
 // heldOrder asks the ledger even about a queued order, since only the ledger knows that it has died.
@@ -67,7 +86,7 @@ func (s *Service) heldOrder(ctx context.Context, verdict gate.Verdict) (*sale.Or
 		return found.recorded, nil
 	case verdict.Order != nil:
 		// Its first dispatch may have failed, or not be confirmed yet. A second does no harm.
-		return s.makeDurable(ctx, verdict.Order)
+		return awaitDispatch(ctx, s.beginDispatch(verdict.Order))
 	default:
 		return nil, fmt.Errorf("%w: %s", errHoldWithoutOrder, verdict.Held)
 	}

@@ -3,16 +3,23 @@ package checkout
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"seckill/app/batch"
 	"seckill/app/ledger"
 	"seckill/app/sale"
 )
 
-const maxExtension = 7 * 24 * time.Hour
+const (
+	maxExtension = 7 * 24 * time.Hour
 
-// expiryTurn is how long one sale's expiries may keep another's waiting.
-const expiryTurn = 400 * time.Millisecond
+	// expiryTurn is how many of one sale's orders may keep another's waiting.
+	expiryTurn         = 6 * ledger.MaxBatch
+	salesExpiredAtOnce = 4
+)
 
 // ExpireDue closes the unpaid orders that have been due for at least the given time, and returns how many.
 func (s *Service) ExpireDue(ctx context.Context, forAtLeast time.Duration) (total int, err error) {
@@ -22,43 +29,33 @@ func (s *Service) ExpireDue(ctx context.Context, forAtLeast time.Duration) (tota
 		sales, err = s.ledger.SalesWithDue(querying, forAtLeast)
 		cancel()
 		more = false
-		for _, id := range sales {
-			count, unfinished, turnErr := s.expireForATurn(ctx, id, forAtLeast)
-			total, more, err = total+count, more || unfinished, errors.Join(err, turnErr)
+		for some := range slices.Chunk(sales, salesExpiredAtOnce) {
+			turns := make([]batch.Call[int], len(some))
+			for i, id := range some {
+				turns[i] = s.expiries.Add(id, forAtLeast)
+			}
+			for _, turn := range turns {
+				count, turnErr := turn.Wait(ctx)
+				total, more, err = total+count, more || count == expiryTurn, errors.Join(err, turnErr)
+			}
+			if ctx.Err() != nil {
+				break
+			}
 		}
 	}
 	return total, err
 }
 
-// expireForATurn leaves a sale to another loop that is in the midst of a mass there, since both would pick the same orders.
-func (s *Service) expireForATurn(ctx context.Context, id sale.ID, forAtLeast time.Duration) (count int, unfinished bool, err error) {
-	if _, taken := s.massExpiries.Load(id); taken {
-		return 0, false, nil
+// expireForATurn serves all the loops that ask at once, since they would pick the same orders.
+func (s *Service) expireForATurn(ctx context.Context, id sale.ID, forAtLeast []time.Duration) ([]int, error) {
+	due, err := s.ledger.Due(ctx, id, slices.Min(forAtLeast), expiryTurn)
+	if err != nil {
+		return nil, err
 	}
-	began, ours := time.Now(), false
-	count, err = s.review(ctx, id, func(ctx context.Context) ([]sale.OrderID, error) {
-		if unfinished = time.Since(began) > expiryTurn; unfinished {
-			return nil, nil
-		}
-		due, err := s.ledger.Due(ctx, id, forAtLeast)
-		if len(due) == ledger.MaxBatch {
-			s.massExpiryAt.Store(time.Now().UnixMilli())
-			if _, taken := s.massExpiries.LoadOrStore(id, true); taken && !ours {
-				return nil, nil
-			}
-			ours = true
-		}
-		return due, err
-	})
-	if ours {
-		s.massExpiries.Delete(id)
+	if len(due) > ledger.MaxBatch {
+		s.massExpiryAt.Store(time.Now().UnixMilli())
 	}
-	return count, unfinished, err
-}
-
-// Expiring reports whether this process is working through a mass of orders that are due.
-func (s *Service) Expiring() bool {
-	return time.Since(time.UnixMilli(s.massExpiryAt.Load())) < expiryTurn
+	return slices.Repeat([]int{len(due)}, len(forAtLeast)), s.review(ctx, id, due)
 }
 
 // Extend keeps every order in a sale, also those still to come, from falling due before a time.
@@ -77,23 +74,28 @@ func (s *Service) Extend(ctx context.Context, id sale.ID, until time.Time) (int,
 	}
 	ctx, cancel := atLength(ctx)
 	defer cancel()
-	return s.review(ctx, id, func(ctx context.Context) ([]sale.OrderID, error) { return s.ledger.Unextended(ctx, id, until) })
+	return inSteps(ctx, func(ctx context.Context) (int, error) {
+		unextended, err := s.ledger.Unextended(ctx, id, until)
+		if err != nil {
+			return 0, err
+		}
+		return len(unextended), s.review(ctx, id, unextended)
+	})
 }
 
-// review expires or extends the orders that find returns, until it finds no more.
-func (s *Service) review(ctx context.Context, id sale.ID, find func(context.Context) ([]sale.OrderID, error)) (int, error) {
-	return inSteps(ctx, func(ctx context.Context) (int, error) {
-		orderIDs, err := find(ctx)
-		if len(orderIDs) == 0 {
-			return 0, err
-		}
-		commands := make([]sale.Command, len(orderIDs))
-		for i, orderID := range orderIDs {
-			commands[i] = sale.Command{Action: sale.Expire, OrderID: orderID}
-		}
-		if _, err := s.apply(ctx, id, commands); err != nil {
-			return 0, err
-		}
-		return len(orderIDs), nil
-	})
+// review expires or extends orders. It runs two batches at a time, so that one has the sale's row while the other tells the gate.
+func (s *Service) review(ctx context.Context, id sale.ID, orderIDs []sale.OrderID) error {
+	var batches errgroup.Group
+	batches.SetLimit(2)
+	for chunk := range slices.Chunk(orderIDs, ledger.MaxBatch) {
+		batches.Go(func() error {
+			commands := make([]sale.Command, len(chunk))
+			for i, orderID := range chunk {
+				commands[i] = sale.Command{Action: sale.Expire, OrderID: orderID}
+			}
+			_, err := s.apply(ctx, id, commands)
+			return err
+		})
+	}
+	return batches.Wait()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"seckill/app/batch"
 	"seckill/app/metrics"
 	"seckill/app/sale"
 )
@@ -25,9 +26,13 @@ const (
 // windowOf groups the orders that can share an alarm, whatever their sales.
 func windowOf(order *sale.Order) time.Duration { return order.ExpiresAt.Sub(order.CreatedAt) }
 
-// makeDurable returns once a queued order is in a second store.
-func (s *Service) makeDurable(ctx context.Context, order *sale.Order) (*sale.Order, error) {
-	current, err := s.dispatches.Do(ctx, windowOf(order), order)
+func (s *Service) beginDispatch(order *sale.Order) batch.Call[*sale.Order] {
+	return s.dispatches.Add(windowOf(order), order)
+}
+
+// awaitDispatch returns once a queued order is in a second store.
+func awaitDispatch(ctx context.Context, dispatch batch.Call[*sale.Order]) (*sale.Order, error) {
+	current, err := dispatch.Wait(ctx)
 	if err == nil && current == nil {
 		err = errors.New("RabbitMQ did not take the order, and its sale's row could not be had")
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -75,7 +74,7 @@ func draftImports(changes []sale.Change) (sales []sale.Import, places []int, pro
 	for place, change := range changes {
 		draft, faults := sale.NewImport(change, now)
 		for _, fault := range faults {
-			problems = append(problems, ImportProblem{place, fault.Field, strings.TrimPrefix(fault.Detail, fault.Field+" ")})
+			problems = append(problems, ImportProblem{place, fault.Field, fault.Complaint()})
 		}
 		switch {
 		case len(faults) > 0:

@@ -2,11 +2,8 @@ package checkout
 
 import (
 	"context"
-	"errors"
 
-	"seckill/app/gate"
 	"seckill/app/ledger"
-	"seckill/app/metrics"
 	"seckill/app/sale"
 )
 
@@ -53,61 +50,13 @@ func (s *Service) recordNow(ctx context.Context, _ sale.ID, queued []*sale.Order
 
 // apply commits a batch of commands, and only then frees the holds of the orders that closed.
 func (s *Service) apply(ctx context.Context, id sale.ID, commands []sale.Command) ([]ledger.Outcome, error) {
-	outcomes, events, err := s.ledger.Apply(ctx, id, commands)
+	applied, err := s.ledger.Apply(ctx, id, commands)
 	if err != nil {
 		return nil, err
 	}
-	s.witness(ctx, events)
-	var closed []sale.Order
-	for i := range events {
-		if events[i].Releases {
-			closed = append(closed, events[i].Order)
-		}
+	s.witness(ctx, applied.Events)
+	if _, err := s.release(ctx, id, applied.Owed); err != nil {
+		s.log.Debug("left releases owed", "sale_id", id, "error", err) // for Restock
 	}
-	if len(closed) > 0 {
-		// The transaction marked these as owed, so Restock makes up for a failure here.
-		if _, err := s.gate.Release(ctx, id, closed); err != nil {
-			s.log.Debug("left releases owed", "sale_id", id, "error", err)
-		}
-	}
-	return outcomes, nil
-}
-
-// Restock tells the gate of every release that the sale owes it, and notes them as done.
-// Nearly all have reached it already, straight after their commit.
-func (s *Service) Restock(ctx context.Context, id sale.ID) error {
-	if err := s.restock(ctx, id, s.Expiring); !errors.Is(err, gate.ErrClosed) {
-		return err
-	}
-	return nil // they stay owed until it is rebuilt
-}
-
-// restock stops early if it may, once it meets a batch that the gate has heard of already.
-func (s *Service) restock(ctx context.Context, id sale.ID, mayStop func() bool) error {
-	_, err := inSteps(ctx, func(ctx context.Context) (int, error) {
-		owed, err := s.ledger.Owed(ctx, id)
-		if len(owed.Orders) == 0 {
-			return 0, err
-		}
-		missed, err := s.gate.Release(ctx, id, owed.Orders)
-		if err != nil {
-			return 0, err
-		}
-		s.metrics.Backstop(metrics.BackstopRestock, int(missed))
-		if missed == 0 && mayStop() {
-			return 0, s.ledger.MarkReleased(ctx, owed)
-		}
-		return len(owed.Orders), s.ledger.MarkReleased(ctx, owed)
-	})
-	return err
-}
-
-// inSteps repeats a step, each with its own time limit, for as long as it finds a full batch.
-func inSteps(ctx context.Context, step func(context.Context) (int, error)) (total int, err error) {
-	for count := ledger.MaxBatch; err == nil && count == ledger.MaxBatch; total += count {
-		limited, cancel := context.WithTimeout(ctx, stepTimeout)
-		count, err = step(limited)
-		cancel()
-	}
-	return total, err
+	return applied.Outcomes, nil
 }

@@ -14,28 +14,34 @@ import (
 // Fields that it may ignore can be added without that.
 const messageVersion = 1
 
-// minOrderBytes lets a reader size its list at once.
-const minOrderBytes = 220
-
 // A createMessage may hold the orders of many sales, which their ids name.
 type createMessage struct {
-	Version int            `json:"version"`
-	Orders  []messageOrder `json:"orders"`
+	Version int   `json:"version"`
+	Lots    []lot `json:"lots"`
 }
 
-type messageOrder struct {
-	ID            sale.OrderID  `json:"id"`
-	ShopperID     string        `json:"shopper_id"`
-	ShopperSource sale.Source   `json:"shopper_source"`
-	SKU           string        `json:"sku"`
-	Quantity      int64         `json:"quantity"`
-	Amount        int64         `json:"amount"`
-	Currency      string        `json:"currency"`
-	CreatedAt     time.Time     `json:"created_at"`
-	ExpiresAt     time.Time     `json:"expires_at"`
-	Offered       bool          `json:"offered,omitzero"`
-	Epoch         int64         `json:"epoch"`
-	Metadata      sale.Metadata `json:"metadata,omitzero"`
+// A lot is orders on the same terms, as most are that were admitted together. It cuts a message to a third.
+type lot struct {
+	terms
+	Orders []lotOrder `json:"orders"`
+}
+
+type terms struct {
+	ShopperSource sale.Source `json:"shopper_source"`
+	SKU           string      `json:"sku"`
+	Quantity      int64       `json:"quantity"`
+	Amount        int64       `json:"amount"`
+	Currency      string      `json:"currency"`
+	CreatedAt     time.Time   `json:"created_at"`
+	ExpiresAt     time.Time   `json:"expires_at"`
+	Offered       bool        `json:"offered,omitzero"`
+	Epoch         int64       `json:"epoch"`
+}
+
+type lotOrder struct {
+	ID        sale.OrderID  `json:"id"`
+	ShopperID string        `json:"shopper_id"`
+	Metadata  sale.Metadata `json:"metadata,omitzero"`
 }
 
 // An alarmMessage names no orders: their rows say which are due.
@@ -45,12 +51,15 @@ type alarmMessage struct {
 }
 
 func encodeCreate(orders []*sale.Order) (broker.Message, error) {
-	message := createMessage{messageVersion, make([]messageOrder, len(orders))}
-	for i, o := range orders {
-		message.Orders[i] = messageOrder{
-			ID: o.ID, ShopperID: o.Shopper.ID, ShopperSource: o.Shopper.Source, SKU: o.SKU, Quantity: o.Quantity,
-			Amount: o.Amount, Currency: o.Currency, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Offered: o.Offered, Epoch: o.Epoch, Metadata: o.Metadata,
+	message, places := createMessage{Version: messageVersion}, map[terms]int{}
+	for _, o := range orders {
+		shared := terms{o.Shopper.Source, o.SKU, o.Quantity, o.Amount, o.Currency, o.CreatedAt, o.ExpiresAt, o.Offered, o.Epoch}
+		i, known := places[shared]
+		if !known {
+			i, places[shared] = len(message.Lots), len(message.Lots)
+			message.Lots = append(message.Lots, lot{terms: shared})
 		}
+		message.Lots[i].Orders = append(message.Lots[i].Orders, lotOrder{o.ID, o.Shopper.ID, o.Metadata})
 	}
 	body, err := json.Marshal(&message)
 	return broker.Message{Type: "orders.create", Count: len(orders), Body: body}, err
@@ -62,24 +71,26 @@ func encodeAlarm(window time.Duration, deadline time.Time) (broker.Message, erro
 }
 
 // DecodeCreate reads a create message. Its errors wrap broker.ErrUnusable.
-func DecodeCreate(body []byte) ([]*sale.Order, error) {
-	message := createMessage{Orders: make([]messageOrder, 0, len(body)/minOrderBytes)}
+func DecodeCreate(body []byte) (orders []*sale.Order, err error) {
+	var message createMessage
 	if err := checkMessage(json.Unmarshal(body, &message), &message.Version); err != nil {
 		return nil, err
 	}
-	if len(message.Orders) == 0 {
-		return nil, fmt.Errorf("%w: it has no orders", broker.ErrUnusable)
+	for _, l := range message.Lots {
+		for _, o := range l.Orders {
+			order := &sale.Order{
+				ID: o.ID, Shopper: sale.Shopper{Source: l.ShopperSource, ID: o.ShopperID}, SKU: l.SKU, Quantity: l.Quantity,
+				Amount: l.Amount, Currency: l.Currency, CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt, Offered: l.Offered, Epoch: l.Epoch, Metadata: o.Metadata,
+				Status: sale.Queued, Generation: 1,
+			}
+			if err := order.Validate(); err != nil {
+				return nil, fmt.Errorf("%w: order %d: %w", broker.ErrUnusable, len(orders), err)
+			}
+			orders = append(orders, order)
+		}
 	}
-	orders := make([]*sale.Order, len(message.Orders))
-	for i, o := range message.Orders {
-		orders[i] = &sale.Order{
-			ID: o.ID, Shopper: sale.Shopper{Source: o.ShopperSource, ID: o.ShopperID}, SKU: o.SKU, Quantity: o.Quantity,
-			Amount: o.Amount, Currency: o.Currency, CreatedAt: o.CreatedAt, ExpiresAt: o.ExpiresAt, Offered: o.Offered, Epoch: o.Epoch, Metadata: o.Metadata,
-			Status: sale.Queued, Generation: 1,
-		}
-		if err := orders[i].Validate(); err != nil {
-			return nil, fmt.Errorf("%w: order %d: %w", broker.ErrUnusable, i, err)
-		}
+	if len(orders) == 0 {
+		return nil, fmt.Errorf("%w: it has no orders", broker.ErrUnusable)
 	}
 	return orders, nil
 }

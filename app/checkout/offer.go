@@ -136,7 +136,7 @@ func (s *Service) offer(ctx context.Context, id sale.ID, attempts []sale.Attempt
 		if verdict.Order != nil {
 			queued = append(queued, verdict.Order)
 		}
-		if verdict.Order != nil && verdict.Held == "" {
+		if verdict.Granted() {
 			granted = append(granted, verdict.Order)
 		}
 	}

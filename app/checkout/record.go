@@ -107,11 +107,24 @@ func (s *Service) clearQueued(ctx context.Context, queued, recorded []*sale.Orde
 	return s.gate.ClearQueued(ctx, stored)
 }
 
-// ReplayQueued records the orders that were admitted before a time, by Redis's clock, and are still queued.
-func (s *Service) ReplayQueued(ctx context.Context, id sale.ID, before time.Time) error {
-	return s.gate.ScanQueued(ctx, id, func(orders []*sale.Order) error {
-		added, err := s.Record(ctx, slices.DeleteFunc(orders, func(o *sale.Order) bool { return !o.CreatedAt.Before(before) }))
-		s.metrics.Backstop(metrics.BackstopReplay, added)
-		return err
-	})
+// ReplayQueued records the orders that have been queued for at least the given time. It returns how many gates it looked at.
+func (s *Service) ReplayQueued(ctx context.Context, forAtLeast time.Duration) (gates int, err error) {
+	looking, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	ids, err := s.ledger.GatedIDs(looking)
+	if err != nil {
+		return 0, err
+	}
+	statuses, err := s.gate.Statuses(looking, ids)
+	for id, status := range statuses {
+		if !status.MayHaveQueuedFor(forAtLeast) {
+			continue
+		}
+		err = errors.Join(err, s.gate.ScanQueued(ctx, id, func(orders []*sale.Order) error {
+			added, err := s.Record(ctx, slices.DeleteFunc(orders, func(o *sale.Order) bool { return status.Now.Sub(o.CreatedAt) < forAtLeast }))
+			s.metrics.Backstop(metrics.BackstopReplay, added)
+			return err
+		}))
+	}
+	return len(ids), err
 }

@@ -81,7 +81,7 @@ func (s *Service) revive(ctx context.Context, id sale.ID, orderIDs []sale.OrderI
 
 func (s *Service) readmit(ctx context.Context, id sale.ID, late []sale.Order) (decided []*sale.Order, err error) {
 	// Or the gate might refuse on account of an order that has closed, perhaps the very one that is paid.
-	if err := s.restock(ctx, id, func() bool { return false }); err != nil {
+	if err := s.restock(ctx, id); err != nil {
 		return nil, err
 	}
 	verdicts, err := s.gate.Readmit(ctx, id, late)

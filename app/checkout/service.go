@@ -5,7 +5,6 @@ package checkout
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -59,19 +58,19 @@ type Service struct {
 	pulse     *pulse.Meter
 	log       *slog.Logger
 
-	admits     *batch.Group[gate.Lane, gate.Bid, gate.Verdict]
+	admits     *batch.Group[gate.Lane, gate.Bid, admission]
 	dispatches *batch.Group[time.Duration, *sale.Order, *sale.Order]
 	recordings *batch.Group[sale.ID, *sale.Order, *sale.Order]
 	lookups    *batch.Group[sale.ID, sale.OrderID, lookup]
 	holders    *batch.Group[sale.ID, sale.Shopper, *sale.Order]
 	commands   *batch.Group[sale.ID, sale.Command, ledger.Outcome]
 	revivals   *batch.Group[sale.ID, sale.OrderID, *sale.Order]
+	expiries   *batch.Group[sale.ID, time.Duration, int]
 	joins      *batch.Group[sale.ID, sale.Attempt, ledger.Joined]
 	leaves     *batch.Group[sale.ID, sale.Shopper, error]
 	sightings  *batch.Group[sale.ID, sale.Shopper, sighting]
 
-	// massExpiries holds the sales in which a loop has found a full batch due, and massExpiryAt is when one last did.
-	massExpiries sync.Map
+	// massExpiryAt is when more than a batch of orders was last found due.
 	massExpiryAt atomic.Int64
 
 	lines     *lines
@@ -95,13 +94,14 @@ func New(config Config) *Service {
 			OnRun: s.metrics.Batches(name),
 		}
 	}
-	s.admits = batch.New(stage("admit", gate.MaxBatch, AnswerTimeout), s.gate.Admit)
+	s.admits = batch.New(stage("admit", gate.MaxBatch, AnswerTimeout), s.admit)
 	s.dispatches = batch.New(stage("dispatch", maxOrdersPerMessage, confirmTimeout+directRecordTimeout), s.dispatch)
 	s.recordings = batch.New(stage("record_on_demand", ledger.MaxBatch, AnswerTimeout), s.recordNow)
 	s.lookups = batch.New(stage("lookup", gate.MaxBatch, AnswerTimeout), s.lookUp)
 	s.holders = batch.New(stage("holders", ledger.MaxBatch, AnswerTimeout), s.lookUpHolders)
 	s.commands = batch.New(stage("command", ledger.MaxBatch, AnswerTimeout), s.apply)
 	s.revivals = batch.New(stage("revive", gate.MaxBatch, AnswerTimeout), s.revive)
+	s.expiries = batch.New(stage("expire", maxWaiting, stepTimeout), s.expireForATurn)
 	s.joins = batch.New(stage("join", ledger.MaxBatch, AnswerTimeout), s.join)
 	s.leaves = batch.New(stage("leave", ledger.MaxBatch, AnswerTimeout), s.leave)
 	s.sightings = batch.New(stage("place", ledger.MaxBatch, AnswerTimeout), s.sight)
@@ -114,7 +114,18 @@ func New(config Config) *Service {
 
 // Rushed reports whether a crowd, or a great many units that are due back on sale, are waiting on this process.
 func (s *Service) Rushed() bool {
-	return s.Expiring() || s.admits.Waiting()+s.dispatches.Waiting()+s.commands.Waiting()+s.joins.Waiting() >= rushSize
+	return time.Since(time.UnixMilli(s.massExpiryAt.Load())) < time.Second ||
+		s.admits.Waiting()+s.dispatches.Waiting()+s.commands.Waiting()+s.joins.Waiting() >= rushSize
+}
+
+// inSteps repeats a step, each with its own time limit, for as long as it finds a full batch.
+func inSteps(ctx context.Context, step func(context.Context) (int, error)) (total int, err error) {
+	for count := ledger.MaxBatch; err == nil && count == ledger.MaxBatch; total += count {
+		limited, cancel := context.WithTimeout(ctx, stepTimeout)
+		count, err = step(limited)
+		cancel()
+	}
+	return total, err
 }
 
 // atLength replaces a request's deadline.

@@ -2,17 +2,12 @@ package checkout
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"sync"
 
+	"seckill/app/ledger"
 	"seckill/app/metrics"
-	"seckill/app/sale"
 	"seckill/broker"
 )
-
-// maxSampled bounds the gates whose backlog is sampled. The longest are taken.
-const maxSampled = 20
 
 // Vitals reads the state of the installation. The result is shared, and up to a second old.
 func (s *Service) Vitals(ctx context.Context) *metrics.Vitals {
@@ -45,42 +40,19 @@ func (s *Service) readArrears(ctx context.Context, v *metrics.Vitals) error {
 	for _, debt := range arrears.Owed {
 		v.Owed, v.OwedAmounts[debt.Currency] = v.Owed+debt.Payments, debt.Amount
 	}
-	gated, err := s.ledger.GatedIDs(ctx)
-	var overdueErr error
-	v.Due, v.Overdue, overdueErr = s.ledger.Overdue(ctx, gated)
-	return errors.Join(err, overdueErr)
+	due, err := s.ledger.Overdue(ctx, ledger.MaxCounted)
+	v.Due, v.Overdue = due.Orders, due.Longest
+	return err
 }
 
 // readBacklog leaves its counts at zero if a server is away, which the others report.
 func (s *Service) readBacklog(ctx context.Context, v *metrics.Vitals) {
 	gates, _ := s.Gates(ctx)
-	slices.SortFunc(gates, func(a, b GateView) int { return int(b.Status.Queued - a.Status.Queued) })
 	for i := range gates {
-		view := &gates[i]
-		if !view.Stored.Settled && !view.Status.Open {
+		status := &gates[i].Status
+		if !gates[i].Stored.Settled && !status.Open {
 			v.GatesClosed++
 		}
-		if v.Queued += view.Status.Queued; view.Status.Queued > 0 && i < maxSampled {
-			since, _ := s.gate.QueuedSince(ctx, view.Stored.ID, view.Status.Now)
-			v.BacklogAge = max(v.BacklogAge, view.Status.Now.Sub(since))
-		}
+		v.Queued, v.BacklogAge = v.Queued+status.Queued, max(v.BacklogAge, status.BacklogAge)
 	}
-}
-
-// Units says where an item's stock is, by the counters of both stores.
-type Units struct{ Stock, Available, Queued, Unpaid, Paid, WrittenOff int64 }
-
-// Stocktake reads a sale, and the units of each of its items. Without the gate it knows of no queued ones.
-func (s *Service) Stocktake(ctx context.Context, id sale.ID) (*sale.Sale, []Units, error) {
-	stored, err := s.storedSale(ctx, id)
-	if err != nil {
-		return nil, nil, err
-	}
-	current := &s.withGateCounts(ctx, stored.Clone())[0]
-	units := make([]Units, len(stored.Items))
-	for i, item := range stored.Items {
-		queued := min(max(0, current.Items[i].Used-item.Used), item.Available())
-		units[i] = Units{item.Stock, item.Available() - queued, queued, item.Used - item.Sold - item.Lost, item.Sold, item.Lost}
-	}
-	return current, units, nil
 }

@@ -24,8 +24,8 @@ func TestMessagesAreReadable(t *testing.T) {
 	order := s.buy("张三", id, fields{"metadata": fields{"address_id": "7"}})
 
 	create := s.take("seckill.create")
-	assert.JSONEq(t, `{"version": 1, "orders": [{"id": "`+order.ID+`", "shopper_id": "张三", "shopper_source": "jwt",
-		"sku": "42", "quantity": 1, "amount": 79900, "currency": "CNY", "epoch": 1, "metadata": {"address_id": "7"},
+	assert.JSONEq(t, `{"version": 1, "lots": [{"orders": [{"id": "`+order.ID+`", "shopper_id": "张三", "metadata": {"address_id": "7"}}],
+		"shopper_source": "jwt", "sku": "42", "quantity": 1, "amount": 79900, "currency": "CNY", "epoch": 1,
 		"created_at": "`+order.CreatedAt.Format(time.RFC3339Nano)+`", "expires_at": "`+order.ExpiresAt.Format(time.RFC3339Nano)+`"}]}`, string(create.Body))
 	assert.EqualValues(t, 1, create.Headers["count"])
 	assert.Equal(t, []any{"orders.create", "application/json", amqp.Persistent}, []any{create.Type, create.ContentType, create.DeliveryMode})

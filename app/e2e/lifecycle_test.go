@@ -34,7 +34,7 @@ func TestCancelFreesTheUnitOnce(t *testing.T) {
 	// The worker now gets the first order's create message, and the release that is still marked as owed.
 	s.start(app.RoleWorker)
 	s.await(second, sale.Unpaid)
-	eventually(t, "nothing is owed", func() bool { return s.count("SELECT COUNT(*) FROM order_events WHERE release_owed") == 0 })
+	eventually(t, "nothing is owed", func() bool { return s.count("SELECT COUNT(*) FROM releases") == 0 })
 	s.try("bob", id).conflict(sale.CodeSoldOut)
 	s.settles(id, units{unpaid: 1})
 }

@@ -67,10 +67,10 @@ func TestRestockStaysOwedWhileTheGateIsClosed(t *testing.T) {
 	s.webhook(reportBody("succeeded", cancelled.ID, "wrong", 1, "CNY")).ok() // records it
 	s.loseRedis(id)
 	s.act(cancelled, "cancel").ok()
-	require.Equal(t, 1, s.count("SELECT COUNT(*) FROM order_events WHERE release_owed"))
+	require.Equal(t, 1, s.count("SELECT COUNT(*) FROM releases"))
 
 	s.start(app.RoleWorker)
-	eventually(t, "nothing is owed", func() bool { return s.count("SELECT COUNT(*) FROM order_events WHERE release_owed") == 0 })
+	eventually(t, "nothing is owed", func() bool { return s.count("SELECT COUNT(*) FROM releases") == 0 })
 	s.await(kept, sale.Unpaid)
 	s.settles(id, units{available: 1, unpaid: 1})
 }

@@ -1,11 +1,12 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
-
-	"github.com/redis/go-redis/v9"
 
 	"seckill/app/sale"
 )
@@ -31,99 +32,116 @@ type Verdict struct {
 	Order *sale.Order
 }
 
+// Granted reports whether the attempt made a new order.
+func (v *Verdict) Granted() bool { return v.Order != nil && v.Held == "" }
+
 // A Bid is an attempt in a sale.
 type Bid struct {
 	Sale sale.ID
 	sale.Attempt
 }
 
-// Admit decides each sale's bids in order. It grants units and queues their order in one step.
-func (g *Gate) Admit(ctx context.Context, _ Lane, bids []Bid) ([]Verdict, error) {
-	var ids []sale.ID
-	now, verdicts, bySale := time.Now(), make([]Verdict, len(bids)), map[sale.ID]*admission{}
+// Admit decides each sale's bids in order. It grants units and queues their order in one step. The sales must share a lane.
+func (g *Gate) Admit(ctx context.Context, bids []Bid) ([]Verdict, error) {
+	now, asks := time.Now(), make([]ask, len(bids))
 	for i := range bids {
-		id := bids[i].Sale
-		if bySale[id] == nil {
-			likelySize := 1
-			if id == bids[len(bids)-1].Sale { // as in a rush on one sale
-				likelySize = len(bids) - i
-			}
-			bySale[id], ids = newAdmission("purchase", likelySize), append(ids, id)
-		}
-		bySale[id].add(&bids[i].Attempt, holdValue(sale.NewOrderID(id, now), 1), &verdicts[i])
+		asks[i] = ask{sale: bids[i].Sale, Attempt: &bids[i].Attempt, hold: holdValue(sale.NewOrderID(bids[i].Sale, now), 1)}
 	}
-	for i, cmd := range g.runEach(ctx, admitScript, ids, func(i int) []any { return bySale[ids[i]].args }) {
-		if err := bySale[ids[i]].read(cmd); err != nil {
-			for _, asked := range bySale[ids[i]].asked {
-				*asked.verdict = Verdict{Err: err}
+	return g.decide(ctx, "purchase", asks)
+}
+
+// Offer is Admit for the heads of one line. It grants nothing after the first that it does not.
+func (g *Gate) Offer(ctx context.Context, id sale.ID, attempts []sale.Attempt) ([]Verdict, error) {
+	now, asks := time.Now(), make([]ask, len(attempts))
+	for i := range attempts {
+		asks[i] = ask{sale: id, Attempt: &attempts[i], hold: holdValue(sale.NewOrderID(id, now), 1)}
+	}
+	return allOrNone(g.decide(ctx, "offer", asks))
+}
+
+// Readmit asks for the next generation of each expired order's hold, whether or not the sale still takes orders.
+func (g *Gate) Readmit(ctx context.Context, id sale.ID, expired []sale.Order) ([]Verdict, error) {
+	asks := make([]ask, len(expired))
+	for i, order := range expired {
+		attempt := &sale.Attempt{Shopper: order.Shopper, SKU: order.SKU, Quantity: order.Quantity}
+		asks[i] = ask{sale: id, Attempt: attempt, hold: holdValue(order.ID, order.Generation+1)}
+	}
+	return allOrNone(g.decide(ctx, "revival", asks))
+}
+
+func allOrNone(verdicts []Verdict, err error) ([]Verdict, error) {
+	for _, verdict := range verdicts {
+		err = cmp.Or(err, verdict.Err)
+	}
+	return verdicts, err
+}
+
+// An ask is an attempt, with the hold that it wants.
+type ask struct {
+	*sale.Attempt
+	sale          sale.ID
+	hold, shopper string
+}
+
+var blockedClaims = "!"
+
+func (a *ask) appendTo(args []any) []any {
+	claims := (*string)(&a.Claims)
+	if a.shopper = a.Shopper.Key(); a.Blocked {
+		claims = &blockedClaims
+	}
+	// Pointers, because a string would be copied to the heap to become an interface.
+	return append(args, &a.shopper, &a.hold, &a.SKU, a.Quantity, (*string)(&a.Metadata), claims)
+}
+
+// decide is one call of admit.lua.
+func (g *Gate) decide(ctx context.Context, kind string, asks []ask) ([]Verdict, error) {
+	places := map[sale.ID][]int{}
+	for i := range asks {
+		places[asks[i].sale] = append(places[asks[i].sale], i)
+	}
+	ids := slices.Collect(maps.Keys(places))
+	args := append(make([]any, 0, 1+len(ids)+6*len(asks)), kind)
+	for _, id := range ids {
+		args = append(args, len(places[id]))
+		for _, i := range places[id] {
+			args = asks[i].appendTo(args)
+		}
+	}
+	results, err := admitScript.run(ctx, g.redis, g.keys(ids...), args).Slice()
+	if err != nil {
+		return nil, err
+	}
+	verdicts := make([]Verdict, len(asks))
+	for s, id := range ids {
+		for n, i := range places[id] {
+			switch result := results[s].(type) {
+			case []any:
+				verdicts[i] = parseVerdict(asks[i].hold, result[n])
+			case error:
+				verdicts[i].Err = fmt.Errorf("redis: admit.lua: %w", result)
+			default:
+				verdicts[i].Err = ErrClosed
 			}
 		}
 	}
 	return verdicts, nil
 }
 
-// Offer is Admit for the heads of one line. It grants nothing after the first that it does not.
-func (g *Gate) Offer(ctx context.Context, id sale.ID, attempts []sale.Attempt) ([]Verdict, error) {
-	now, verdicts, a := time.Now(), make([]Verdict, len(attempts)), newAdmission("offer", len(attempts))
-	for i := range attempts {
-		a.add(&attempts[i], holdValue(sale.NewOrderID(id, now), 1), &verdicts[i])
-	}
-	return verdicts, a.read(g.run(ctx, admitScript, id, a.args...))
-}
-
-// Readmit asks for the next generation of each expired order's hold, whether or not the sale still takes orders.
-func (g *Gate) Readmit(ctx context.Context, id sale.ID, expired []sale.Order) ([]Verdict, error) {
-	verdicts, a := make([]Verdict, len(expired)), newAdmission("revival", len(expired))
-	for i, order := range expired {
-		a.add(&sale.Attempt{Shopper: order.Shopper, SKU: order.SKU, Quantity: order.Quantity}, holdValue(order.ID, order.Generation+1), &verdicts[i])
-	}
-	return verdicts, a.read(g.run(ctx, admitScript, id, a.args...))
-}
-
-// An admission is one call of admit.lua.
-type admission struct {
-	args  []any
-	asked []question
-}
-
-type question struct {
-	shopper, hold string
-	verdict       *Verdict
-}
-
-func newAdmission(kind string, likelySize int) *admission {
-	return &admission{args: append(make([]any, 0, 1+6*likelySize), kind), asked: make([]question, 0, likelySize)}
-}
-
-var blockedClaims = "!"
-
-func (a *admission) add(attempt *sale.Attempt, hold string, verdict *Verdict) {
-	a.asked = append(a.asked, question{attempt.Shopper.Key(), hold, verdict})
-	q, claims := &a.asked[len(a.asked)-1], (*string)(&attempt.Claims)
-	if attempt.Blocked {
-		claims = &blockedClaims
-	}
-	// Pointers, because a string would be copied to the heap to become an interface.
-	a.args = append(a.args, &q.shopper, &q.hold, &attempt.SKU, attempt.Quantity, (*string)(&attempt.Metadata), claims)
-}
-
-func (a *admission) read(cmd *redis.Cmd) error {
-	results, err := cmd.Slice()
-	for i := 0; err == nil && i < len(results); i++ {
-		switch verdict := a.asked[i].verdict; result := results[i].(type) {
-		case int64:
-			verdict.Refusal = refusals[result]
-		case string:
-			verdict.Order, err = parseEntry(a.asked[i].hold, result)
-		case []any:
-			hold, _ := result[0].(string)
-			verdict.Held, _ = parseHold(hold)
-			if entry, queued := result[1].(string); queued {
-				verdict.Order, err = parseEntry(hold, entry)
-			}
-		default:
-			err = fmt.Errorf("admit.lua answered %v", result)
+func parseVerdict(wanted string, result any) (verdict Verdict) {
+	switch result := result.(type) {
+	case int64:
+		verdict.Refusal = refusals[result]
+	case string:
+		verdict.Order, verdict.Err = parseEntry(wanted, result)
+	case []any:
+		hold, _ := result[0].(string)
+		verdict.Held, _ = parseHold(hold)
+		if entry, queued := result[1].(string); queued {
+			verdict.Order, verdict.Err = parseEntry(hold, entry)
 		}
+	default:
+		verdict.Err = fmt.Errorf("admit.lua answered %v", result)
 	}
-	return err
+	return verdict
 }

@@ -104,9 +104,14 @@ func (g *Gate) key(id sale.ID, name string) string { return g.prefix + "{" + id.
 func (g *Gate) holdsKey(id sale.ID) string         { return g.key(id, "holds") }
 func (g *Gate) queuedKey(id sale.ID) string        { return g.key(id, "queued") }
 
-func (g *Gate) keys(id sale.ID) []string {
-	stem := g.key(id, "")
-	return []string{stem + "state", stem + "holds", stem + "queued", stem + "lapses"}
+// keys lists those of each sale as prelude.lua does.
+func (g *Gate) keys(ids ...sale.ID) []string {
+	keys := make([]string, 0, 4*len(ids))
+	for _, id := range ids {
+		stem := g.key(id, "")
+		keys = append(keys, stem+"state", stem+"holds", stem+"queued", stem+"lapses")
+	}
+	return keys
 }
 
 func parseShopper(field string) sale.Shopper {

@@ -56,17 +56,6 @@ func (g *Gate) ScanQueued(ctx context.Context, id sale.ID, visit func([]*sale.Or
 	})
 }
 
-// QueuedSince returns the earliest admission in a sample of the queued orders, or now if there are none.
-func (g *Gate) QueuedSince(ctx context.Context, id sale.ID, now time.Time) (time.Time, error) {
-	sample, err := g.redis.HRandFieldWithValues(ctx, g.queuedKey(id), 50).Result()
-	for _, pair := range sample {
-		if order, err := parseEntry(pair.Key, pair.Value); err == nil && order.CreatedAt.Before(now) {
-			now = order.CreatedAt
-		}
-	}
-	return now, err
-}
-
 // ClearQueued forgets queued orders that the ledger has committed.
 func (g *Gate) ClearQueued(ctx context.Context, orders []*sale.Order) error {
 	pipeline := g.redis.Pipeline()

@@ -28,23 +28,24 @@ func (s script) explained(cmd *redis.Cmd) *redis.Cmd {
 	return cmd
 }
 
-func (g *Gate) run(ctx context.Context, s script, id sale.ID, args ...any) *redis.Cmd {
-	return s.explained(s.Run(ctx, g.redis, g.keys(id), args...))
+func (s script) run(ctx context.Context, on redis.Scripter, keys []string, args []any) *redis.Cmd {
+	return s.explained(s.Run(ctx, on, keys, args...))
 }
 
-// runEach is run for many sales in one round trip.
-func (g *Gate) runEach(ctx context.Context, s script, ids []sale.ID, argsOf func(i int) []any) []*redis.Cmd {
-	if len(ids) == 1 {
-		return []*redis.Cmd{g.run(ctx, s, ids[0], argsOf(0)...)}
-	}
+func (g *Gate) run(ctx context.Context, s script, id sale.ID, args ...any) *redis.Cmd {
+	return s.run(ctx, g.redis, g.keys(id), args)
+}
+
+// runEach is run for many sales in one round trip, or one to each shard.
+func (g *Gate) runEach(ctx context.Context, s script, ids []sale.ID, args ...any) []*redis.Cmd {
 	pipeline, cmds := g.redis.Pipeline(), make([]*redis.Cmd, len(ids))
 	for i, id := range ids {
-		cmds[i] = s.EvalSha(ctx, pipeline, g.keys(id), argsOf(i)...)
+		cmds[i] = s.EvalSha(ctx, pipeline, g.keys(id), args...)
 	}
 	_, _ = pipeline.Exec(ctx) // each has its own error
 	for i, cmd := range cmds {
 		if redis.HasErrorPrefix(cmd.Err(), "NOSCRIPT") { // so it has not run
-			cmds[i] = g.run(ctx, s, ids[i], argsOf(i)...)
+			cmds[i] = g.run(ctx, s, ids[i], args...)
 		} else {
 			s.explained(cmd)
 		}

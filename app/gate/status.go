@@ -12,6 +12,8 @@ import (
 
 var readStatusScript = newScript("read_status.lua")
 
+const sampleSize = 50
+
 // A Status is one sale's gate at one instant.
 type Status struct {
 	Open bool
@@ -23,8 +25,15 @@ type Status struct {
 	Activity int64
 	Holds    int64
 	Queued   int64
+	// BacklogAge is that of the oldest in a sample of the queued orders.
+	BacklogAge time.Duration
 
 	fields map[string]string
+}
+
+// MayHaveQueuedFor reports false only if no order has been queued for so long.
+func (s *Status) MayHaveQueuedFor(age time.Duration) bool {
+	return s.Queued > sampleSize || s.BacklogAge >= age
 }
 
 // Item returns the gate's counts for an item.
@@ -40,13 +49,13 @@ func (s *Status) number(field string) int64 {
 
 // Status reads one sale's gate.
 func (g *Gate) Status(ctx context.Context, id sale.ID) (Status, error) {
-	return parseStatus(g.run(ctx, readStatusScript, id))
+	return parseStatus(g.run(ctx, readStatusScript, id, sampleSize))
 }
 
 // Statuses reads the gates of many sales in one round trip. Those that it could not read, as on one shard, are left out.
 func (g *Gate) Statuses(ctx context.Context, ids []sale.ID) (statuses map[sale.ID]*Status, err error) {
 	statuses = make(map[sale.ID]*Status, len(ids))
-	for i, cmd := range g.runEach(ctx, readStatusScript, ids, func(int) []any { return nil }) {
+	for i, cmd := range g.runEach(ctx, readStatusScript, ids, sampleSize) {
 		if status, readErr := parseStatus(cmd); readErr == nil {
 			statuses[ids[i]] = &status
 		} else {
@@ -68,5 +77,6 @@ func parseStatus(cmd *redis.Cmd) (Status, error) {
 	s.Open, s.Now = s.number("open") == 1, time.UnixMilli(s.number("now"))
 	s.Epoch, s.Version, s.Activity = s.number("epoch"), s.number("version"), s.number("activity")
 	s.Holds, s.Queued = s.number("holds"), s.number("queued")
+	s.BacklogAge = s.Now.Sub(time.UnixMilli(s.number("queued_since")))
 	return s, nil
 }

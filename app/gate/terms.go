@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -16,21 +17,22 @@ var (
 
 // SetTerms gives the gate a committed version of the sale. An older version than it has is ignored.
 func (g *Gate) SetTerms(ctx context.Context, s *sale.Sale) error {
-	onlySKU := ""
-	if len(s.Items) == 1 {
-		onlySKU = s.Items[0].SKU
-	}
-	args := []any{s.Version,
-		"visible_at", s.VisibleAt.UnixMilli(), "starts_at", s.StartsAt.UnixMilli(), "ends_at", s.EndsAt.UnixMilli(),
-		"paused", s.Paused, "frozen", s.Deleted, "test", s.Test, "max_quantity", s.MaxQuantity,
-		"window", int64(s.PaymentWindow / time.Second), "currency", s.Currency, "only_sku", onlySKU,
-		"offer_window", int64(cmp.Or(s.OfferWindow, s.PaymentWindow) / time.Second),
-		"mode", string(s.Mode), "claim", s.RequiredClaim, "max_lapses", s.MaxLapses,
-	}
+	args := []any{s.Version, "frozen", s.Deleted, "terms", termsOf(s)}
 	for _, item := range s.Items {
 		args = append(args, "price:"+item.SKU, item.Price, "stock:"+item.SKU, item.Stock)
 	}
 	return g.run(ctx, setTermsScript, s.ID, args...).Err()
+}
+
+// termsOf writes the lines that prelude.lua lists. No label of a sale holds a line break.
+func termsOf(s *sale.Sale) string {
+	onlySKU := ""
+	if len(s.Items) == 1 {
+		onlySKU = s.Items[0].SKU
+	}
+	return fmt.Sprintf("%d\n%d\n%d\n%t\n%t\n%d\n%d\n%s\n%d\n%d\n%s\n%s\n%s",
+		s.VisibleAt.UnixMilli(), s.StartsAt.UnixMilli(), s.EndsAt.UnixMilli(), s.Paused, s.Test, s.MaxQuantity, s.MaxLapses, s.Mode,
+		s.PaymentWindow/time.Second, cmp.Or(s.OfferWindow, s.PaymentWindow)/time.Second, s.Currency, onlySKU, s.RequiredClaim)
 }
 
 // Narrow cuts the gate's stock to that of s, and with freeze admits nobody until the next terms.

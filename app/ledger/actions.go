@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"fmt"
 	"time"
 )
 
@@ -21,14 +20,10 @@ type Action struct {
 }
 
 // BeginAction logs an action that is about to run, with each text cut to its column, and gives it an id.
-func (l *Ledger) BeginAction(ctx context.Context, a *Action) error {
-	result, err := l.db.ExecContext(ctx, `INSERT INTO actions (asked_at, request_id, operator, address, method, path, subject, body)
+func (l *Ledger) BeginAction(ctx context.Context, a *Action) (err error) {
+	a.ID, err = insertOne(ctx, l.db, `INSERT INTO actions (asked_at, request_id, operator, address, method, path, subject, body)
 		VALUES (UTC_TIMESTAMP(3), ?, LEFT(?, 200), LEFT(?, 64), ?, LEFT(?, 2000), LEFT(?, 64), LEFT(?, 2000))`,
 		a.RequestID, []byte(a.Operator), []byte(a.Address), a.Method, []byte(a.Path), []byte(a.Subject), []byte(a.Body))
-	if err != nil {
-		return fmt.Errorf("mysql: log the action: %w", err)
-	}
-	a.ID, err = result.LastInsertId()
 	return err
 }
 

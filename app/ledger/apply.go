@@ -18,8 +18,15 @@ type Outcome struct {
 	Refusal error
 }
 
-// Apply carries out commands on one sale's orders in one transaction, and returns the events that they caused.
-func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command) (outcomes []Outcome, events []sale.Event, err error) {
+// Applied is what came of a batch of commands.
+type Applied struct {
+	Outcomes []Outcome
+	Events   []sale.Event
+	Owed     Owed
+}
+
+// Apply carries out commands on one sale's orders in one transaction.
+func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command) (applied Applied, err error) {
 	again := false
 	err = l.Transact(ctx, func(tx *sqlx.Conn) error {
 		s, err := lockSale(ctx, tx, id)
@@ -32,17 +39,19 @@ func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command)
 		if again = true; err != nil {
 			return err
 		}
-		outcomes = make([]Outcome, len(commands))
+		outcomes := make([]Outcome, len(commands))
 		for i, command := range commands {
 			outcomes[i].Refusal = book.Apply(command)
 			if order := book.Order(command.OrderID); order != nil {
 				outcomes[i].Order = new(*order)
 			}
 		}
-		events = book.Events
-		return saveBooks(ctx, tx, folio{s, book})
+		saved := &folio{before: s, book: book}
+		err = saveBooks(ctx, tx, saved)
+		applied = Applied{outcomes, book.Events, saved.owed}
+		return err
 	})
-	return outcomes, events, err
+	return applied, err
 }
 
 // openBook first assumes that a payment is new or is on its order, which the unique key checks for free.

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"time"
 
 	"seckill/app/sale"
 )
@@ -46,14 +45,4 @@ func (l *Ledger) Arrears(ctx context.Context) (Arrears, error) {
 			SELECT currency, amount - refunded AS owed FROM payments FORCE INDEX (by_status) WHERE status = 'refund_due' AND NOT test LIMIT ?
 		) counted GROUP BY currency ORDER BY payments DESC, currency`, sale.MaxAmount, MaxCounted)
 	return counts[0], err
-}
-
-// Overdue counts the orders of some sales that are due and have not expired, and says how long the first has been.
-func (l *Ledger) Overdue(ctx context.Context, ids []sale.ID) (orders int64, longest time.Duration, err error) {
-	list, args := in(nil, ids)
-	var microseconds int64
-	err = l.db.QueryRowContext(ctx, `SELECT COUNT(*), COALESCE(TIMESTAMPDIFF(MICROSECOND, MIN(due_at), UTC_TIMESTAMP(3)), 0)
-		FROM (SELECT due_at FROM orders FORCE INDEX (by_due_at) WHERE due_at <= UTC_TIMESTAMP(3) AND sale_id IN `+list+" LIMIT ?) counted",
-		append(args, MaxCounted)...).Scan(&orders, &microseconds)
-	return orders, time.Duration(microseconds) * time.Microsecond, err
 }

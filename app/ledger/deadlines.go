@@ -8,11 +8,11 @@ import (
 	"seckill/app/sale"
 )
 
-// Due returns a batch of a sale's unpaid orders that have been due for at least the given time.
-func (l *Ledger) Due(ctx context.Context, id sale.ID, forAtLeast time.Duration) ([]sale.OrderID, error) {
+// Due returns the first of a sale's unpaid orders that have been due for at least the given time.
+func (l *Ledger) Due(ctx context.Context, id sale.ID, forAtLeast time.Duration, limit int) ([]sale.OrderID, error) {
 	return selectAll(ctx, l.db, itself[sale.OrderID], `SELECT id FROM orders FORCE INDEX (by_due_at)
 		WHERE sale_id = ? AND due_at <= UTC_TIMESTAMP(3) - INTERVAL ? MICROSECOND ORDER BY due_at LIMIT ?`,
-		id, forAtLeast.Microseconds(), MaxBatch)
+		id, forAtLeast.Microseconds(), limit)
 }
 
 // SalesWithDue returns the sales in which an unpaid order has been due for at least the given time.
@@ -32,17 +32,26 @@ func (l *Ledger) SalesWithDue(ctx context.Context, forAtLeast time.Duration) (sa
 	return sales, err
 }
 
-// MovedDeadlineIsDue reports whether an order is due whose alarm has rung already, because a checkout or an extension held it.
-func (l *Ledger) MovedDeadlineIsDue(ctx context.Context) (bool, error) {
+// Overdue describes the orders that are due and have not expired.
+type Overdue struct {
+	Orders  int64
+	Longest time.Duration
+	// Moved says that the alarm of one has rung already, because a checkout or an extension held it.
+	Moved bool
+}
+
+// Overdue looks at up to limit orders, in the sales that have a gate.
+func (l *Ledger) Overdue(ctx context.Context, limit int) (due Overdue, err error) {
 	gated, err := l.GatedIDs(ctx)
 	if len(gated) == 0 {
-		return false, err
+		return due, err
 	}
 	list, args := in(nil, gated)
-	found, err := selectAll(ctx, l.db, itself[int], `SELECT 1 FROM (
-			SELECT sale_id, expires_at, grace_seconds FROM orders FORCE INDEX (by_due_at) WHERE due_at <= UTC_TIMESTAMP(3) AND sale_id IN `+list+` LIMIT ?
-		) due STRAIGHT_JOIN sales s ON s.id = due.sale_id WHERE grace_seconds > 0 OR expires_at <= s.extended_until LIMIT 1`, append(args, MaxBatch)...)
-	return len(found) > 0, err
+	err = l.db.QueryRowContext(ctx, `SELECT COUNT(*), COALESCE(1000 * TIMESTAMPDIFF(MICROSECOND, MIN(due_at), UTC_TIMESTAMP(3)), 0),
+		COALESCE(MAX(grace_seconds > 0 OR expires_at <= s.extended_until), FALSE) FROM (
+		SELECT sale_id, due_at, expires_at, grace_seconds FROM orders FORCE INDEX (by_due_at) WHERE due_at <= UTC_TIMESTAMP(3) AND sale_id IN `+list+` LIMIT ?
+	) due STRAIGHT_JOIN sales s ON s.id = due.sale_id`, append(args, limit)...).Scan(&due.Orders, &due.Longest, &due.Moved)
+	return due, err
 }
 
 // Extend sets the time before which no deadline in a sale falls, unless a later one is set. Each order learns of it when it is next looked at.

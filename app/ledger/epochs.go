@@ -38,7 +38,7 @@ func (l *Ledger) Settle(ctx context.Context, seen *Stored) error {
 		}
 		_, err := Exec(ctx, tx, `UPDATE sales SET settled = TRUE, version = version + 1 WHERE id = ?
 			AND NOT EXISTS (SELECT 1 FROM orders FORCE INDEX (by_due_at) WHERE sale_id = ? AND due_at IS NOT NULL)
-			AND NOT EXISTS (SELECT 1 FROM order_events WHERE release_owed = TRUE AND sale_id = ?)
+			AND NOT EXISTS (SELECT 1 FROM releases WHERE sale_id = ?)
 			AND NOT EXISTS (SELECT 1 FROM payments p STRAIGHT_JOIN orders o ON o.sale_id = ? AND o.id = p.order_id WHERE p.status = 'pending')`,
 			s.ID, s.ID, s.ID, s.ID)
 		return err

@@ -4,9 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jmoiron/sqlx"
 
 	"seckill/app/sale"
@@ -23,31 +25,51 @@ type pastPayment struct {
 	Shipping sale.Shipping      `json:"shipping,omitzero"`
 }
 
+const eventColumns = `order_events (sale_id, type, actor, payment_id, happened_at, payments, announce_at, deliver_at, delivery,
+	order_id, version, generation, status, expires_at)`
+
+// saveEvents comes after the saving of their orders.
 func saveEvents(ctx context.Context, tx *sqlx.Conn, s *Stored, events []sale.Event) error {
 	if len(events) == 0 {
 		return nil
 	}
-	rows := newInsert(`order_events (sale_id, order_id, type, actor, payment_id, happened_at, version, generation,
-		status, expires_at, payments, release_owed, announce_at, deliver_at, delivery)`, len(events))
+	if !slices.ContainsFunc(events, func(e sale.Event) bool {
+		return e.Type != events[0].Type || e.Actor != events[0].Actor || len(e.Order.Payments) > 0
+	}) {
+		return saveAlike(ctx, tx, s, events)
+	}
+	rows := newInsert(eventColumns, len(events))
 	for i := range events {
-		e, o := &events[i], &events[i].Order
-		past := make([]pastPayment, len(o.Payments))
-		for j, p := range o.Payments {
-			past[j] = pastPayment{p.Provider, p.ID, p.Amount, p.Currency, p.Refunded, p.Status, p.Shipping}
-		}
-		payments, err := json.Marshal(past)
-		if err != nil {
-			return err
-		}
-		rows = rows.number(int64(s.ID)).text(string(o.ID)).text(string(e.Type)).text(string(e.Actor)).text(e.PaymentID).time(e.At).
-			number(o.Version).number(o.Generation).text(string(o.Status)).time(o.ExpiresAt).text(string(payments)).flag(e.Releases && !s.Settled)
-		if e.Type.Public() && !s.Test { // the shop's systems never see a rehearsal
-			rows = rows.time(e.At).time(e.At).text(string(DeliveryPending)).endRow()
-		} else {
-			rows = rows.null().null().null().endRow()
-		}
+		o := &events[i].Order
+		rows = rows.event(s, &events[i]).text(string(o.ID)).number(o.Version).number(o.Generation).text(string(o.Status)).time(o.ExpiresAt).endRow()
 	}
 	return rows.exec(ctx, tx)
+}
+
+// saveAlike copies from the orders' rows, which spares MySQL the parsing that is a third of its work on a mass of events.
+func saveAlike(ctx context.Context, tx *sqlx.Conn, s *Stored, events []sale.Event) error {
+	orderIDs := make([]sale.OrderID, len(events))
+	for i := range events {
+		orderIDs[i] = events[i].Order.ID
+	}
+	list, args := in([]any{s.ID}, orderIDs)
+	_, err := Exec(ctx, tx, "INSERT INTO "+eventColumns+" SELECT "+string(insert{}.event(s, &events[0]))+
+		" id, version, generation, status, expires_at FROM orders FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id IN "+list, args...)
+	return err
+}
+
+// event writes the columns before order_id.
+func (v insert) event(s *Stored, e *sale.Event) insert {
+	past := make([]pastPayment, len(e.Order.Payments))
+	for i, p := range e.Order.Payments {
+		past[i] = pastPayment{p.Provider, p.ID, p.Amount, p.Currency, p.Refunded, p.Status, p.Shipping}
+	}
+	payments, _ := json.Marshal(past, jsontext.AllowInvalidUTF8(true)) // which leaves nothing to fail on
+	v = v.number(int64(s.ID)).text(string(e.Type)).text(string(e.Actor)).text(e.PaymentID).time(e.At).text(string(payments))
+	if !e.Type.Public() || s.Test { // the shop's systems never see a rehearsal
+		return v.null().null().null()
+	}
+	return v.time(e.At).time(e.At).text(string(DeliveryPending))
 }
 
 // An Outgoing is a stored event, with how far it has got on its way to the shop's URL.

@@ -21,7 +21,7 @@ func (l *Ledger) changeLine(ctx context.Context, id sale.ID, work func(*sqlx.Con
 			return err
 		}
 		after = &book.Sale
-		return saveBooks(ctx, tx, folio{s, book})
+		return saveBooks(ctx, tx, &folio{before: s, book: book})
 	})
 	return after, err
 }

@@ -52,6 +52,15 @@ func Exec(ctx context.Context, e sqlx.ExecerContext, statement string, args ...a
 	return result.RowsAffected()
 }
 
+// insertOne returns the number that the table gave the row.
+func insertOne(ctx context.Context, e sqlx.ExecerContext, statement string, args ...any) (int64, error) {
+	result, err := e.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return 0, fmt.Errorf("mysql: %w", err)
+	}
+	return result.LastInsertId()
+}
+
 // conditions builds a WHERE clause.
 type conditions struct {
 	sql  string

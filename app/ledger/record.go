@@ -49,12 +49,12 @@ func (l *Ledger) Record(ctx context.Context, queued []*sale.Order) (recorded Rec
 			return err
 		}
 		recorded = Recorded{Orders: make([]*sale.Order, len(queued)), Added: len(placed)}
-		folios, books := make([]folio, len(intakes)), make(map[sale.ID]*sale.Book, len(intakes))
+		folios, books := make([]*folio, len(intakes)), make(map[sale.ID]*sale.Book, len(intakes))
 		for i, in := range intakes {
 			if err := in.follow(ctx, tx, early); err != nil {
 				return err
 			}
-			folios[i], books[in.before.ID], recorded.Events = in.folio, in.book, append(recorded.Events, in.book.Events...)
+			folios[i], books[in.before.ID], recorded.Events = &in.folio, in.book, append(recorded.Events, in.book.Events...)
 		}
 		for i, arrived := range queued {
 			if book := books[arrived.ID.Sale()]; book != nil {

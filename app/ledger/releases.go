@@ -2,51 +2,98 @@ package ledger
 
 import (
 	"context"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jmoiron/sqlx"
 
 	"seckill/app/sale"
 )
 
-// Owed is a batch of closed orders whose holds the gate may still have.
+// releasesAtOnce bounds a reading, since each row can hold a whole batch.
+const releasesAtOnce = 20
+
+// Owed is closed orders whose holds the gate may still have.
 type Owed struct {
-	// Orders have only the fields of a hold.
-	Orders   []sale.Order
-	eventIDs []int64
+	// Orders have at least the fields of a hold.
+	Orders []sale.Order
+	// More says that these may not be all.
+	More    bool
+	numbers []int64
+}
+
+// An endedHold is what a row keeps of an order.
+type endedHold struct {
+	ID         sale.OrderID `json:"id"`
+	Source     sale.Source  `json:"source"`
+	Shopper    string       `json:"shopper"`
+	SKU        string       `json:"sku"`
+	Quantity   int64        `json:"quantity"`
+	Generation int64        `json:"generation"`
+	Status     sale.Status  `json:"status"`
+	Offered    bool         `json:"offered,omitzero"`
+	WrittenOff bool         `json:"written_off,omitzero"`
+}
+
+// saveReleases notes what the events owe the gate. A settled sale has none.
+func saveReleases(ctx context.Context, tx *sqlx.Conn, s *Stored, events []sale.Event) (owed Owed, err error) {
+	var holds []endedHold
+	for i := range events {
+		if o := &events[i].Order; events[i].Releases && !s.Settled {
+			owed.Orders = append(owed.Orders, *o)
+			holds = append(holds, endedHold{o.ID, o.Shopper.Source, o.Shopper.ID, o.SKU, o.Quantity, o.Generation, o.Status, o.Offered, o.WrittenOff})
+		}
+	}
+	if len(holds) == 0 {
+		return owed, nil
+	}
+	encoded, err := json.Marshal(holds)
+	if err != nil {
+		return owed, err
+	}
+	number, err := insertOne(ctx, tx, "INSERT INTO releases (sale_id, holds) VALUES (?, ?)", s.ID, encoded)
+	owed.numbers = []int64{number}
+	return owed, err
 }
 
 // SalesOwing returns the sales that owe their gate a release.
 func (l *Ledger) SalesOwing(ctx context.Context) ([]sale.ID, error) {
-	return selectAll(ctx, l.db, itself[sale.ID], "SELECT DISTINCT sale_id FROM order_events WHERE release_owed = TRUE")
+	return selectAll(ctx, l.db, itself[sale.ID], "SELECT DISTINCT sale_id FROM releases")
 }
 
-// Owed reads a batch of the releases that a sale owes.
+// Owed reads the oldest releases that a sale owes.
 func (l *Ledger) Owed(ctx context.Context, id sale.ID) (Owed, error) {
 	type row struct {
-		EventID int64 `db:"event_id"`
-		orderRow
+		Number int64
+		Holds  []byte
 	}
-	rows, err := selectAll(ctx, l.db, itself[row], `
-		SELECT e.id AS event_id, e.generation, e.status, o.offered, o.id, o.shopper_id, o.shopper_source, o.sku, o.quantity, o.written_off
-		FROM order_events e STRAIGHT_JOIN orders o ON o.sale_id = e.sale_id AND o.id = e.order_id
-		WHERE e.release_owed = TRUE AND e.sale_id = ? LIMIT ?`, id, MaxBatch)
-	var owed Owed
-	for i := range rows {
-		owed.Orders, owed.eventIDs = append(owed.Orders, rows[i].order()), append(owed.eventIDs, rows[i].EventID)
+	rows, err := selectAll(ctx, l.db, itself[row], "SELECT number, holds FROM releases WHERE sale_id = ? ORDER BY number LIMIT ?", id, releasesAtOnce)
+	owed := Owed{More: len(rows) == releasesAtOnce}
+	for _, r := range rows {
+		var holds []endedHold
+		if err := json.Unmarshal(r.Holds, &holds); err != nil {
+			return Owed{}, fmt.Errorf("read release %d: %w", r.Number, err)
+		}
+		for _, h := range holds {
+			owed.Orders = append(owed.Orders, sale.Order{
+				ID: h.ID, Shopper: sale.Shopper{Source: h.Source, ID: h.Shopper}, SKU: h.SKU, Quantity: h.Quantity,
+				Generation: h.Generation, Status: h.Status, Offered: h.Offered, WrittenOff: h.WrittenOff,
+			})
+		}
+		owed.numbers = append(owed.numbers, r.Number)
 	}
 	return owed, err
 }
 
-// MarkReleased notes that the gate has heard of the batch.
+// MarkReleased notes that the gate has heard of them.
 func (l *Ledger) MarkReleased(ctx context.Context, owed Owed) error {
-	list, args := in(nil, owed.eventIDs)
-	_, err := Exec(ctx, l.db, "UPDATE order_events FORCE INDEX (PRIMARY) SET release_owed = FALSE WHERE id IN "+list, args...)
+	list, args := in(nil, owed.numbers)
+	_, err := Exec(ctx, l.db, "DELETE FROM releases WHERE number IN "+list, args...)
 	return err
 }
 
 // OwesRelease reports whether a sale owes any release, or with an order id, that order's.
 func (l *Ledger) OwesRelease(ctx context.Context, id sale.ID, orderID sale.OrderID) (bool, error) {
-	var where conditions
-	where.add("release_owed = TRUE AND sale_id = ?", id)
-	where.addIf(orderID != "", "order_id = ?", orderID)
-	ids, err := selectAll(ctx, l.db, itself[int64], "SELECT id FROM order_events "+where.sql+" LIMIT 1", where.args...)
-	return len(ids) > 0, err
+	found, err := selectAll(ctx, l.db, itself[int], "SELECT 1 FROM releases WHERE sale_id = ? AND INSTR(holds, ?) > 0 LIMIT 1", id, []byte(orderID))
+	return len(found) > 0, err
 }

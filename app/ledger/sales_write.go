@@ -35,13 +35,9 @@ func (l *Ledger) CreateSale(ctx context.Context, s *sale.Sale, request Idempoten
 }
 
 func insertSale(ctx context.Context, tx *sqlx.Conn, s *sale.Sale, request Idempotency) (sale.ID, error) {
-	result, err := tx.ExecContext(ctx,
+	number, err := insertOne(ctx, tx,
 		"INSERT INTO sales SET test = ?, mode = ?, draw_seed = ?, idempotency_key = NULLIF(?, _binary''), request_digest = ?, "+saleAssignments,
 		append([]any{s.Test, s.Mode, s.Line.Seed[:], []byte(request.Key), request.Digest}, saleValues(s)...)...)
-	if err != nil {
-		return 0, err
-	}
-	number, err := result.LastInsertId()
 	if err != nil {
 		return 0, err
 	}

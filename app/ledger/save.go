@@ -13,10 +13,12 @@ import (
 type folio struct {
 	before *Stored
 	book   *sale.Book
+	// owed is set by the saving.
+	owed Owed
 }
 
 // saveBooks writes back what the rules changed. Every transition of an order is stored here, with its event.
-func saveBooks(ctx context.Context, tx *sqlx.Conn, folios ...folio) error {
+func saveBooks(ctx context.Context, tx *sqlx.Conn, folios ...*folio) (err error) {
 	if err := saveCounters(ctx, tx, folios); err != nil {
 		return err
 	}
@@ -33,12 +35,15 @@ func saveBooks(ctx context.Context, tx *sqlx.Conn, folios ...folio) error {
 		if err := saveEvents(ctx, tx, f.before, f.book.Events); err != nil {
 			return err
 		}
+		if f.owed, err = saveReleases(ctx, tx, f.before, f.book.Events); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
 // saveCounters is an upsert only so that one statement can update many rows, all of which exist and are locked.
-func saveCounters(ctx context.Context, tx *sqlx.Conn, folios []folio) error {
+func saveCounters(ctx context.Context, tx *sqlx.Conn, folios []*folio) error {
 	rows, changed := newInsert("items (sale_id, sku, position, name, price, stock, used, sold, lost, recorded, closed, waiting)", len(folios)), false
 	for _, f := range folios {
 		for i, item := range f.book.Sale.Items {

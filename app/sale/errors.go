@@ -4,6 +4,7 @@ package sale
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -59,6 +60,9 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Detail }
+
+// Complaint is the detail of an invalid field, less the field's name.
+func (e *Error) Complaint() string { return strings.TrimPrefix(e.Detail, e.Field+" ") }
 
 // Refusals that need no particulars.
 var (

@@ -2,7 +2,6 @@ package salefile
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"seckill/app/openapi"
@@ -110,7 +109,7 @@ func (f *File) checkRules() {
 	for i := range f.Sales {
 		_, faults := sale.NewImport(f.Sales[i].Change(), now)
 		for _, fault := range faults {
-			f.Problems = append(f.Problems, f.Locate(&f.Sales[i], fault.Field, strings.TrimPrefix(fault.Detail, fault.Field+" ")))
+			f.Problems = append(f.Problems, f.Locate(&f.Sales[i], fault.Field, fault.Complaint()))
 		}
 	}
 }

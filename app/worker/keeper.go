@@ -46,14 +46,14 @@ func (w *worker) keeper(ctx context.Context) {
 			}
 		}
 		before = now
-		w.restAfter(ctx, gates)
+		restAfter(ctx, len(gates))
 		return err
 	})
 }
 
 // restAfter keeps the looking at gates to a small share of a core, however many there are.
-func (w *worker) restAfter(ctx context.Context, gates []checkout.GateView) {
-	_ = pause.For(ctx, time.Duration(len(gates))*3*time.Millisecond)
+func restAfter(ctx context.Context, gates int) {
+	_ = pause.For(ctx, time.Duration(gates)*3*time.Millisecond)
 }
 
 // lostNoRace reports whether err is a failure, and not just another process getting there first.

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"time"
 )
 
@@ -12,13 +11,8 @@ const replayAfter = 3 * time.Second
 // replayer records the orders whose create message is lost or late.
 func (w *worker) replayer(ctx context.Context) {
 	w.every(ctx, "replayer", time.Second, func(ctx context.Context) error {
-		gates, err := w.Checkout.Gates(ctx)
-		for _, view := range gates {
-			if view.Status.Queued > 0 {
-				err = errors.Join(err, w.Checkout.ReplayQueued(ctx, view.Stored.ID, view.Status.Now.Add(-replayAfter)))
-			}
-		}
-		w.restAfter(ctx, gates)
+		gates, err := w.Checkout.ReplayQueued(ctx, replayAfter)
+		restAfter(ctx, gates)
 		return err
 	})
 }

@@ -4,22 +4,26 @@ import (
 	"context"
 	"time"
 
+	"seckill/app/ledger"
 	"seckill/app/metrics"
 )
 
 // sweeper expires the orders whose alarm rang while something held them, and those whose alarm is lost or late.
 func (w *worker) sweeper(ctx context.Context) {
-	w.every(ctx, "sweeper", 500*time.Millisecond, func(ctx context.Context) error {
-		expired, err := w.Checkout.ExpireDue(ctx, w.SweepDelay)
-		if w.Metrics.Backstop(metrics.BackstopSweep, expired); err != nil {
-			return err
-		}
-		querying, cancel := context.WithTimeout(ctx, queryTimeout)
-		defer cancel()
-		moved, err := w.Ledger.MovedDeadlineIsDue(querying)
-		if moved {
-			_, err = w.Checkout.ExpireDue(ctx, 0)
-		}
-		return err
-	})
+	w.every(ctx, "sweeper", 500*time.Millisecond, w.sweep)
+}
+
+func (w *worker) sweep(ctx context.Context) error {
+	querying, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	due, err := w.Ledger.Overdue(querying, ledger.MaxBatch)
+	if due.Orders == ledger.MaxBatch || due.Orders > 0 && due.Longest >= w.SweepDelay {
+		var expired int
+		expired, err = w.Checkout.ExpireDue(ctx, w.SweepDelay)
+		w.Metrics.Backstop(metrics.BackstopSweep, expired)
+	}
+	if err == nil && due.Moved {
+		_, err = w.Checkout.ExpireDue(ctx, 0)
+	}
+	return err
 }

@@ -51,18 +51,29 @@ func stripeCallback(target crowd.Target, secret, installation, orderID string) [
 	return target.RequestWith(http.MethodPost, "/v1/webhooks/stripe", http.Header{"Stripe-Signature": {signed.Header}}, body)
 }
 
+const allEventsOut = "SELECT NOT EXISTS (SELECT 1 FROM order_events WHERE delivery = 'pending') AND NOT EXISTS (SELECT 1 FROM order_events WHERE announce_at IS NOT NULL)"
+
+// startReceiver takes every event.
+func startReceiver() (url string, stop func(), err error) {
+	receiver, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", nil, err
+	}
+	go func() { _ = fasthttp.Serve(receiver, func(*fasthttp.RequestCtx) {}) }() // it ends with its listener
+	return "http://" + receiver.Addr().String(), func() { _ = receiver.Close() }, nil
+}
+
 // callbacks pays every order of a sale, while each order.paid goes to the exchange and to a receiver.
 func (b *bench) callbacks(ctx context.Context) error {
-	receiver, err := net.Listen("tcp", "127.0.0.1:0")
+	eventsURL, stop, err := startReceiver()
 	if err != nil {
 		return err
 	}
-	defer receiver.Close()
-	go func() { _ = fasthttp.Serve(receiver, func(*fasthttp.RequestCtx) {}) }() // it ends with its listener
+	defer stop()
 	for _, p := range payers {
 		var results []result
 		for range b.Runs {
-			r, err := b.pay(ctx, p, "http://"+receiver.Addr().String())
+			r, err := b.pay(ctx, p, eventsURL)
 			if err != nil {
 				return fmt.Errorf("%s callbacks: %w", p.name, err)
 			}
@@ -95,8 +106,7 @@ func (b *bench) pay(ctx context.Context, p payer, eventsURL string) (r result, e
 		if err := t.db.QueryRowContext(ctx, "SELECT COUNT(*) FROM orders WHERE status = 'paid'").Scan(&paid); err != nil || paid != b.Payments {
 			return errors.Join(err, fmt.Errorf("%d orders of %d were paid at the last answer  [%s]", paid, b.Payments, tally))
 		}
-		const allOut = "SELECT NOT EXISTS (SELECT 1 FROM order_events WHERE delivery = 'pending') AND NOT EXISTS (SELECT 1 FROM order_events WHERE announce_at IS NOT NULL)"
-		if err := awaitRows(ctx, t.db, allOut, 1); err != nil {
+		if err := awaitRows(ctx, t.db, allEventsOut, 1); err != nil {
 			return err
 		}
 		r = result{answered: float64(paid) / tally.Elapsed.Seconds(), recorded: float64(paid) / (tally.Elapsed + time.Since(answeredAt)).Seconds()}

@@ -10,11 +10,9 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"github.com/alecthomas/kong"
 
-	"seckill/app/auth"
 	"seckill/app/devstack"
 )
 
@@ -33,7 +31,8 @@ type options struct {
 	Due          int      `default:"200000" help:"Orders that fall due together."`
 	Live         int      `default:"1000000" help:"Live orders in the gate that is rebuilt."`
 	History      int      `default:"5000000" help:"Orders of settled sales, 500 to a sale."`
-	Parts        []string `default:"orders,arrivals,bell,callbacks,line,draw,streams,sign-in,reads,feed,sales,expiry,lone,rebuild,width" enum:"orders,arrivals,bell,callbacks,line,draw,streams,sign-in,reads,feed,sales,expiry,lone,rebuild,width" help:"What to measure."`
+	Chores       []int    `default:"5000,50000" help:"Orders for each command and loop to work through."`
+	Parts        []string `default:"orders,arrivals,bell,callbacks,line,draw,streams,sign-in,reads,feed,sales,expiry,lone,rebuild,width,chores" enum:"orders,arrivals,bell,callbacks,line,draw,streams,sign-in,reads,feed,sales,expiry,lone,rebuild,width,chores" help:"What to measure."`
 	Connections  int      `default:"256"`
 	Runs         int      `default:"3" help:"Runs of each kind, of which the median counts."`
 	Million      int      `default:"1000000" help:"Shoppers in the run that measures memory; 0 leaves it out."`
@@ -80,7 +79,7 @@ func run(ctx context.Context, opts options) error {
 	parts := map[string]func(context.Context) error{
 		"orders": b.orders, "callbacks": b.callbacks, "line": b.line, "draw": b.draw, "streams": b.streams,
 		"sign-in": b.signIns, "reads": b.reads, "feed": b.feed, "arrivals": b.arrivals, "bell": b.bell,
-		"sales": b.sales, "expiry": b.expiry, "lone": b.lone, "rebuild": b.rebuild, "width": b.width,
+		"sales": b.sales, "expiry": b.expiry, "lone": b.lone, "rebuild": b.rebuild, "width": b.width, "chores": b.chores,
 	}
 	for _, part := range b.Parts {
 		if err := parts[part](ctx); err != nil {
@@ -89,52 +88,4 @@ func run(ctx context.Context, opts options) error {
 		fmt.Println()
 	}
 	return nil
-}
-
-func (b *bench) orders(ctx context.Context) error {
-	ample, err := b.compare(ctx, "ample stock", b.Orders, b.Orders)
-	if err != nil {
-		return err
-	}
-	scarce, err := b.compare(ctx, fmt.Sprintf("%d units", b.Units), b.Crowd, b.Units)
-	if err != nil {
-		return err
-	}
-	var million result
-	if b.Million > 0 {
-		if million, err = b.measure(ctx, "memory", &product{}, b.Million, b.Million); err != nil {
-			return err
-		}
-	}
-	b.report(ample, scarce, million)
-	return b.overload(ctx, median(ample.product, func(r result) float64 { return r.accepted }))
-}
-
-// token gives the shoppers random ids, as a shop's would be, so that no index is filled in order.
-func (b *bench) token(shopper int) string {
-	for len(b.tokens) <= shopper {
-		b.tokens = append(b.tokens, auth.ShopperSigner(b.jwtSecret).Token(rand.Text()[:16], time.Now().Add(24*time.Hour)))
-	}
-	return b.tokens[shopper]
-}
-
-type comparison struct{ baseline, product []result }
-
-// compare lets the two take turns, so that a drift in the machine's speed falls on both.
-func (b *bench) compare(ctx context.Context, name string, shoppers, stock int) (c comparison, err error) {
-	for range b.Runs {
-		if !b.SkipBaseline {
-			r, err := b.measure(ctx, name, baseline{}, shoppers, stock)
-			if err != nil {
-				return c, err
-			}
-			c.baseline = append(c.baseline, r)
-		}
-		r, err := b.measure(ctx, name, &product{}, shoppers, stock)
-		if err != nil {
-			return c, err
-		}
-		c.product = append(c.product, r)
-	}
-	return c, nil
 }

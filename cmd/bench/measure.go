@@ -111,3 +111,9 @@ func saveProfile(opsAddr, path string) {
 		fmt.Fprintln(os.Stderr, "no profile; was the run shorter than two seconds?", err)
 	}
 }
+
+func timed(work func() error) (time.Duration, error) {
+	began := time.Now()
+	err := work()
+	return time.Since(began), err
+}

@@ -88,12 +88,6 @@ func (b *bench) streams(ctx context.Context) error {
 	})
 }
 
-func timed(work func() error) (time.Duration, error) {
-	began := time.Now()
-	err := work()
-	return time.Since(began), err
-}
-
 // hear reads each stream up to a line that holds its news.
 func hear(listeners []listener, news func(i int) string) error {
 	var group errgroup.Group

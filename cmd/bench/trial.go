@@ -82,27 +82,6 @@ func (b *bench) prepare(ctx context.Context, s subject, t *trial, shoppers int) 
 	return nil
 }
 
-// each makes the same request for each shopper.
-func (t *trial) each(shoppers int, method, path string, token func(shopper int) string, body string) [][]byte {
-	requests := make([][]byte, shoppers)
-	for i := range requests {
-		requests[i] = t.target.Request(method, path, token(i), body)
-	}
-	return requests
-}
-
-// rate sends requests that must all get 200, and returns how many were answered a second.
-func (b *bench) rate(ctx context.Context, t *trial, requests [][]byte) (float64, error) {
-	tally, err := crowd.Send(ctx, t.target, b.Connections, requests)
-	if err != nil {
-		return 0, err
-	}
-	if tally.Counts()["200"] != len(requests) {
-		return 0, fmt.Errorf("every answer should be 200  [%s]", tally)
-	}
-	return float64(len(requests)) / tally.Elapsed.Seconds(), nil
-}
-
 func (b *bench) clear(ctx context.Context, t *trial) error {
 	t.process.Kill()
 	client := b.redis()

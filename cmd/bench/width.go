@@ -134,8 +134,8 @@ func fillHistory(ctx context.Context, t *trial, orders int) (err error) {
 	}
 	exec(`INSERT INTO payments (provider, id, order_id, received_at, test, amount, currency, refunded, status, shipping, provisional, failed_refund)
 		SELECT 'shop', id, id, %s, FALSE, amount, currency, 0, 'applied', '', FALSE, '' FROM orders WHERE sale_id > 1 AND status = 'paid'`, past)
-	exec(`INSERT INTO order_events (sale_id, order_id, type, actor, payment_id, happened_at, version, generation, status, expires_at, payments, release_owed, delivery)
-		SELECT sale_id, id, 'order.paid', 'shop', id, %[1]s, 2, 1, 'paid', %[1]s, '[]', FALSE, 'delivered' FROM orders WHERE sale_id > 1 AND status = 'paid'`, past)
+	exec(`INSERT INTO order_events (sale_id, order_id, type, actor, payment_id, happened_at, version, generation, status, expires_at, payments, delivery)
+		SELECT sale_id, id, 'order.paid', 'shop', id, %[1]s, 2, 1, 'paid', %[1]s, '[]', 'delivered' FROM orders WHERE sale_id > 1 AND status = 'paid'`, past)
 	time.Sleep(rest)
 	return err
 }

@@ -2,14 +2,8 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"strconv"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"seckill/app/devstack"
@@ -65,39 +59,4 @@ func call[T any](o *operator, request func(*openapi.Client) (*http.Response, err
 		return err
 	}
 	return show(o, result, describe)
-}
-
-// show prints a result as JSON, or as the text that describe writes, with tabs between columns.
-func show[T any](o *operator, result T, describe func(out *table, result T)) error {
-	if o.JSON {
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(result)
-	}
-	out := &table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	describe(out, result)
-	return out.Flush()
-}
-
-type table struct{ *tabwriter.Writer }
-
-func (t *table) row(format string, args ...any) { fmt.Fprintf(t, format+"\n", args...) }
-
-// paging holds the flags of every list that may be long.
-type paging struct {
-	Limit         int     `default:"100" help:"How many at most, up to 1000."`
-	StartingAfter *string `placeholder:"ID" help:"Go on after this one."`
-}
-
-func (t *table) more(lastID string) {
-	t.row("\nThere are more: add --starting-after %s", plain(lastID))
-}
-
-// plain quotes text from outside if it holds anything that a terminal would act on.
-func plain(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
-		return strconv.QuoteToGraphic(text)
-	}
-	return text
 }

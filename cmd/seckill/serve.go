@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"log/slog"
 
 	"seckill/app"
 )
@@ -21,30 +20,5 @@ func (c *serveCommand) Run(ctx context.Context) error {
 			log = log.With("api", c.Listen)
 		}
 		log.Info("serving", "version", app.Version(), "role", c.Role, "ops", c.OpsListen)
-	})
-}
-
-type migrateCommand struct {
-	MySQLDSN string `name:"mysql-dsn" env:"SECKILL_MYSQL_DSN" help:"user:password@tcp(host:3306)/database."`
-	JSON     bool   `name:"json" help:"Print JSON."`
-}
-
-func (*migrateCommand) Help() string {
-	return "Example:\n\n  seckill migrate --mysql-dsn 'seckill:password@tcp(127.0.0.1:3306)/seckill'"
-}
-
-func (c *migrateCommand) Run(ctx context.Context, log *slog.Logger) error {
-	if c.MySQLDSN == "" {
-		c.MySQLDSN = runningDev().MySQLDSN
-	}
-	if c.MySQLDSN == "" {
-		return badUsage("set SECKILL_MYSQL_DSN, or start seckill dev")
-	}
-	applied, err := app.Migrate(ctx, c.MySQLDSN, log)
-	if err != nil {
-		return err
-	}
-	return show(&operator{JSON: c.JSON}, map[string]int{"applied": applied}, func(out *table, _ map[string]int) {
-		out.row("The schema is up to date; %d migrations were applied.", applied)
 	})
 }

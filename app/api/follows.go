@@ -1,0 +1,83 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"seckill/app/audience"
+	"seckill/app/openapi"
+	"seckill/app/sale"
+)
+
+func (s *server) FollowShop(c echo.Context, id string) error   { return s.follow(c, id, new(true)) }
+func (s *server) UnfollowShop(c echo.Context, id string) error { return s.follow(c, id, new(false)) }
+func (s *server) GetFollowing(c echo.Context, id string) error { return s.follow(c, id, nil) }
+
+// follow only reads if there is nothing to set.
+func (s *server) follow(c echo.Context, id string, set *bool) error {
+	shopper, err := s.gesturer(c)
+	if err != nil {
+		return err
+	}
+	shop, err := s.shop(c, id)
+	if err != nil {
+		return err
+	}
+	on := valueOf(set)
+	if set == nil {
+		on, err = s.Audience.Follows(answering(c), shopper, shop)
+	} else {
+		err = s.Audience.Follow(answering(c), shopper, shop, on)
+	}
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, openapi.Following{Following: on})
+}
+
+func (s *server) ListFollowing(c echo.Context, params openapi.ListFollowingParams) error {
+	shopper, err := s.gesturer(c)
+	query, queryErr := shopQuery(openapi.ListShopsParams(params))
+	if err := cmp.Or(err, queryErr); err != nil {
+		return err
+	}
+	ids, err := s.Audience.Followed(answering(c), shopper, query.After, query.Limit)
+	if err != nil {
+		return err
+	}
+	page := list[openapi.Shop]{Data: []openapi.Shop{}, HasMore: len(ids) == query.Limit}
+	shops, err := s.Checkout.ShopsByID(answering(c), ids[:min(len(ids), query.Limit-1)])
+	if err != nil {
+		return err
+	}
+	for _, shop := range shops {
+		if shop != nil {
+			page.Data = append(page.Data, openapi.ShopOf(shop))
+		}
+	}
+	return answer(c, http.StatusOK, page)
+}
+
+func (s *server) GetFeed(c echo.Context, params openapi.GetFeedParams) error {
+	shopper, err := s.gesturer(c)
+	size, sizeErr := pageSize(params.Limit)
+	below, belowErr := numberAfter(params.StartingAfter, "a feed entry")
+	if err := cmp.Or(err, sizeErr, belowErr); err != nil {
+		return err
+	}
+	entries, err := s.Audience.Feed(answering(c), shopper, below, size+1)
+	if err != nil {
+		return err
+	}
+	data, err := withSales(answering(c), s, entries[:min(size, len(entries))], func(e *audience.FeedEntry) sale.ID { return e.SaleID },
+		func(e *audience.FeedEntry, of *sale.Sale) openapi.FeedEntry {
+			return openapi.FeedEntry{ID: strconv.FormatInt(e.Number, 10), Sale: openapi.PublicSaleOf(of)}
+		})
+	if err != nil {
+		return err
+	}
+	return answer(c, http.StatusOK, list[openapi.FeedEntry]{data, len(entries) > size})
+}
