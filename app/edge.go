@@ -11,7 +11,7 @@ import (
 type Edge struct {
 	CORSOrigins    []string `name:"cors-origins" env:"SECKILL_CORS_ORIGINS" placeholder:"https://shop.example" help:"Origins whose pages may call the shopper's API."`
 	TrustedProxies []string `env:"SECKILL_TRUSTED_PROXIES" placeholder:"10.0.0.0/8" help:"Addresses or ranges of the proxies whose X-Forwarded-For is believed."`
-	RateAddress    float64  `env:"SECKILL_RATE_ADDRESS" default:"0" help:"Purchases, joins, sign-ins and new streams a second from one address; 0 is no limit. The burst is twice that."`
+	RateAddress    float64  `env:"SECKILL_RATE_ADDRESS" default:"0" help:"Purchases, joins, sign-ins, new streams and pages of a draw a second from one address; 0 is no limit. The burst is twice that."`
 }
 
 // check returns the origins as a browser writes them, and the proxies as ranges.

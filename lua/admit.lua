@@ -62,7 +62,7 @@ local function decide(i, shopper, wanted, sku, quantity, metadata, claims)
   if sku == '' then
     return SKU_REQUIRED
   end
-  local item = items[sku] or read_item(sku)
+  local item = items[sku] or items[sku] == nil and read_item(sku)
   if not item then
     return UNKNOWN_SKU
   end
@@ -123,11 +123,12 @@ local function admit(first, count)
 
   -- All of a sale's writes come last: Redis does not undo those of a script that fails.
   if #new_holds > 0 then
+    activity = string.format('%d', activity + 1)
     call('HSET', queued, unpack(new_entries))
     call('HSET', holds, unpack(new_holds))
     for sku, item in pairs(items) do
       if item and item.changed then
-        call('HSET', state, 'used:' .. sku, string.format('%d', item.used), 'activity', string.format('%d', activity + 1))
+        call('HSET', state, 'used:' .. sku, string.format('%d', item.used), 'activity', activity)
       end
     end
   end

@@ -60,7 +60,7 @@ type admission struct {
 	dispatch batch.Call[*sale.Order]
 }
 
-// admit dispatches the winners itself, so that they stay one batch.
+// admit dispatches the winners itself, so that they go at once and not as each request wakes.
 func (s *Service) admit(ctx context.Context, _ gate.Lane, bids []gate.Bid) ([]admission, error) {
 	verdicts, err := s.gate.Admit(ctx, bids)
 	admissions := make([]admission, len(verdicts))

@@ -17,8 +17,9 @@ const (
 	maxExtension = 7 * 24 * time.Hour
 
 	// expiryTurn is how many of one sale's orders may keep another's waiting.
-	expiryTurn         = 6 * ledger.MaxBatch
-	salesExpiredAtOnce = 4
+	expiryTurn = 6 * ledger.MaxBatch
+	// salesExpiredAtOnce leaves half of the connections free, even while two loops are at it.
+	salesExpiredAtOnce = 2
 )
 
 // ExpireDue closes the unpaid orders that have been due for at least the given time, and returns how many.
@@ -46,16 +47,20 @@ func (s *Service) ExpireDue(ctx context.Context, forAtLeast time.Duration) (tota
 	return total, err
 }
 
-// expireForATurn serves all the loops that ask at once, since they would pick the same orders.
+// expireForATurn serves all the loops that ask at once, since they would pick the same orders. The most eager gets the count.
 func (s *Service) expireForATurn(ctx context.Context, id sale.ID, forAtLeast []time.Duration) ([]int, error) {
-	due, err := s.ledger.Due(ctx, id, slices.Min(forAtLeast), expiryTurn)
+	querying, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	least, counts := slices.Min(forAtLeast), make([]int, len(forAtLeast))
+	due, err := s.ledger.Due(querying, id, least, expiryTurn)
 	if err != nil {
 		return nil, err
 	}
 	if len(due) > ledger.MaxBatch {
 		s.massExpiryAt.Store(time.Now().UnixMilli())
 	}
-	return slices.Repeat([]int{len(due)}, len(forAtLeast)), s.review(ctx, id, due)
+	counts[slices.Index(forAtLeast, least)] = len(due)
+	return counts, s.review(ctx, id, due)
 }
 
 // Extend keeps every order in a sale, also those still to come, from falling due before a time.
@@ -85,10 +90,12 @@ func (s *Service) Extend(ctx context.Context, id sale.ID, until time.Time) (int,
 
 // review expires or extends orders. It runs two batches at a time, so that one has the sale's row while the other tells the gate.
 func (s *Service) review(ctx context.Context, id sale.ID, orderIDs []sale.OrderID) error {
-	var batches errgroup.Group
+	batches, ctx := errgroup.WithContext(ctx)
 	batches.SetLimit(2)
 	for chunk := range slices.Chunk(orderIDs, ledger.MaxBatch) {
 		batches.Go(func() error {
+			ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+			defer cancel()
 			commands := make([]sale.Command, len(chunk))
 			for i, orderID := range chunk {
 				commands[i] = sale.Command{Action: sale.Expire, OrderID: orderID}

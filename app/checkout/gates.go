@@ -76,6 +76,17 @@ func (s *Service) view(ctx context.Context, id sale.ID) (GateView, error) {
 	return view, err
 }
 
+// AtRest reports whether the gate is owed nothing, and has not moved since the view.
+func (s *Service) AtRest(ctx context.Context, view *GateView) bool {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	if owes, err := s.ledger.OwesRelease(ctx, view.Stored.ID, ""); err != nil || owes {
+		return false
+	}
+	status, err := s.gate.Status(ctx, view.Stored.ID)
+	return err == nil && status.Activity == view.Status.Activity
+}
+
 // Tend does what a gate needs short of a rebuild: it finishes a change whose editor died,
 // settles a sale that is over, and drops a settled sale's keys.
 func (s *Service) Tend(ctx context.Context, view *GateView) error {

@@ -101,7 +101,7 @@ func New(config Config) *Service {
 	s.holders = batch.New(stage("holders", ledger.MaxBatch, AnswerTimeout), s.lookUpHolders)
 	s.commands = batch.New(stage("command", ledger.MaxBatch, AnswerTimeout), s.apply)
 	s.revivals = batch.New(stage("revive", gate.MaxBatch, AnswerTimeout), s.revive)
-	s.expiries = batch.New(stage("expire", maxWaiting, stepTimeout), s.expireForATurn)
+	s.expiries = batch.New(stage("expire", maxWaiting, lengthyTimeout), s.expireForATurn)
 	s.joins = batch.New(stage("join", ledger.MaxBatch, AnswerTimeout), s.join)
 	s.leaves = batch.New(stage("leave", ledger.MaxBatch, AnswerTimeout), s.leave)
 	s.sightings = batch.New(stage("place", ledger.MaxBatch, AnswerTimeout), s.sight)

@@ -165,6 +165,7 @@ func TestExitCodesTellFailuresApart(t *testing.T) {
 	}
 	exits(1, sale.CodeNotFound, "orders", "export", "sale_9")
 	exits(2, "usage", "orders", "export")
+	exits(2, "usage", "draw", "verify", "sale_1", "--url", "shop.example")
 	exits(2, "usage", "sale", "import", sampleSales, "--timezone", "Mars")
 	s.api.stop()
 	exits(3, sale.CodeUnavailable, "sale", "list")

@@ -47,7 +47,7 @@ func New(url, installation string) (*Gate, error) {
 // A Lane is a set of sales whose calls may wait for each other.
 type Lane sale.ID
 
-// LaneOf puts all sales in one lane, except on a cluster, where a shard that hangs must not hold up the others.
+// LaneOf puts all sales in one lane, except on a cluster: a script keeps to one slot, and a shard that hangs must not hold up the others.
 func (g *Gate) LaneOf(id sale.ID) Lane {
 	if _, sharded := g.redis.(*redis.ClusterClient); sharded {
 		return Lane(id)

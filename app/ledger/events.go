@@ -33,7 +33,7 @@ func saveEvents(ctx context.Context, tx *sqlx.Conn, s *Stored, events []sale.Eve
 	if len(events) == 0 {
 		return nil
 	}
-	if !slices.ContainsFunc(events, func(e sale.Event) bool {
+	if len(events) >= minAlike && !slices.ContainsFunc(events, func(e sale.Event) bool {
 		return e.Type != events[0].Type || e.Actor != events[0].Actor || len(e.Order.Payments) > 0
 	}) {
 		return saveAlike(ctx, tx, s, events)
@@ -46,6 +46,9 @@ func saveEvents(ctx context.Context, tx *sqlx.Conn, s *Stored, events []sale.Eve
 	return rows.exec(ctx, tx)
 }
 
+// minAlike keeps small batches from MariaDB's lock on the table's counter, which a copy takes.
+const minAlike = 100
+
 // saveAlike copies from the orders' rows, which spares MySQL the parsing that is a third of its work on a mass of events.
 func saveAlike(ctx context.Context, tx *sqlx.Conn, s *Stored, events []sale.Event) error {
 	orderIDs := make([]sale.OrderID, len(events))
@@ -53,8 +56,11 @@ func saveAlike(ctx context.Context, tx *sqlx.Conn, s *Stored, events []sale.Even
 		orderIDs[i] = events[i].Order.ID
 	}
 	list, args := in([]any{s.ID}, orderIDs)
-	_, err := Exec(ctx, tx, "INSERT INTO "+eventColumns+" SELECT "+string(insert{}.event(s, &events[0]))+
+	saved, err := Exec(ctx, tx, "INSERT INTO "+eventColumns+" SELECT "+string(insert{}.event(s, &events[0]))+
 		" id, version, generation, status, expires_at FROM orders FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id IN "+list, args...)
+	if err == nil && saved != int64(len(events)) {
+		return fmt.Errorf("%d events came to %d rows", len(events), saved)
+	}
 	return err
 }
 

@@ -88,12 +88,13 @@ func (l *Ledger) Owed(ctx context.Context, id sale.ID) (Owed, error) {
 // MarkReleased notes that the gate has heard of them.
 func (l *Ledger) MarkReleased(ctx context.Context, owed Owed) error {
 	list, args := in(nil, owed.numbers)
-	_, err := Exec(ctx, l.db, "DELETE FROM releases WHERE number IN "+list, args...)
+	_, err := Exec(ctx, l.db, "DELETE r FROM releases r FORCE INDEX (PRIMARY) WHERE number IN "+list, args...)
 	return err
 }
 
 // OwesRelease reports whether a sale owes any release, or with an order id, that order's.
 func (l *Ledger) OwesRelease(ctx context.Context, id sale.ID, orderID sale.OrderID) (bool, error) {
+	// An empty id is found in every row.
 	found, err := selectAll(ctx, l.db, itself[int], "SELECT 1 FROM releases WHERE sale_id = ? AND INSTR(holds, ?) > 0 LIMIT 1", id, []byte(orderID))
 	return len(found) > 0, err
 }

@@ -69,10 +69,7 @@ func (w *worker) adrift(ctx context.Context, view *checkout.GateView, before, no
 	if before[id] != now[id] {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-	owes, err := w.Ledger.OwesRelease(ctx, id, "")
-	if err != nil || owes {
+	if !w.Checkout.AtRest(ctx, view) {
 		delete(now, id)
 		return false
 	}

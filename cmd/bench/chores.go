@@ -54,15 +54,16 @@ func (h *household) work(ctx context.Context) {
 	n, id := h.size, h.product.saleID
 	const used, closed, sold = "SELECT SUM(used) FROM items", "SELECT SUM(closed) FROM items", "SELECT SUM(sold) FROM items"
 
+	h.loop(ctx, "a worker's start, which each loop's time includes", used, 0)
 	h.call(ctx, h.requests[:n], "202")
-	h.loop(ctx, "recorder: N orders", used, n)
+	h.loop(ctx, "recorder and replayer: N orders that waited", used, n)
 	h.call(ctx, h.requests[n:], "202")
 	h.try(func() error {
 		_, err := h.stack.Manage(ctx, http.MethodDelete, "queues/"+h.Name+"/seckill.create/contents", "")
 		time.Sleep(rest) // until the replayer takes them for lost
 		return err
 	})
-	h.loop(ctx, "replayer: N orders", used, 2*n)
+	h.loop(ctx, "replayer: N orders whose messages were lost", used, 2*n)
 	h.command(ctx, "2N orders", "audit", id)
 	h.command(ctx, "2N orders", "audit", id, "--repair")
 	h.command(ctx, "2N orders", "orders", "export", id)
@@ -75,7 +76,7 @@ func (h *household) work(ctx context.Context) {
 		_, err := h.db.ExecContext(ctx, "UPDATE orders SET expires_at = expires_at - INTERVAL 1 HOUR ORDER BY id LIMIT ?", n)
 		return err
 	})
-	h.loop(ctx, "sweeper: N orders", closed, n)
+	h.loop(ctx, "sweeper: N orders, while their events go out", closed, n)
 	h.command(ctx, "N events", "events", "replay", "--sale", id, "--to", "exchange")
 	h.loop(ctx, "announcer: N events", none("order_events WHERE announce_at IS NOT NULL"), 1)
 	h.command(ctx, "N events", "events", "replay", "--sale", id)
@@ -85,9 +86,9 @@ func (h *household) work(ctx context.Context) {
 
 	h.loseRedis(ctx)
 	h.pay(ctx, orderIDs)
-	h.loop(ctx, "keeper and reviver: N late payments", sold, n)
+	h.loop(ctx, "a rebuild, and reviver: N late payments", sold, n)
 	h.pay(ctx, orderIDs)
-	h.loop(ctx, "refunder: N second payments", none("payments WHERE refund_at IS NOT NULL"), 1)
+	h.loop(ctx, "refunder: N refunds, each left to the shop", none("payments WHERE refund_at IS NOT NULL"), 1)
 	h.command(ctx, "2N payments", "payments", "export")
 
 	h.call(ctx, h.each(n, http.MethodPut, "/v1/sales/"+id+"/line", func(i int) string { return h.token(2*n + i) }, orderBody), "200")
@@ -104,7 +105,7 @@ func (h *household) work(ctx context.Context) {
 		cancels[i] = h.target.Request(http.MethodPost, "/v1/admin/orders/"+orderID+"/cancel", h.product.adminKey, "")
 	}
 	h.call(ctx, cancels[:len(cancels)/10], "200")
-	h.loop(ctx, "keeper and restocker: N/10 cancellations", none("releases"), 1)
+	h.loop(ctx, "a rebuild, and restocker: N/10 releases", none("releases"), 1)
 
 	file := filepath.Join(h.stack.Dir, "sales.csv")
 	h.try(func() error { return os.WriteFile(file, salesFile(n/10), 0o600) })

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
@@ -76,7 +75,12 @@ func (h *household) loop(ctx context.Context, name, query string, want int, env 
 			Env: slices.Concat(h.process.Env, env, []string{"SECKILL_ROLE=worker", "SECKILL_OPS_LISTEN=" + addrs[0]}),
 		}
 		defer worker.Stop()
-		took, err := timed(func() error { return cmp.Or(worker.Start(ctx), awaitRows(ctx, h.db, query, want)) })
+		took, err := timed(func() error {
+			if err := worker.Start(ctx); err != nil {
+				return err
+			}
+			return awaitRows(ctx, h.db, query, want)
+		})
 		if h.note(name, took); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

@@ -39,8 +39,9 @@ type drawVerdict struct {
 }
 
 func (c *drawVerifyCommand) Run(ctx context.Context) error {
-	client, err := openapi.NewClient(cmp.Or(c.URL, runningDev().URL, defaultURL))
-	if err != nil {
+	serviceURL := cmp.Or(c.URL, runningDev().URL, defaultURL)
+	client, err := openapi.NewClient(serviceURL, patiently)
+	if err := cmp.Or(checkURL(serviceURL), err); err != nil {
 		return err
 	}
 	result, err := drawcheck.Verify(drawcheck.From(ctx, client, c.Sale))

@@ -42,10 +42,19 @@ func (o *operator) connect() (*openapi.Client, error) {
 		return nil, badUsage("set SECKILL_ADMIN_KEY and SECKILL_URL, or start seckill dev")
 	}
 	o.URL = cmp.Or(o.URL, defaultURL)
-	if address, err := url.Parse(o.URL); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, badUsage("SECKILL_URL or --url must be like %s, and is %q", defaultURL, o.URL)
+	if err := checkURL(o.URL); err != nil {
+		return nil, err
 	}
-	return openapi.NewAdminClient(o.URL, o.AdminKey, openapi.WithHTTPClient(&http.Client{Timeout: answerPatience}))
+	return openapi.NewAdminClient(o.URL, o.AdminKey, patiently)
+}
+
+var patiently = openapi.WithHTTPClient(&http.Client{Timeout: answerPatience})
+
+func checkURL(text string) error {
+	if address, err := url.Parse(text); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return badUsage("SECKILL_URL or --url must be like %s, and is %q", defaultURL, text)
+	}
+	return nil
 }
 
 // call makes one request of the admin API, and shows its answer.

@@ -36,7 +36,7 @@ export function inWords(code) {
 }
 
 /** @param {string} text */
-export function capitalised(text) {
+function capitalised(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 

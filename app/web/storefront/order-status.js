@@ -1,10 +1,11 @@
 /** @import { Order, Sale } from "api" */
-import { hasPassed, now } from "../shared/clock.js";
+
 import { alertBox, askFirst, button } from "../shared/controls.js";
 import { h, region, setText, webAddress } from "../shared/dom.js";
 import { Failure } from "../shared/http.js";
 import { icon } from "../shared/icons.js";
 import { Stored } from "../shared/storage.js";
+import { hasPassed, now } from "./clock.js";
 import { money, t } from "./language.js";
 import { isUnpaid } from "./orders.js";
 import { countdown, reporting } from "./parts.js";

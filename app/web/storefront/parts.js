@@ -1,10 +1,11 @@
 // Small pieces that several pages use.
 /** @import { Child } from "../shared/dom.js" */
 /** @import { IconName } from "../shared/icons.js" */
-import { now, onTick } from "../shared/clock.js";
+
 import { reporter } from "../shared/controls.js";
 import { h, setText, webAddress } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
+import { now, onTick } from "./clock.js";
 import { duration, explain, t } from "./language.js";
 import { signInLink } from "./session.js";
 

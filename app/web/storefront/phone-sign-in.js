@@ -1,10 +1,11 @@
 /** @import { Child } from "../shared/dom.js" */
-import { now, onTick } from "../shared/clock.js";
+
 import { alertBox, button, whileBusy } from "../shared/controls.js";
 import { fill, h, setText } from "../shared/dom.js";
 import { Failure, failedWith, request } from "../shared/http.js";
 import { persist } from "../shared/retry.js";
 import { Stored } from "../shared/storage.js";
+import { now, onTick } from "./clock.js";
 import { duration, t } from "./language.js";
 import { reporting } from "./parts.js";
 import { startSession } from "./session.js";

@@ -1,8 +1,9 @@
 /** @import { Storefront } from "api" */
-import { learnTime } from "../shared/clock.js";
+
 import { onReturn } from "../shared/dom.js";
 import { request } from "../shared/http.js";
 import { persist } from "../shared/retry.js";
+import { learnTime } from "./clock.js";
 
 /** @type {Storefront} */
 export let settings = { name: "", server_time: "", time_zone: "UTC", phone_login: false, takes_payments: false };

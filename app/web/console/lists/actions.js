@@ -17,6 +17,7 @@ const names = {
   "POST orders/:id/refunded": "Mark a payment refunded",
   "POST events/replay": "Replay events",
   "POST parked/replay": "Replay parked messages",
+  "POST imports": "Import sales",
   "POST shops": "Create a shop",
   "PATCH shops/:id": "Change a shop",
   "DELETE shops/:id": "Delete a shop",

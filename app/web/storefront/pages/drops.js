@@ -1,6 +1,7 @@
 /** @import { Sale } from "api" */
-import { hasPassed, onTick } from "../../shared/clock.js";
+
 import { h, region } from "../../shared/dom.js";
+import { hasPassed, onTick } from "../clock.js";
 import { t } from "../language.js";
 import { readInPages } from "../paging.js";
 import { emptyState, heading } from "../parts.js";

@@ -1,8 +1,8 @@
 /** @import { Order, Sale } from "api" */
-import { onTick } from "../../shared/clock.js";
+
 import { h, onReturn, region } from "../../shared/dom.js";
 import { failedWith } from "../../shared/http.js";
-import { followSale } from "../../shared/stream.js";
+import { onTick } from "../clock.js";
 import { moment, t } from "../language.js";
 import { awaitConfirmation, orderControls, orderLine, statusBadge } from "../order-status.js";
 import { isUnpaid, noteOrder, readUnrecorded } from "../orders.js";
@@ -10,6 +10,7 @@ import { readInPages } from "../paging.js";
 import { emptyState, guestPage, heading, linkButton, picture } from "../parts.js";
 import { salePath } from "../sale/phase.js";
 import { ask, browse, session, signInAgain } from "../session.js";
+import { followSale } from "../stream.js";
 
 const pageSize = 20;
 /** Each stream takes one of the browser's six connections. Other orders wait for the list to be read again. */

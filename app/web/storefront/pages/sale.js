@@ -1,9 +1,9 @@
 /** @import { Sale } from "api" */
 /** @import { Child } from "../../shared/dom.js" */
 
-import { hasPassed, onTick } from "../../shared/clock.js";
 import { alertBox } from "../../shared/controls.js";
 import { fill, h, region, setText } from "../../shared/dom.js";
+import { hasPassed, onTick } from "../clock.js";
 import { count, t } from "../language.js";
 import { readUnrecorded } from "../orders.js";
 import { picture } from "../parts.js";

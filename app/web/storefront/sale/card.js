@@ -1,6 +1,7 @@
 /** @import { Sale } from "api" */
-import { hasPassed, onTick } from "../../shared/clock.js";
+
 import { h, region, setText } from "../../shared/dom.js";
+import { hasPassed, onTick } from "../clock.js";
 import { picture } from "../parts.js";
 import { findShop } from "../shops.js";
 import { nextMoment, phaseBadge, phaseOf, priceOf, salePath } from "./phase.js";

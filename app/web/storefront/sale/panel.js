@@ -1,6 +1,7 @@
 /** @import { Standing } from "./standing.js" */
-import { onTick } from "../../shared/clock.js";
+
 import { h, region, setText } from "../../shared/dom.js";
+import { onTick } from "../clock.js";
 import { count, t } from "../language.js";
 import { orderControls, orderLine, outcomeOf, statusBadge } from "../order-status.js";
 import { offer } from "./offer.js";

@@ -1,6 +1,7 @@
 /** @import { Sale } from "api" */
-import { hasPassed } from "../../shared/clock.js";
+
 import { h } from "../../shared/dom.js";
+import { hasPassed } from "../clock.js";
 import { count, money, t } from "../language.js";
 import { countdown } from "../parts.js";
 

@@ -1,9 +1,10 @@
 /** @import { Place } from "api" */
 /** @import { Standing } from "./standing.js" */
-import { now } from "../../shared/clock.js";
+
 import { Failure } from "../../shared/http.js";
 import { backOff } from "../../shared/retry.js";
 import { Stored } from "../../shared/storage.js";
+import { now } from "../clock.js";
 import { askOnce, session } from "../session.js";
 
 /** After this long a tap no longer says what the shopper wants, and is not sent again. */

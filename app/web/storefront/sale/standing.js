@@ -1,8 +1,8 @@
 /** @import { Order, Place, Sale } from "api" */
-import { learnTime } from "../../shared/clock.js";
-import { followSale } from "../../shared/stream.js";
+import { learnTime } from "../clock.js";
 import { isLive, noteOrder } from "../orders.js";
 import { askOnce, carryOnAsGuest, session } from "../session.js";
+import { followSale } from "../stream.js";
 
 /** Orders are taken even while a stream has nothing to say, so the page does not wait long for it. */
 const snapshotWaitMs = 2500;

@@ -1,6 +1,6 @@
 /** @import { Order, Place, Sale } from "api" */
-import { Failure, failureOf, headersFor } from "./http.js";
-import { backOff } from "./retry.js";
+import { Failure, failureOf, headersFor } from "../shared/http.js";
+import { backOff } from "../shared/retry.js";
 
 /** The server speaks every 15 s, so a longer silence is a dead connection. */
 const silenceMs = 35_000;

@@ -1,0 +1,117 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"seckill/app/devstack"
+	"seckill/app/openapi"
+	"seckill/app/sale"
+)
+
+// A dev is a running `seckill dev`, which by its nature starts servers of its own.
+type dev struct {
+	*devstack.Process
+	welcome string
+}
+
+func startDev(t *testing.T, env []string) dev {
+	t.Helper()
+	addrs, err := devstack.FreeAddrs(2)
+	require.NoError(t, err)
+	d := dev{Process: &devstack.Process{
+		Name: "dev", Command: []string{program(t), "dev", "--listen", addrs[0], "--ops-listen", addrs[1]}, Env: env,
+		LogFile: filepath.Join(t.TempDir(), "log"),
+	}}
+	d.Probe = func(context.Context) error {
+		if log, _ := os.ReadFile(d.LogFile); bytes.Contains(log, []byte(" rehearse\n")) {
+			d.welcome = string(log)
+			return nil
+		}
+		return fmt.Errorf("no welcome yet: %s", d.LogTail())
+	}
+	t.Cleanup(d.Kill)
+	require.NoError(t, d.Start(t.Context()))
+	return d
+}
+
+// paste runs the lines that the welcome offers, and returns what the last one printed.
+func (d dev) paste(t *testing.T) (order openapi.Order) {
+	t.Helper()
+	script := strings.Join(regexp.MustCompile(`(?m)^  (TOKEN=|ORDER=|curl ).*$`).FindAllString(d.welcome, -1), "\n")
+	output, err := exec.CommandContext(t.Context(), "sh", "-ec", script).Output()
+	require.NoError(t, err)
+	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
+	require.NoError(t, json.Unmarshal([]byte(lines[len(lines)-1]), &order), "%s", output)
+	return order
+}
+
+// descendants lists the ids of the processes below one.
+func descendants(t *testing.T, root int) (pids []int) {
+	t.Helper()
+	listing, err := exec.CommandContext(t.Context(), "ps", "-A", "-o", "pid=,ppid=").Output()
+	require.NoError(t, err)
+	children := map[int][]int{}
+	for line := range strings.Lines(string(listing)) {
+		var pid, parent int
+		_, err := fmt.Sscan(line, &pid, &parent)
+		require.NoError(t, err)
+		children[parent] = append(children[parent], pid)
+	}
+	for queue := children[root]; len(queue) > 0; queue = append(queue[1:], children[queue[0]]...) {
+		pids = append(pids, queue[0])
+	}
+	return pids
+}
+
+func awaitGone(t *testing.T, pids []int) {
+	t.Helper()
+	require.GreaterOrEqual(t, len(pids), 4)
+	for _, pid := range pids {
+		eventually(t, fmt.Sprintf("process %d has ended", pid), func() bool {
+			state, _ := exec.CommandContext(t.Context(), "ps", "-o", "stat=", "-p", fmt.Sprint(pid)).Output()
+			return len(state) == 0 || bytes.HasPrefix(bytes.TrimSpace(state), []byte("Z"))
+		})
+	}
+}
+
+func TestDevNeedsNoSettingsKeepsItsDataAndLeavesNothing(t *testing.T) {
+	home := filepath.Join(t.TempDir(), "a home")
+	require.NoError(t, os.Mkdir(home, 0o700))
+	realHome, err := devstack.Home()
+	require.NoError(t, err)
+	require.NoError(t, os.Symlink(filepath.Join(realHome, "conda"), filepath.Join(home, "conda")))
+	env := []string{"SECKILL_HOME=" + home, "SECKILL_SERVERS=" + string(stack.Programs.Set), "PATH=" + os.Getenv("PATH")}
+
+	first := startDev(t, env)
+	assert.Equal(t, sale.Paid, first.paste(t).Status)
+	assert.Regexp(t, `resold +[1-9](?s).*oversold +0.*audit +clean`, succeed(t, env, "rehearse", "--shoppers", "2000", "--units", "50", "--payment-window", "1s"))
+	assert.Contains(t, succeed(t, env, "migrate"), "up to date")
+	assert.Len(t, strings.Split(succeed(t, env, "token", "ann"), "."), 3)
+	_, stderr, _ := seckill(t, env, "dev")
+	assert.Contains(t, stderr, "already running")
+	_, stderr, _ = seckill(t, env, "sale", "list", "--url", "http://127.0.0.1:1")
+	assert.Contains(t, stderr, "SECKILL_ADMIN_KEY", "the dev key goes to the dev service only")
+
+	servers := descendants(t, first.PID())
+	assert.True(t, first.Stop())
+	awaitGone(t, servers)
+
+	second := startDev(t, env)
+	assert.Equal(t, sale.Paid, second.paste(t).Status)
+	assert.Regexp(t, `98 of 100 +Demo drop`, succeed(t, env, "sale", "list"))
+	servers = descendants(t, second.PID())
+	second.Kill()
+	awaitGone(t, servers)
+}
