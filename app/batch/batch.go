@@ -20,6 +20,8 @@ type Config struct {
 	MaxWaiting int
 	// Timeout runs from a batch's first call, so time spent in the queue counts.
 	Timeout time.Duration
+	// Rest, if set, says how long calls should gather after a batch that was not full.
+	Rest func() time.Duration
 	// OnRun is told the size of each batch.
 	OnRun func(size float64)
 }
@@ -33,7 +35,7 @@ func ForRequests(onRun func(size float64)) Config {
 type Func[K comparable, In, Out any] func(ctx context.Context, key K, inputs []In) ([]Out, error)
 
 // A Group runs one batch at a time for each key. Calls that arrive meanwhile go together in the next,
-// in arrival order. There is no timer, so a lone call waits for nothing.
+// in arrival order. Without a Rest, a lone call waits for nothing.
 type Group[K comparable, In, Out any] struct {
 	config Config
 	run    Func[K, In, Out]
@@ -129,6 +131,9 @@ func (g *Group[K, In, Out]) drain(key K) {
 		}
 		cancel()
 		close(b.done)
+		if g.config.Rest != nil && len(b.inputs) < g.config.MaxSize {
+			time.Sleep(g.config.Rest())
+		}
 	}
 }
 

@@ -124,3 +124,20 @@ func TestCallsCanBeAddedFirstAndAwaitedLater(t *testing.T) {
 		}
 	})
 }
+
+func TestCallsGatherDuringARestUnlessTheBatchWasFull(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began, starts := time.Now(), make(chan time.Duration, 10)
+		config := batch.Config{MaxSize: 2, MaxWaiting: 10, Timeout: time.Hour, OnRun: func(float64) {}, Rest: func() time.Duration { return time.Second }}
+		group := batch.New(config, func(_ context.Context, _ string, inputs []int) ([]int, error) {
+			starts <- time.Since(began)
+			return inputs, nil
+		})
+		for input := range 4 {
+			group.Add("a", input)
+			synctest.Wait()
+		}
+		time.Sleep(time.Minute)
+		assert.Equal(t, []time.Duration{0, time.Second, time.Second}, []time.Duration{<-starts, <-starts, <-starts})
+	})
+}

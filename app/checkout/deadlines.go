@@ -63,6 +63,19 @@ func (s *Service) expireForATurn(ctx context.Context, id sale.ID, forAtLeast []t
 	return counts, s.review(ctx, id, due)
 }
 
+// expiring reports whether this process is working through a mass of orders that are due.
+func (s *Service) expiring() bool {
+	return time.Since(time.UnixMilli(s.massExpiryAt.Load())) < time.Second
+}
+
+// yieldToExpiry makes purchases gather meanwhile. In batches of one or two, a thousand a second take over half a core.
+func (s *Service) yieldToExpiry() time.Duration {
+	if s.expiring() {
+		return 10 * time.Millisecond
+	}
+	return 0
+}
+
 // Extend keeps every order in a sale, also those still to come, from falling due before a time.
 // It returns how many it moved. The promise holds from its first step: the rest only shows it on each order.
 func (s *Service) Extend(ctx context.Context, id sale.ID, until time.Time) (int, error) {

@@ -94,7 +94,9 @@ func New(config Config) *Service {
 			OnRun: s.metrics.Batches(name),
 		}
 	}
-	s.admits = batch.New(stage("admit", gate.MaxBatch, AnswerTimeout), s.admit)
+	admitting := stage("admit", gate.MaxBatch, AnswerTimeout)
+	admitting.Rest = s.yieldToExpiry
+	s.admits = batch.New(admitting, s.admit)
 	s.dispatches = batch.New(stage("dispatch", maxOrdersPerMessage, confirmTimeout+directRecordTimeout), s.dispatch)
 	s.recordings = batch.New(stage("record_on_demand", ledger.MaxBatch, AnswerTimeout), s.recordNow)
 	s.lookups = batch.New(stage("lookup", gate.MaxBatch, AnswerTimeout), s.lookUp)
@@ -114,8 +116,7 @@ func New(config Config) *Service {
 
 // Rushed reports whether a crowd, or a great many units that are due back on sale, are waiting on this process.
 func (s *Service) Rushed() bool {
-	return time.Since(time.UnixMilli(s.massExpiryAt.Load())) < time.Second ||
-		s.admits.Waiting()+s.dispatches.Waiting()+s.commands.Waiting()+s.joins.Waiting() >= rushSize
+	return s.expiring() || s.admits.Waiting()+s.dispatches.Waiting()+s.commands.Waiting()+s.joins.Waiting() >= rushSize
 }
 
 // inSteps repeats a step, each with its own time limit, for as long as it finds a full batch.

@@ -14,9 +14,11 @@ import (
 	"seckill/app/sale"
 )
 
-func (s *shop) newSeller(name string) string {
+func (s *shop) newSeller(name string) string { return s.addShop(fields{"name": name}) }
+
+func (s *shop) addShop(body fields) string {
 	s.t.Helper()
-	return as[openapi.Shop](s.admin(http.MethodPost, "/shops", fields{"name": name}), http.StatusCreated).ID
+	return as[openapi.Shop](s.admin(http.MethodPost, "/shops", body), http.StatusCreated).ID
 }
 
 func (r reply) saleIDs() (ids []string) {

@@ -11,11 +11,6 @@ import (
 	"seckill/app/openapi"
 )
 
-func (f *storefront) addShop(body fields) string {
-	f.t.Helper()
-	return as[openapi.Shop](f.admin(http.MethodPost, "/shops", body), http.StatusCreated).ID
-}
-
 func TestStorefrontFollowsLikesAndChecksIn(t *testing.T) {
 	const sales = 14 // more than a page of the feed
 	f := openStorefront(t)

@@ -93,7 +93,7 @@ func (h *household) work(ctx context.Context) {
 
 	h.call(ctx, h.each(n, http.MethodPut, "/v1/sales/"+id+"/line", func(i int) string { return h.token(2*n + i) }, orderBody), "200")
 	h.command(ctx, "N in line", "sale", "update", id, "--item", fmt.Sprint("sku=42,stock=", 3*n))
-	h.trial.stock = 3 * n
+	h.stock = 3 * n
 	h.loop(ctx, "offerer: N offers", used, 3*n)
 
 	h.loseRedis(ctx)
