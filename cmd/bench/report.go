@@ -3,16 +3,15 @@ package main
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"runtime"
 	"slices"
 	"text/tabwriter"
 	"time"
 
+	amqp "github.com/rabbitmq/amqp091-go"
 	"github.com/redis/go-redis/v9"
 )
 
@@ -27,10 +26,12 @@ func (b *bench) describeServers(ctx context.Context) error {
 	info := client.InfoMap(ctx, "server")
 	appending, redisErr := client.ConfigGet(ctx, "append*").Result()
 
-	var overview struct {
-		Version string `json:"rabbitmq_version"`
+	// Not from the management API, whose overview can fail in a node's first seconds.
+	rabbit, err := amqp.Dial(b.stack.AMQPURL(""))
+	if err != nil {
+		return err
 	}
-	text, rabbitErr := b.stack.Manage(ctx, http.MethodGet, "overview", "")
+	defer rabbit.Close()
 
 	db, err := sql.Open("mysql", b.stack.MySQLDSN(""))
 	if err != nil {
@@ -39,13 +40,13 @@ func (b *bench) describeServers(ctx context.Context) error {
 	defer db.Close()
 	var version, flush, binlog string
 	mysqlErr := db.QueryRowContext(ctx, "SELECT VERSION(), @@innodb_flush_log_at_trx_commit, @@log_bin").Scan(&version, &flush, &binlog)
-	if err := errors.Join(info.Err(), redisErr, rabbitErr, json.Unmarshal(text, &overview), mysqlErr); err != nil {
+	if err := errors.Join(info.Err(), redisErr, mysqlErr); err != nil {
 		return err
 	}
 
 	fmt.Printf("%d cores, shared by the servers, the service and the load; %s; %d connections\n", runtime.NumCPU(), runtime.Version(), b.Connections)
 	fmt.Printf("Redis %s: appendonly %s, appendfsync %s\n", info.Item("Server", "redis_version"), appending["appendonly"], appending["appendfsync"])
-	fmt.Printf("RabbitMQ %s: seckill waits for confirms from quorum queues; the baseline uses classic queues and no confirms\n", overview.Version)
+	fmt.Printf("RabbitMQ %s: seckill waits for confirms from quorum queues; the baseline uses classic queues and no confirms\n", rabbit.Properties["version"])
 	fmt.Printf("MySQL %s: innodb_flush_log_at_trx_commit %s, log_bin %s\n\n", version, flush, binlog)
 	return nil
 }
