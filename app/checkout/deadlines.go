@@ -17,7 +17,7 @@ const (
 	maxExtension = 7 * 24 * time.Hour
 
 	// expiryTurn is how many of one sale's orders may keep another's waiting.
-	expiryTurn = 6 * ledger.MaxBatch
+	expiryTurn = 10 * ledger.MaxBatch
 	// salesExpiredAtOnce leaves half of the connections free, even while two loops are at it.
 	salesExpiredAtOnce = 2
 )
@@ -101,7 +101,7 @@ func (s *Service) Extend(ctx context.Context, id sale.ID, until time.Time) (int,
 	})
 }
 
-// review expires or extends orders. It runs two batches at a time, so that one has the sale's row while the other tells the gate.
+// review expires or extends orders. It runs two batches at a time, so that one has the sale's row while the other reads or tells the gate.
 func (s *Service) review(ctx context.Context, id sale.ID, orderIDs []sale.OrderID) error {
 	batches, ctx := errgroup.WithContext(ctx)
 	batches.SetLimit(2)
@@ -109,11 +109,10 @@ func (s *Service) review(ctx context.Context, id sale.ID, orderIDs []sale.OrderI
 		batches.Go(func() error {
 			ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 			defer cancel()
-			commands := make([]sale.Command, len(chunk))
-			for i, orderID := range chunk {
-				commands[i] = sale.Command{Action: sale.Expire, OrderID: orderID}
+			applied, err := s.ledger.Review(ctx, id, chunk)
+			if err == nil {
+				s.afterCommit(ctx, id, applied)
 			}
-			_, err := s.apply(ctx, id, commands)
 			return err
 		})
 	}

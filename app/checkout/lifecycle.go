@@ -48,15 +48,19 @@ func (s *Service) recordNow(ctx context.Context, _ sale.ID, queued []*sale.Order
 	return current, err
 }
 
-// apply commits a batch of commands, and only then frees the holds of the orders that closed.
 func (s *Service) apply(ctx context.Context, id sale.ID, commands []sale.Command) ([]ledger.Outcome, error) {
 	applied, err := s.ledger.Apply(ctx, id, commands)
 	if err != nil {
 		return nil, err
 	}
+	s.afterCommit(ctx, id, applied)
+	return applied.Outcomes, nil
+}
+
+// afterCommit frees the holds of the orders that closed.
+func (s *Service) afterCommit(ctx context.Context, id sale.ID, applied ledger.Applied) {
 	s.witness(ctx, applied.Events)
 	if _, err := s.release(ctx, id, applied.Owed); err != nil {
 		s.log.Debug("left releases owed", "sale_id", id, "error", err) // for Restock
 	}
-	return applied.Outcomes, nil
 }

@@ -75,7 +75,7 @@ func TestManyOwedReleasesAreAllMade(t *testing.T) {
 
 func TestMassExpiryTakesTurnsAndTellsOfEachOrderOnce(t *testing.T) {
 	s, _ := wiredShop(t)
-	const count = 6100 // more than a turn
+	const count = 10100 // more than a turn
 	id, other := s.newSale(count), s.newSale(1)
 	g, err := gate.New(stack.RedisURL(), s.installation())
 	require.NoError(t, err)

@@ -39,19 +39,43 @@ func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command)
 		if again = true; err != nil {
 			return err
 		}
-		outcomes := make([]Outcome, len(commands))
-		for i, command := range commands {
-			outcomes[i].Refusal = book.Apply(command)
-			if order := book.Order(command.OrderID); order != nil {
-				outcomes[i].Order = new(*order)
-			}
-		}
-		saved := &folio{before: s, book: book}
-		err = saveBooks(ctx, tx, saved)
-		applied = Applied{outcomes, book.Events, saved.owed}
+		applied, err = carryOut(ctx, tx, &folio{before: s, book: book}, commands)
 		return err
 	})
 	return applied, err
+}
+
+// Review applies sale.Expire to orders. It reads them before it takes the sale's row, so that one batch is read while
+// another is written. If one of them changed in between, the saving finds out, and it starts again under the lock.
+func (l *Ledger) Review(ctx context.Context, id sale.ID, orderIDs []sale.OrderID) (applied Applied, err error) {
+	orders, err := ordersByID(ctx, l.db, id, orderIDs)
+	if err != nil {
+		return applied, err
+	}
+	commands, readAs := make([]sale.Command, len(orders)), make(map[sale.OrderID]stamp, len(orders))
+	for i := range orders {
+		commands[i], readAs[orders[i].ID] = sale.Command{Action: sale.Expire, OrderID: orders[i].ID}, stampOf(&orders[i])
+	}
+	err = l.withSale(ctx, id, func(tx *sqlx.Conn, s *Stored) (err error) {
+		applied, err = carryOut(ctx, tx, &folio{before: s, book: sale.NewBook(&s.Sale, s.Now, orders, nil), readAs: readAs}, commands)
+		return err
+	})
+	if errors.Is(err, errOvertaken) {
+		return l.Apply(ctx, id, commands)
+	}
+	return applied, err
+}
+
+func carryOut(ctx context.Context, tx *sqlx.Conn, f *folio, commands []sale.Command) (Applied, error) {
+	outcomes := make([]Outcome, len(commands))
+	for i, command := range commands {
+		outcomes[i].Refusal = f.book.Apply(command)
+		if order := f.book.Order(command.OrderID); order != nil {
+			outcomes[i].Order = new(*order)
+		}
+	}
+	err := saveBooks(ctx, tx, f)
+	return Applied{outcomes, f.book.Events, f.owed}, err
 }
 
 // openBook first assumes that a payment is new or is on its order, which the unique key checks for free.

@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -13,17 +15,23 @@ import (
 type folio struct {
 	before *Stored
 	book   *sale.Book
+	// readAs has the orders that were read before the sale was locked.
+	readAs map[sale.OrderID]stamp
 	// owed is set by the saving.
 	owed Owed
 }
 
+// A stamp differs after any change to an unpaid order. A checkout changes the grace, and not the version.
+type stamp struct{ version, graceSeconds int64 }
+
+func stampOf(o *sale.Order) stamp { return stamp{o.Version, int64(o.Grace / time.Second)} }
+
+var errOvertaken = errors.New("an order changed after it was read")
+
 // saveBooks writes back what the rules changed. Every transition of an order is stored here, with its event.
 func saveBooks(ctx context.Context, tx *sqlx.Conn, folios ...*folio) (err error) {
-	if err := saveCounters(ctx, tx, folios); err != nil {
-		return err
-	}
 	for _, f := range folios {
-		if err := saveOrders(ctx, tx, f.before, f.book.ChangedOrders()); err != nil {
+		if err := saveOrders(ctx, tx, f); err != nil {
 			return err
 		}
 		if err := saveLine(ctx, tx, f.before, f.book); err != nil {
@@ -39,7 +47,7 @@ func saveBooks(ctx context.Context, tx *sqlx.Conn, folios ...*folio) (err error)
 			return err
 		}
 	}
-	return nil
+	return saveCounters(ctx, tx, folios) // last, or an overtaken book could fail the stock's check first
 }
 
 // saveCounters is an upsert only so that one statement can update many rows, all of which exist and are locked.
@@ -63,18 +71,17 @@ func saveCounters(ctx context.Context, tx *sqlx.Conn, folios []*folio) error {
 }
 
 // saveOrders needs one statement for all the orders that ended up alike.
-func saveOrders(ctx context.Context, tx *sqlx.Conn, s *Stored, orders []sale.Order) error {
-	type state struct {
+func saveOrders(ctx context.Context, tx *sqlx.Conn, f *folio) error {
+	type change struct {
+		from, to             stamp
 		status               sale.Status
-		version, generation  int64
-		grace                time.Duration
+		generation           int64
 		writtenOff, extended bool
 	}
-	groups := map[state][]sale.OrderID{}
+	groups := map[change][]sale.OrderID{}
 	var doneWithSession []sale.OrderID
-	for i := range orders {
-		o := &orders[i]
-		key := state{o.Status, o.Version, o.Generation, o.Grace, o.WrittenOff, o.ExpiresAt.Equal(s.ExtendedUntil)}
+	for _, o := range f.book.ChangedOrders() {
+		key := change{f.readAs[o.ID], stampOf(o), o.Status, o.Generation, o.WrittenOff, o.ExpiresAt.Equal(f.before.ExtendedUntil)}
 		groups[key] = append(groups[key], o.ID)
 		if o.Grace == sale.SessionGrace && o.Status != sale.Unpaid {
 			doneWithSession = append(doneWithSession, o.ID)
@@ -82,15 +89,20 @@ func saveOrders(ctx context.Context, tx *sqlx.Conn, s *Stored, orders []sale.Ord
 	}
 	// Closed orders first, since a revived one may take a shopper's place in the unique key.
 	for _, live := range []bool{false, true} {
-		for to, orderIDs := range groups {
-			if to.status.Live() != live {
+		for c, orderIDs := range groups {
+			if c.status.Live() != live {
 				continue
 			}
-			list, args := in([]any{to.status, to.version, to.generation, int64(to.grace / time.Second), to.writtenOff,
-				to.extended, nullTime(s.ExtendedUntil), s.ID}, orderIDs)
-			if _, err := Exec(ctx, tx, `UPDATE orders FORCE INDEX (PRIMARY) SET status = ?, version = ?, generation = ?, grace_seconds = ?,
-				written_off = ?, expires_at = IF(?, ?, expires_at) WHERE sale_id = ? AND id IN `+list, args...); err != nil {
-				return err
+			var which conditions
+			list, ids := in(nil, orderIDs)
+			which.add("sale_id = ?", f.before.ID)
+			which.add("id IN "+list, ids...)
+			which.addIf(c.from != stamp{}, "version = ? AND grace_seconds = ?", c.from.version, c.from.graceSeconds)
+			values := []any{c.status, c.to.version, c.generation, c.to.graceSeconds, c.writtenOff, c.extended, nullTime(f.before.ExtendedUntil)}
+			matched, err := Exec(ctx, tx, `UPDATE orders FORCE INDEX (PRIMARY) SET status = ?, version = ?, generation = ?, grace_seconds = ?,
+				written_off = ?, expires_at = IF(?, ?, expires_at) `+which.sql, append(values, which.args...)...)
+			if err != nil || matched < int64(len(orderIDs)) {
+				return cmp.Or(err, errOvertaken)
 			}
 		}
 	}

@@ -28,9 +28,9 @@ type Book struct {
 // NewBook opens a book on a copy of the sale, with some of its stored orders and payments.
 func NewBook(s *Sale, now time.Time, orders []Order, payments []Payment) *Book {
 	b := &Book{
-		Sale: s.Clone(), Now: now,
-		orders: map[OrderID]*Order{}, payments: map[PaymentKey]Payment{},
-		holders: map[Shopper]bool{}, changedOrders: map[OrderID]bool{}, changedPayments: map[PaymentKey]bool{},
+		Sale: s.Clone(), Now: now, Events: make([]Event, 0, len(orders)),
+		orders: make(map[OrderID]*Order, len(orders)), holders: make(map[Shopper]bool, len(orders)), changedOrders: make(map[OrderID]bool, len(orders)),
+		payments: map[PaymentKey]Payment{}, changedPayments: map[PaymentKey]bool{},
 	}
 	for _, payment := range payments {
 		b.payments[payment.PaymentKey] = payment
@@ -51,9 +51,9 @@ func NewBook(s *Sale, now time.Time, orders []Order, payments []Payment) *Book {
 func (b *Book) Order(id OrderID) *Order { return b.orders[id] }
 
 // ChangedOrders returns the orders that changed after they were stored or placed.
-func (b *Book) ChangedOrders() (orders []Order) {
+func (b *Book) ChangedOrders() (orders []*Order) {
 	for id := range b.changedOrders {
-		orders = append(orders, *b.orders[id])
+		orders = append(orders, b.orders[id])
 	}
 	return orders
 }

@@ -177,7 +177,7 @@ func (s *store) transact(now time.Time, work func(*sale.Book)) {
 
 	s.sale, s.events = book.Sale, append(s.events, book.Events...)
 	for _, order := range book.ChangedOrders() {
-		s.orders[order.ID] = order
+		s.orders[order.ID] = *order
 	}
 	added, changed := book.ChangedPayments()
 	for _, p := range changed {

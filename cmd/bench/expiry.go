@@ -16,8 +16,17 @@ import (
 // buyersMeanwhile is the rate at which shoppers come to the sale whose orders are expiring.
 const buyersMeanwhile = 1000
 
-// expiry has a sale's orders fall due at one instant while buying goes on, and then lets the sale settle.
 func (b *bench) expiry(ctx context.Context) error {
+	for range b.Runs {
+		if err := b.expireTogether(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// expireTogether has a sale's orders fall due at one instant while buying goes on, and then lets the sale settle.
+func (b *bench) expireTogether(ctx context.Context) error {
 	s := &product{}
 	return b.withTrial(ctx, s, 0, 1, func(t *trial) error {
 		empty := b.redisBytes(ctx)
