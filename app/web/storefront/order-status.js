@@ -4,6 +4,7 @@ import { alertBox, askFirst, button } from "../shared/controls.js";
 import { h, region, setText, webAddress } from "../shared/dom.js";
 import { Failure } from "../shared/http.js";
 import { icon } from "../shared/icons.js";
+import { itemName } from "../shared/items.js";
 import { Stored } from "../shared/storage.js";
 import { hasPassed, now } from "./clock.js";
 import { money, t } from "./language.js";
@@ -37,7 +38,7 @@ export function statusBadge(order) {
  * @param {Sale | undefined} sale
  */
 export function orderLine(order, sale) {
-  const name = sale?.items.find((item) => item.sku === order.sku)?.name ?? order.sku;
+  const name = itemName(sale, order.sku);
   return h(
     "p",
     { class: "row spread" },

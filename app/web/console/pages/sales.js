@@ -1,6 +1,6 @@
-/** @import { Sale } from "api" */
 import { h } from "../../shared/dom.js";
 import { formatMoment } from "../../shared/format.js";
+import { overItems } from "../../shared/items.js";
 import { badge, filter, linkTo, page } from "../parts.js";
 import { admin, canWrite } from "../session.js";
 import { listing } from "../table.js";
@@ -22,8 +22,8 @@ export function salesPage() {
       ["State", (sale) => [badge(sale.state), " ", sale.test && badge("rehearsal")], "whole"],
       ["Starts", (sale) => formatMoment(locale, sale.starts_at), "whole"],
       ["Ends", (sale) => formatMoment(locale, sale.ends_at), "whole"],
-      ["Available", (sale) => `${total(sale, "available")} of ${total(sale, "stock")}`, "number"],
-      ["In line", (sale) => total(sale, "waiting"), "number"],
+      ["Available", (sale) => `${count(overItems(sale, "available"))} of ${count(overItems(sale, "stock"))}`, "number"],
+      ["In line", (sale) => count(overItems(sale, "waiting")), "number"],
     ],
   );
   const create = canWrite && h("a", { class: "button primary", href: "/admin/sales/new" }, "New sale");
@@ -32,12 +32,4 @@ export function salesPage() {
     links,
     h("div", { class: "panel" }, list.element),
   );
-}
-
-/**
- * @param {Sale} sale
- * @param {"available" | "stock" | "waiting"} figure
- */
-function total({ items }, figure) {
-  return count(items.reduce((sum, item) => sum + item[figure], 0));
 }

@@ -3,6 +3,7 @@
 
 import { alertBox } from "../../shared/controls.js";
 import { fill, h, region, setText } from "../../shared/dom.js";
+import { overItems } from "../../shared/items.js";
 import { hasPassed, onTick } from "../clock.js";
 import { count, t } from "../language.js";
 import { readUnrecorded } from "../orders.js";
@@ -81,12 +82,11 @@ function stockMeter(standing) {
   const [left, link] = [h("span", { id: "stock" }), h("span", { role: "status" })];
 
   function show() {
-    /** @param {"stock" | "available" | "waiting"} field */
-    const total = (field) => standing.sale.items.reduce((sum, item) => sum + item[field], 0);
-    bar.max = Math.max(1, total("stock"));
-    bar.value = total("available");
-    const units = t.sale.leftOf(count(total("available")), count(total("stock")));
-    setText(left, withCrowd(standing.sale, units, total("waiting")));
+    const { sale } = standing;
+    const [stock, available] = [overItems(sale, "stock"), overItems(sale, "available")];
+    bar.max = Math.max(1, stock);
+    bar.value = available;
+    setText(left, withCrowd(sale, t.sale.leftOf(count(available), count(stock)), overItems(sale, "waiting")));
     setText(link, standing.connected || standing.gone ? "" : t.sale.reconnecting);
   }
 

@@ -1,6 +1,7 @@
 /** @import { Standing } from "./standing.js" */
 import { alertBox, askFirst, button } from "../../shared/controls.js";
 import { h, setText } from "../../shared/dom.js";
+import { itemName } from "../../shared/items.js";
 import { count, t } from "../language.js";
 import { reporting } from "../parts.js";
 import { ask } from "../session.js";
@@ -25,7 +26,7 @@ export function placeView(standing) {
     const entered = place.status === "entered";
     setText(title, entered ? t.line.entered : t.line.waiting);
     setText(position, place.position ? t.line.position(count(place.position)) : "");
-    setText(item, `${sale.items.find(({ sku }) => sku === place.sku)?.name ?? place.sku} × ${place.quantity}`);
+    setText(item, `${itemName(sale, place.sku ?? "")} × ${place.quantity}`);
     setText(hint, entered ? t.line.enteredHint : t.line.waitingHint);
   }
 

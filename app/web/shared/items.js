@@ -1,0 +1,17 @@
+/** @import { Sale } from "api" */
+
+/**
+ * @param {Sale | undefined} sale
+ * @param {string} sku
+ */
+export function itemName(sale, sku) {
+  return sale?.items.find((item) => item.sku === sku)?.name ?? sku;
+}
+
+/**
+ * @param {Sale} sale
+ * @param {"available" | "stock" | "waiting"} figure
+ */
+export function overItems({ items }, figure) {
+  return items.reduce((sum, item) => sum + item[figure], 0);
+}
