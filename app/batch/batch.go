@@ -90,7 +90,7 @@ func (c Call[Out]) Wait(ctx context.Context) (output Out, err error) {
 	return c.outputs[c.index], nil
 }
 
-// Waiting counts the calls that have not been answered.
+// Waiting counts the calls whose batch, or the rest after it, is not over.
 func (g *Group[K, In, Out]) Waiting() int {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -47,7 +47,7 @@ func (s *Service) ExpireDue(ctx context.Context, forAtLeast time.Duration) (tota
 	return total, err
 }
 
-// expireForATurn serves all the loops that ask at once, since they would pick the same orders. The most eager gets the count.
+// expireForATurn serves all the loops that ask at once, since they would pick the same orders. The most eager get the count.
 func (s *Service) expireForATurn(ctx context.Context, id sale.ID, forAtLeast []time.Duration) ([]int, error) {
 	querying, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
@@ -56,10 +56,11 @@ func (s *Service) expireForATurn(ctx context.Context, id sale.ID, forAtLeast []t
 	if err != nil {
 		return nil, err
 	}
-	if len(due) > ledger.MaxBatch {
-		s.massExpiryAt.Store(time.Now().UnixMilli())
+	for i := range counts {
+		if forAtLeast[i] == least {
+			counts[i] = len(due)
+		}
 	}
-	counts[slices.Index(forAtLeast, least)] = len(due)
 	return counts, s.review(ctx, id, due)
 }
 
@@ -106,6 +107,9 @@ func (s *Service) review(ctx context.Context, id sale.ID, orderIDs []sale.OrderI
 	batches, ctx := errgroup.WithContext(ctx)
 	batches.SetLimit(2)
 	for chunk := range slices.Chunk(orderIDs, ledger.MaxBatch) {
+		if len(orderIDs) > ledger.MaxBatch {
+			s.massExpiryAt.Store(time.Now().UnixMilli())
+		}
 		batches.Go(func() error {
 			ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 			defer cancel()

@@ -45,22 +45,33 @@ func (l *Ledger) Apply(ctx context.Context, id sale.ID, commands []sale.Command)
 	return applied, err
 }
 
+// warinessAfterOvertaking keeps a stream of payments, or a second worker, from having every batch written twice.
+const warinessAfterOvertaking = time.Second
+
 // Review applies sale.Expire to orders. It reads them before it takes the sale's row, so that one batch is read while
 // another is written. If one of them changed in between, the saving finds out, and it starts again under the lock.
 func (l *Ledger) Review(ctx context.Context, id sale.ID, orderIDs []sale.OrderID) (applied Applied, err error) {
+	commands := make([]sale.Command, len(orderIDs))
+	for i, orderID := range orderIDs {
+		commands[i] = sale.Command{Action: sale.Expire, OrderID: orderID}
+	}
+	if time.Since(time.UnixMilli(l.overtakenAt.Load())) < warinessAfterOvertaking {
+		return l.Apply(ctx, id, commands)
+	}
 	orders, err := ordersByID(ctx, l.db, id, orderIDs)
 	if err != nil {
 		return applied, err
 	}
-	commands, readAs := make([]sale.Command, len(orders)), make(map[sale.OrderID]stamp, len(orders))
+	readAs := make(map[sale.OrderID]stamp, len(orders))
 	for i := range orders {
-		commands[i], readAs[orders[i].ID] = sale.Command{Action: sale.Expire, OrderID: orders[i].ID}, stampOf(&orders[i])
+		readAs[orders[i].ID] = stampOf(&orders[i])
 	}
 	err = l.withSale(ctx, id, func(tx *sqlx.Conn, s *Stored) (err error) {
 		applied, err = carryOut(ctx, tx, &folio{before: s, book: sale.NewBook(&s.Sale, s.Now, orders, nil), readAs: readAs}, commands)
 		return err
 	})
 	if errors.Is(err, errOvertaken) {
+		l.overtakenAt.Store(time.Now().UnixMilli())
 		return l.Apply(ctx, id, commands)
 	}
 	return applied, err

@@ -32,6 +32,8 @@ type Ledger struct {
 	config *mysql.Config
 	// joinsRepeat says whether the last batch of joins had a shopper who was in line already.
 	joinsRepeat atomic.Bool
+	// overtakenAt is when an order last changed between its reading for a review and the saving.
+	overtakenAt atomic.Int64
 }
 
 // New prepares a pool, and does not connect yet.

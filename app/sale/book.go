@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// A Book is the part of one sale's ledger that a transaction works on. The ledger fills it under the
-// sale's lock, the rules change it, and the ledger writes back what changed.
+// A Book is the part of one sale's ledger that a transaction works on. The ledger fills it,
+// the rules change it, and the ledger writes back what changed, under the sale's lock.
 type Book struct {
 	Sale Sale
 	Now  time.Time
