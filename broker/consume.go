@@ -24,8 +24,9 @@ type Consumer struct {
 	// After ErrUnusable it gets them singly, and the culprits are parked. After any other error it gets
 	// them again a little later: they are neither requeued in a loop nor dropped.
 	Handle func(ctx context.Context, bodies [][]byte) error
-	// Pause follows each round, so that under load messages gather into fewer, larger rounds.
-	Pause time.Duration
+	// Pause says how long messages should gather after a round, so that under load there are fewer, larger rounds.
+	// It is not asked while the broker holds more back.
+	Pause func() time.Duration
 	// OnPark is called for each message parked.
 	OnPark func()
 }
@@ -58,11 +59,12 @@ func (b *Broker) Consume(ctx context.Context, c Consumer) {
 			if err := b.handle(ctx, s, c, round); err != nil {
 				return err
 			}
+			behind := len(round)+len(waiting) >= prefetch
 			if err := round[len(round)-1].Ack(true); err != nil {
 				return err
 			}
-			if len(waiting) < prefetch/2 {
-				time.Sleep(c.Pause)
+			if !behind {
+				time.Sleep(c.Pause())
 			}
 		}
 	})

@@ -9,39 +9,43 @@ import (
 	"time"
 
 	"seckill/app/checkout"
-	"seckill/app/pause"
 	"seckill/app/sale"
 	"seckill/broker"
 )
 
 // Each sale in a transaction costs as much as several orders. So after a round with many, orders are left to gather for longer.
 const (
+	minGather     = 40 * time.Millisecond
 	gatherPerSale = 400 * time.Microsecond
 	maxGather     = 250 * time.Millisecond
 )
 
 // recorder stores the orders of create messages, merging all that wait.
 func (w *worker) recorder(ctx context.Context) {
+	var sales int
 	w.Broker.Consume(ctx, broker.Consumer{
-		Queue: broker.Create, Name: "recorder", Handle: w.record, Pause: 40 * time.Millisecond, OnPark: w.Metrics.Parked.Inc,
+		Queue: broker.Create, Name: "recorder", OnPark: w.Metrics.Parked.Inc,
+		Handle: func(ctx context.Context, bodies [][]byte) (err error) {
+			sales, err = w.record(ctx, bodies)
+			return err
+		},
+		Pause: func() time.Duration { return min(maxGather, minGather+time.Duration(sales)*gatherPerSale) },
 	})
 }
 
-func (w *worker) record(ctx context.Context, bodies [][]byte) error {
+// record returns how many sales the orders were of.
+func (w *worker) record(ctx context.Context, bodies [][]byte) (sales int, err error) {
 	var orders []*sale.Order
 	for _, body := range bodies {
 		more, err := checkout.DecodeCreate(body)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		orders = append(orders, more...)
 	}
 	bySale := sale.BySale(orders)
-	if _, err := w.Checkout.Record(ctx, slices.Concat(slices.Collect(maps.Values(bySale))...)); errors.Is(err, checkout.ErrStray) {
-		return fmt.Errorf("%w: %w", broker.ErrUnusable, err)
-	} else if err != nil {
-		return err
+	if _, err = w.Checkout.Record(ctx, slices.Concat(slices.Collect(maps.Values(bySale))...)); errors.Is(err, checkout.ErrStray) {
+		err = fmt.Errorf("%w: %w", broker.ErrUnusable, err)
 	}
-	_ = pause.For(ctx, min(maxGather, time.Duration(len(bySale)-1)*gatherPerSale))
-	return nil
+	return len(bySale), err
 }
