@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"seckill/app/crowd"
 	"seckill/app/drawcheck"
 	"seckill/app/openapi"
@@ -56,14 +58,15 @@ func (b *bench) join(ctx context.Context, t *trial, mode sale.Mode) (result, err
 
 // draw times one from its start until the last winner's order is recorded, in a process that has not read its line before.
 func (b *bench) draw(ctx context.Context) error {
-	s, redis := &product{joins: sale.Draw}, b.redis()
-	defer redis.Close()
+	s, client := &product{joins: sale.Draw}, b.redis()
+	defer client.Close()
 	return b.withTrial(ctx, s, b.Entrants, b.Winners, func(t *trial) error {
 		if _, err := b.join(ctx, t, sale.Draw); err != nil {
 			return err
 		}
-		if err := errors.Join(redis.ConfigSet(ctx, "slowlog-log-slower-than", "1000").Err(), redis.ConfigSet(ctx, "slowlog-max-len", "100000").Err(),
-			redis.Do(ctx, "SLOWLOG", "RESET").Err()); err != nil {
+		// Back to the defaults, or the log would cost later parts time and memory.
+		defer keepSlowLog(ctx, client, 10*time.Millisecond, 128) //nolint:errcheck // the next part would find Redis away
+		if err := keepSlowLog(ctx, client, time.Millisecond, 100_000); err != nil {
 			return err
 		}
 		b.profile(t)
@@ -73,7 +76,7 @@ func (b *bench) draw(ctx context.Context) error {
 			return err
 		}
 		took, verifying := time.Since(began), time.Now()
-		slow, err := redis.SlowLogGet(ctx, -1).Result()
+		slow, err := client.SlowLogGet(ctx, -1).Result()
 		if err != nil {
 			return err
 		}
@@ -97,4 +100,10 @@ func (b *bench) draw(ctx context.Context) error {
 			b.Entrants, b.Winners, took.Seconds(), millis(slowest), time.Since(verifying).Seconds(), t.process.PeakMemory()/1e6)
 		return s.audit(ctx, t)
 	})
+}
+
+// keepSlowLog starts Redis's log of slow commands afresh.
+func keepSlowLog(ctx context.Context, client *redis.Client, slowerThan time.Duration, entries int) error {
+	return cmp.Or(client.Do(ctx, "CONFIG", "SET", "slowlog-log-slower-than", slowerThan.Microseconds(), "slowlog-max-len", entries).Err(),
+		client.Do(ctx, "SLOWLOG", "RESET").Err())
 }

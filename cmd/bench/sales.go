@@ -19,9 +19,12 @@ func (b *bench) sales(ctx context.Context) error {
 			results[i] = append(results[i], r)
 		}
 	}
-	recorded := func(r result) float64 { return r.recorded }
-	one, many := median(results[0], recorded), median(results[1], recorded)
-	fmt.Printf("Medians of %d, orders accepted and recorded a second: %.0f in one sale, %.0f over %d (%.2fx)\n", b.Runs, one, many, b.Sales, many/one)
+	report := func(what string, rate func(result) float64) {
+		one, many := median(results[0], rate), median(results[1], rate)
+		fmt.Printf("Medians of %d, orders %s a second: %.0f in one sale, %.0f over %d (%.2fx)\n", b.Runs, what, one, many, b.Sales, many/one)
+	}
+	report("accepted", func(r result) float64 { return r.accepted })
+	report("recorded", func(r result) float64 { return r.recorded })
 	return nil
 }
 
