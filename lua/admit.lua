@@ -38,11 +38,9 @@ local function take_terms(terms)
   window, claim = offer and offer_window or window, claim ~= '' and '\n' .. claim .. '\n'
 end
 
-local function item_fields(sku)
-  return 'price:' .. sku, 'stock:' .. sku, 'used:' .. sku, 'wanted:' .. sku
-end
-
-local function take_item(sku, price, stock, used, wanted)
+local function read_item(sku)
+  local price, stock, used, wanted =
+    unpack(call('HMGET', state, 'price:' .. sku, 'stock:' .. sku, 'used:' .. sku, 'wanted:' .. sku))
   local left = price and stock - (used or 0)
   -- While someone in line could be served, there is nothing for anyone else.
   if wanted and not offer and not ended and left and left >= tonumber(wanted) then
@@ -64,7 +62,7 @@ local function decide(i, shopper, wanted, sku, quantity, metadata, claims)
   if sku == '' then
     return SKU_REQUIRED
   end
-  local item = items[sku] or items[sku] == nil and take_item(sku, unpack(call('HMGET', state, item_fields(sku))))
+  local item = items[sku] or items[sku] == nil and read_item(sku)
   if not item then
     return UNKNOWN_SKU
   end
@@ -105,17 +103,14 @@ local function admit(first, count)
   end
   shoppers[count + 1] = ANCHOR
   held = call('HMGET', holds, unpack(shoppers))
-  local first_sku = ARGV[first + 2]
-  local stored = call('HMGET', state, 'epoch', 'open_on', 'frozen', 'activity', 'terms', item_fields(first_sku))
   local open_on, frozen, activity, terms
-  epoch, open_on, frozen, activity, terms = unpack(stored, 1, 5)
+  epoch, open_on, frozen, activity, terms = unpack(call('HMGET', state, 'epoch', 'open_on', 'frozen', 'activity', 'terms'))
   if not proves_open(open_on, held[count + 1]) or frozen == '1' then
     return false
   end
   take_terms(terms)
   lapsed = purchase and max_lapses > 0 and call('HMGET', lapses, unpack(shoppers))
   items, granted, new_holds, new_entries = {}, {}, {}, {}
-  take_item(first_sku, unpack(stored, 6))
 
   local verdicts = {}
   for i = 1, count do
