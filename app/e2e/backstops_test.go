@@ -140,8 +140,10 @@ func TestLostCommitReplyChangesNothingTwice(t *testing.T) {
 	id := s.newSale(2)
 	order := s.buy("ann", id)
 	s.markPaid(order, "pay-1").ok()
-	w.mysql.apply(&rule{on: "COMMIT", times: 1, dropReply: true})
+	w.mysql.apply(&rule{on: statement("COMMIT"), times: 1, dropReply: true})
+	w.mysql.cutAll() // so that connections are opened meanwhile
 	s.refund(order, true).unavailable()
+	require.Equal(t, sale.Refunded, s.read(order).Status, "the reply that was lost is the commit's")
 	assert.EqualValues(t, 3, s.refund(order, true).order(200).Version)
 
 	s.start(app.RoleWorker)
@@ -209,7 +211,7 @@ func TestChangeThatMissedTheGateIsCarriedThere(t *testing.T) {
 func TestCutThatNeverReachedTheLedgerIsUndone(t *testing.T) {
 	s, w := wiredShop(t)
 	id := s.newSale(5)
-	w.mysql.apply(&rule{on: "BEGIN", refuse: true})
+	w.mysql.apply(&rule{on: statement("BEGIN"), refuse: true})
 	s.setStock(id, 0).unavailable()
 	s.try("ann", id).conflict(sale.CodeSoldOut)
 	w.mysql.heal()

@@ -101,7 +101,7 @@ var faults = func() []fault {
 		{"Messages unreadable", onRabbitMQ, losesMessages, aWhile, tamper(0, func(body []byte) [][]byte { return [][]byte{body[1:]} })},
 
 		{"MySQL deadlocks", onMySQL, 0, aWhile, striker.deadlock},
-		{"Commit replies lost", onMySQL, 0, aWhile, spoil(func(w wires) *proxy { return w.mysql }, "COMMIT", 0)},
+		{"Commit replies lost", onMySQL, 0, aWhile, spoil(func(w wires) *proxy { return w.mysql }, statement("COMMIT"), 0)},
 		{"Script replies dropped", onRedis, 0, aWhile, spoil(func(w wires) *proxy { return w.redisWire }, "evalsha", 0)},
 		{"Script replies delayed", onRedis, 0, aWhile, spoil(func(w wires) *proxy { return w.redisWire }, "evalsha", 1500*time.Millisecond)},
 		{"Confirms dropped", onRabbitMQ, 0, aWhile, spoil(func(w wires) *proxy { return w.rabbitmq }, "orders.create", 0)},

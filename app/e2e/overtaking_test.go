@@ -41,7 +41,7 @@ func TestExpiryYieldsToWhatHappensAfterItsReading(t *testing.T) {
 			s.exec("UPDATE orders SET expires_at = expires_at - INTERVAL 1 HOUR")
 
 			wire, release := newProxy(t, stack.MySQLAddr), make(chan struct{})
-			wire.apply(&rule{on: "BEGIN", times: 1, hold: release})
+			wire.apply(&rule{on: statement("BEGIN"), times: 1, hold: release})
 			l, err := ledger.New(strings.Replace(s.tenant.MySQLDSN, wire.server, wire.addr, 1))
 			require.NoError(t, err)
 			defer l.Close()

@@ -38,6 +38,10 @@ type rule struct {
 	used atomic.Int64
 }
 
+// statement is what a request for that MySQL statement contains. The command's byte before it tells COMMIT
+// from the READ COMMITTED of a connection that some loop happens to open.
+func statement(sql string) string { return "\x03" + sql }
+
 func newProxy(t testing.TB, server string) *proxy {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
