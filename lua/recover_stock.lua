@@ -14,7 +14,7 @@ for i = 1, #ARGV / 5 do
 end
 local held = redis.call('HMGET', holds, unpack(shoppers))
 
-local seen, ended_shoppers, ended_holds, freed = {}, {}, {}, {}
+local seen, ended_shoppers, ended_holds, lapsers, freed = {}, {}, {}, {}, {}
 for i, shopper in ipairs(shoppers) do
   local hold, sku, units, lapsed = unpack(ARGV, i * 5 - 3, i * 5)
   if held[i] == hold and not seen[shopper] then
@@ -22,9 +22,16 @@ for i, shopper in ipairs(shoppers) do
     table.insert(ended_shoppers, shopper)
     table.insert(ended_holds, hold)
     if lapsed == '1' then
-      redis.call('HINCRBY', lapses, shopper, 1)
+      table.insert(lapsers, shopper)
     end
   end
+end
+if #lapsers > 0 then
+  local counts = {}
+  for i, before in ipairs(redis.call('HMGET', lapses, unpack(lapsers))) do
+    counts[2 * i - 1], counts[2 * i] = lapsers[i], before and string.format('%d', before + 1) or '1'
+  end
+  redis.call('HSET', lapses, unpack(counts))
 end
 if #ended_holds > 0 then
   redis.call('HDEL', holds, unpack(ended_shoppers))

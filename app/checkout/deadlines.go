@@ -64,14 +64,14 @@ func (s *Service) expireForATurn(ctx context.Context, id sale.ID, forAtLeast []t
 	return counts, s.review(ctx, id, due)
 }
 
-// expiring reports whether this process is working through a mass of orders that are due.
-func (s *Service) expiring() bool {
+// Expiring reports whether this process is working through a mass of orders that are due.
+func (s *Service) Expiring() bool {
 	return time.Since(time.UnixMilli(s.massExpiryAt.Load())) < time.Second
 }
 
 // yieldToExpiry makes purchases gather meanwhile. In batches of one or two, a thousand a second take over half a core.
 func (s *Service) yieldToExpiry() time.Duration {
-	if s.expiring() {
+	if s.Expiring() {
 		return 10 * time.Millisecond
 	}
 	return 0

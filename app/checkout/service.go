@@ -114,9 +114,9 @@ func New(config Config) *Service {
 	return s
 }
 
-// Rushed reports whether a crowd, or a great many units that are due back on sale, are waiting on this process.
+// Rushed reports whether a crowd is waiting on this process.
 func (s *Service) Rushed() bool {
-	return s.expiring() || s.admits.Waiting()+s.dispatches.Waiting()+s.commands.Waiting()+s.joins.Waiting() >= rushSize
+	return s.admits.Waiting()+s.dispatches.Waiting()+s.commands.Waiting()+s.joins.Waiting() >= rushSize
 }
 
 // inSteps repeats a step, each with its own time limit, for as long as it finds a full batch.

@@ -58,7 +58,7 @@ func (l *Ledger) Review(ctx context.Context, id sale.ID, orderIDs []sale.OrderID
 	if time.Since(time.UnixMilli(l.overtakenAt.Load())) < warinessAfterOvertaking {
 		return l.Apply(ctx, id, commands)
 	}
-	orders, err := ordersByID(ctx, l.db, id, orderIDs)
+	orders, err := ordersSeldomPaid(ctx, l.db, id, orderIDs)
 	if err != nil {
 		return applied, err
 	}

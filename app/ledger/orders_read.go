@@ -47,14 +47,17 @@ func (r *orderRow) order() sale.Order {
 	}
 }
 
+func withPayments(rest string) string {
+	return "(SELECT " + orderColumns + " FROM orders " + rest + ") o LEFT JOIN payments p FORCE INDEX (by_order) ON p.order_id = o.id"
+}
+
 // selectOrders reads orders with their payments, in one statement so that the two agree.
 func selectOrders(ctx context.Context, q sqlx.QueryerContext, rest string, args ...any) ([]sale.Order, error) {
 	type row struct {
 		orderRow
 		paymentRow
 	}
-	rows, err := selectAll(ctx, q, func(r *row) *row { return r }, "SELECT o.*, "+paymentColumns+
-		" FROM (SELECT "+orderColumns+" FROM orders "+rest+") o LEFT JOIN payments p FORCE INDEX (by_order) ON p.order_id = o.id", args...)
+	rows, err := selectAll(ctx, q, func(r *row) *row { return r }, "SELECT o.*, "+paymentColumns+" FROM "+withPayments(rest), args...)
 	// Here, since MySQL would sort such wide rows on disk.
 	slices.SortFunc(rows, func(a, b *row) int {
 		return cmp.Or(cmp.Compare(b.ID, a.ID), cmp.Compare(a.Number.Int64, b.Number.Int64))
@@ -74,6 +77,16 @@ func selectOrders(ctx context.Context, q sqlx.QueryerContext, rest string, args 
 func ordersByID(ctx context.Context, q sqlx.QueryerContext, id sale.ID, orderIDs []sale.OrderID) ([]sale.Order, error) {
 	list, args := in([]any{id}, orderIDs)
 	return selectOrders(ctx, q, "FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id IN "+list, args...)
+}
+
+// ordersSeldomPaid is ordersByID at half the cost if none has a payment.
+func ordersSeldomPaid(ctx context.Context, q sqlx.QueryerContext, id sale.ID, orderIDs []sale.OrderID) ([]sale.Order, error) {
+	list, args := in([]any{id}, orderIDs)
+	orders, err := selectAll(ctx, q, (*orderRow).order, "SELECT o.* FROM "+withPayments("FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id IN "+list)+" WHERE p.number IS NULL", args...)
+	if err != nil || len(orders) == len(orderIDs) {
+		return orders, err
+	}
+	return ordersByID(ctx, q, id, orderIDs)
 }
 
 func liveOrdersOf(ctx context.Context, q sqlx.QueryerContext, shopperIDs []string, sales ...sale.ID) ([]sale.Order, error) {
