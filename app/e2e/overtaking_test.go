@@ -63,3 +63,17 @@ func TestExpiryYieldsToWhatHappensAfterItsReading(t *testing.T) {
 		})
 	}
 }
+
+func TestBatchExpiresWholeWhenOnlySomeOrdersHavePayments(t *testing.T) {
+	s := openShop(t)
+	id := s.newSale(2)
+	underpaid, other := s.buy("ann", id), s.buy("bob", id)
+	s.webhook(reportBody("succeeded", underpaid.ID, "too-little", 1, "CNY")).ok()
+	s.settles(id, units{unpaid: 2})
+	s.exec("UPDATE orders SET expires_at = expires_at - INTERVAL 1 HOUR")
+
+	s.settles(id, units{available: 2})
+	for order, payments := range map[string]int{underpaid.ID: 1, other.ID: 0} {
+		assert.Equal(t, payments, s.count("SELECT JSON_LENGTH(CONVERT(payments USING utf8mb4)) FROM order_events WHERE type = 'order.expired' AND order_id = ?", order))
+	}
+}
