@@ -16,7 +16,7 @@ local NOT_FOUND, SKU_REQUIRED, UNKNOWN_SKU, OVER_MAX_QUANTITY = 1, 2, 3, 4
 local ENDED, PAUSED, NOT_STARTED, SOLD_OUT, INSUFFICIENT_STOCK = 5, 6, 7, 8, 9
 local JOIN_LINE, BLOCKED, LACKS_CLAIM, TOO_MANY_LAPSES = 10, 11, 12, 13
 local STRIDE = 6
-local TERMS = string.rep('([^\n]*)\n', 12) .. '(.*)'
+local TERMS = '>i8i8i8i8i8BBB' .. string.rep('Hc0', 5)
 
 local ARGV, call, tonumber, unpack = ARGV, redis.call, tonumber, unpack -- locals are quicker to reach
 local purchase, offer = ARGV[1] == 'purchase', ARGV[1] == 'offer'
@@ -25,16 +25,17 @@ local now_text = string.format('%d', now)
 
 -- These describe the sale whose turn it is.
 local epoch, test, max_quantity, max_lapses, window, currency, only_sku, claim, hidden, ended, shut
-local items, held, lapsed, granted, new_holds, new_entries
+local items, held, lapsed, granted, last
+-- These are filled anew for each sale, the last two up to last. Growing a table costs more than filling it.
+local shoppers, new_holds, new_entries = {}, {}, {}
 
 local function take_terms(terms)
-  local visible_at, starts_at, ends_at, paused, mode, offer_window
-  visible_at, starts_at, ends_at, paused, test, max_quantity, max_lapses, mode, window, offer_window, currency, only_sku, claim =
-    string.match(terms, TERMS)
-  hidden, ended = purchase and now < tonumber(visible_at), now >= tonumber(ends_at)
-  shut = (purchase or offer) and ((ended and ENDED) or (paused == 'true' and PAUSED)
-    or (purchase and mode == 'draw' and JOIN_LINE) or (now < tonumber(starts_at) and NOT_STARTED))
-  max_quantity, max_lapses, test = tonumber(max_quantity), tonumber(max_lapses), test == 'true'
+  local visible_at, starts_at, ends_at, paused, draw, offer_window
+  visible_at, starts_at, ends_at, max_quantity, max_lapses, paused, test, draw, window, offer_window, currency, only_sku, claim =
+    struct.unpack(TERMS, terms)
+  hidden, ended, test = purchase and now < visible_at, now >= ends_at, test == 1
+  shut = (purchase or offer) and ((ended and ENDED) or (paused == 1 and PAUSED)
+    or (purchase and draw == 1 and JOIN_LINE) or (now < starts_at and NOT_STARTED))
   window, claim = offer and offer_window or window, claim ~= '' and '\n' .. claim .. '\n'
 end
 
@@ -49,6 +50,7 @@ local function read_item(sku)
   items[sku] = price and {
     left = left,
     used = used or 0,
+    changed = false,
     entry_head = epoch .. '\n' .. now_text .. '\n' .. window .. (offer and '\n1\n' or '\n0\n') .. currency .. '\n' .. price .. '\n' .. sku .. '\n',
   }
   return items[sku]
@@ -88,7 +90,7 @@ local function decide(i, shopper, wanted, sku, quantity, metadata, claims)
 
   item.left, item.used, item.changed = item.left - units, item.used + units, true
   local entry = item.entry_head .. quantity .. '\n' .. metadata .. '\n' .. shopper
-  local last = #new_holds + 2
+  last = last + 2
   new_holds[last - 1], new_holds[last] = shopper, wanted
   new_entries[last - 1], new_entries[last] = wanted, entry
   granted[shopper] = last
@@ -97,20 +99,19 @@ end
 
 -- With many sales in a call, the number of commands for each is most of the cost.
 local function admit(first, count)
-  local shoppers = {}
   for i = 1, count do
     shoppers[i] = ARGV[first + (i - 1) * STRIDE]
   end
   shoppers[count + 1] = ANCHOR
-  held = call('HMGET', holds, unpack(shoppers))
+  held = call('HMGET', holds, unpack(shoppers, 1, count + 1))
   local open_on, frozen, activity, terms
   epoch, open_on, frozen, activity, terms = unpack(call('HMGET', state, 'epoch', 'open_on', 'frozen', 'activity', 'terms'))
   if not proves_open(open_on, held[count + 1]) or frozen == '1' then
     return false
   end
   take_terms(terms)
-  lapsed = purchase and max_lapses > 0 and call('HMGET', lapses, unpack(shoppers))
-  items, granted, new_holds, new_entries = {}, {}, {}, {}
+  lapsed = purchase and max_lapses > 0 and call('HMGET', lapses, unpack(shoppers, 1, count))
+  items, granted, last = {}, {}, 0
 
   local verdicts = {}
   for i = 1, count do
@@ -122,10 +123,10 @@ local function admit(first, count)
   end
 
   -- All of a sale's writes come last: Redis does not undo those of a script that fails.
-  if #new_holds > 0 then
+  if last > 0 then
     activity = string.format('%d', activity + 1)
-    call('HSET', queued, unpack(new_entries))
-    call('HSET', holds, unpack(new_holds))
+    call('HSET', queued, unpack(new_entries, 1, last))
+    call('HSET', holds, unpack(new_holds, 1, last))
     for sku, item in pairs(items) do
       if item and item.changed then
         call('HSET', state, 'used:' .. sku, string.format('%d', item.used), 'activity', activity)

@@ -1,8 +1,8 @@
 -- Shared by every script. Each sale has four keys, which carry one hash tag.
 --
 -- KEYS[1] state   hash: epoch, open_on or loading_on (a Redis run_id), activity, used:<sku>;
---                 of the sale: version, frozen, price:<sku>, stock:<sku>, and terms, which is the lines visible_at, starts_at,
---                 ends_at, paused, test, max_quantity, max_lapses, mode, window, offer_window, currency, only_sku, claim;
+--                 of the sale: version, frozen, price:<sku>, stock:<sku>, and terms, packed for struct.unpack: visible_at,
+--                 starts_at, ends_at, max_quantity, max_lapses, paused, test, draw, window, offer_window, currency, only_sku, claim;
 --                 and of the line: wanted:<sku> (the least quantity that anyone waits for), joins, line_version.
 --                 Times are Unix milliseconds.
 -- KEYS[2] holds   hash: shopper -> hold, which is "<order id>:<generation>", and the field ANCHOR, which keeps the key alive

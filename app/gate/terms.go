@@ -3,7 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"encoding/binary"
 	"strconv"
 	"time"
 
@@ -24,16 +24,22 @@ func (g *Gate) SetTerms(ctx context.Context, s *sale.Sale) error {
 	return g.run(ctx, setTermsScript, s.ID, args...).Err()
 }
 
-// termsOf writes the lines that prelude.lua lists. No label of a sale holds a line break.
-func termsOf(s *sale.Sale) string {
+// termsOf packs what prelude.lua lists. Parsing it from text was a tenth of admission over many sales.
+func termsOf(s *sale.Sale) []byte {
 	onlySKU := ""
 	if len(s.Items) == 1 {
 		onlySKU = s.Items[0].SKU
 	}
-	return fmt.Sprintf("%d\n%d\n%d\n%t\n%t\n%d\n%d\n%s\n%d\n%d\n%s\n%s\n%s",
-		s.VisibleAt.UnixMilli(), s.StartsAt.UnixMilli(), s.EndsAt.UnixMilli(), s.Paused, s.Test, s.MaxQuantity, s.MaxLapses, s.Mode,
-		s.PaymentWindow/time.Second, cmp.Or(s.OfferWindow, s.PaymentWindow)/time.Second, s.Currency, onlySKU, s.RequiredClaim)
+	// Values of a fixed size leave nothing to fail on.
+	packed, _ := binary.Append(nil, binary.BigEndian, []int64{s.VisibleAt.UnixMilli(), s.StartsAt.UnixMilli(), s.EndsAt.UnixMilli(), s.MaxQuantity, s.MaxLapses})
+	packed, _ = binary.Append(packed, binary.BigEndian, []bool{s.Paused, s.Test, s.Mode == sale.Draw})
+	for _, text := range []string{seconds(s.PaymentWindow), seconds(cmp.Or(s.OfferWindow, s.PaymentWindow)), s.Currency, onlySKU, s.RequiredClaim} {
+		packed = append(binary.BigEndian.AppendUint16(packed, uint16(len(text))), text...)
+	}
+	return packed
 }
+
+func seconds(d time.Duration) string { return strconv.Itoa(int(d / time.Second)) }
 
 // Narrow cuts the gate's stock to that of s, and with freeze admits nobody until the next terms.
 // It refuses if orders that the gate has granted, recorded or not, are in the way.
