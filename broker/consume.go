@@ -10,7 +10,11 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
-const prefetch = 128
+const (
+	prefetch = 128
+	// lull is how long a queue must be quiet for its messages to stop gathering.
+	lull = 25 * time.Millisecond
+)
 
 // ErrUnusable is wrapped by a handler to say that trying again will never help.
 var ErrUnusable = errors.New("unusable message")
@@ -24,9 +28,9 @@ type Consumer struct {
 	// After ErrUnusable it gets them singly, and the culprits are parked. After any other error it gets
 	// them again a little later: they are neither requeued in a loop nor dropped.
 	Handle func(ctx context.Context, bodies [][]byte) error
-	// Pause says how long messages should gather after a round, so that under load there are fewer, larger rounds.
+	// Gather says how long messages may gather after a round, so that under load there are fewer, larger rounds.
 	// It is not asked while the broker holds more back.
-	Pause func() time.Duration
+	Gather func() time.Duration
 	// OnPark is called for each message parked.
 	OnPark func()
 }
@@ -51,8 +55,8 @@ func (b *Broker) Consume(ctx context.Context, c Consumer) {
 				waiting <- delivery
 			}
 		}()
-		for {
-			round, err := nextRound(ctx, waiting)
+		for gatherUntil := (time.Time{}); ; {
+			round, err := nextRound(ctx, waiting, gatherUntil)
 			if err != nil {
 				return err
 			}
@@ -64,26 +68,31 @@ func (b *Broker) Consume(ctx context.Context, c Consumer) {
 				return err
 			}
 			if !behind {
-				time.Sleep(c.Pause())
+				gatherUntil = time.Now().Add(c.Gather())
 			}
 		}
 	})
 }
 
-func nextRound(ctx context.Context, waiting <-chan amqp.Delivery) ([]amqp.Delivery, error) {
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case first, ok := <-waiting:
-		if !ok {
-			return nil, errors.New("the consumer was cancelled; was its queue deleted?")
+// nextRound waits for a message, and takes more for as long as they keep coming, but not beyond a time.
+func nextRound(ctx context.Context, waiting <-chan amqp.Delivery, until time.Time) (round []amqp.Delivery, err error) {
+	for enough := (<-chan time.Time)(nil); len(round) < prefetch; enough = time.After(min(lull, time.Until(until))) {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-enough:
+			return round, nil
+		case delivery, ok := <-waiting:
+			if !ok {
+				return nil, errors.New("the consumer was cancelled; was its queue deleted?")
+			}
+			round = append(round, delivery)
+			for range len(waiting) {
+				round = append(round, <-waiting)
+			}
 		}
-		round := []amqp.Delivery{first}
-		for range len(waiting) {
-			round = append(round, <-waiting)
-		}
-		return round, nil
 	}
+	return round, nil
 }
 
 func (b *Broker) handle(ctx context.Context, s *session, c Consumer, round []amqp.Delivery) error {

@@ -15,7 +15,7 @@ const maxEarliness = time.Second
 func (w *worker) expirer(ctx context.Context) {
 	w.Broker.Consume(ctx, broker.Consumer{
 		Queue: broker.Timeout, Name: "expirer", Handle: w.expire, OnPark: w.Metrics.Parked.Inc,
-		Pause: func() time.Duration { return 50 * time.Millisecond },
+		Gather: func() time.Duration { return 50 * time.Millisecond },
 	})
 }
 

@@ -29,7 +29,7 @@ func (w *worker) recorder(ctx context.Context) {
 			sales, err = w.record(ctx, bodies)
 			return err
 		},
-		Pause: func() time.Duration { return min(maxGather, minGather+time.Duration(sales)*gatherPerSale) },
+		Gather: func() time.Duration { return min(maxGather, minGather+time.Duration(sales)*gatherPerSale) },
 	})
 }
 
