@@ -55,7 +55,8 @@ func (b *Broker) Consume(ctx context.Context, c Consumer) {
 				waiting <- delivery
 			}
 		}()
-		for gatherUntil := (time.Time{}); ; {
+		var gatherUntil time.Time
+		for {
 			round, err := nextRound(ctx, waiting, gatherUntil)
 			if err != nil {
 				return err
@@ -67,29 +68,34 @@ func (b *Broker) Consume(ctx context.Context, c Consumer) {
 			if err := round[len(round)-1].Ack(true); err != nil {
 				return err
 			}
-			if !behind {
-				gatherUntil = time.Now().Add(c.Gather())
+			if gatherUntil = time.Now(); !behind {
+				gatherUntil = gatherUntil.Add(c.Gather())
 			}
 		}
 	})
 }
 
 // nextRound waits for a message, and takes more for as long as they keep coming, but not beyond a time.
-func nextRound(ctx context.Context, waiting <-chan amqp.Delivery, until time.Time) (round []amqp.Delivery, err error) {
-	for enough := (<-chan time.Time)(nil); len(round) < prefetch; enough = time.After(min(lull, time.Until(until))) {
+func nextRound(ctx context.Context, waiting <-chan amqp.Delivery, until time.Time) ([]amqp.Delivery, error) {
+	var round []amqp.Delivery
+	var enough <-chan time.Time
+	for len(round) < prefetch {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-enough:
 			return round, nil
 		case delivery, ok := <-waiting:
-			if !ok {
+			if !ok && len(round) > 0 {
+				return round, nil // a deleted queue would not send them again
+			} else if !ok {
 				return nil, errors.New("the consumer was cancelled; was its queue deleted?")
 			}
 			round = append(round, delivery)
 			for range len(waiting) {
 				round = append(round, <-waiting)
 			}
+			enough = time.After(min(lull, time.Until(until)))
 		}
 	}
 	return round, nil

@@ -37,3 +37,14 @@ func TestRoundGathersOnlyWhileMessagesKeepComing(t *testing.T) {
 		})
 	}
 }
+
+func TestCancelledConsumerStillHandlesWhatItHolds(t *testing.T) {
+	waiting, until := make(chan amqp.Delivery, 1), time.Now().Add(time.Hour)
+	waiting <- amqp.Delivery{}
+	close(waiting)
+	round, err := nextRound(t.Context(), waiting, until)
+	require.NoError(t, err)
+	assert.Len(t, round, 1)
+	_, err = nextRound(t.Context(), waiting, until)
+	assert.ErrorContains(t, err, "cancelled")
+}
