@@ -107,17 +107,18 @@ func (s *Service) review(ctx context.Context, id sale.ID, orderIDs []sale.OrderI
 	batches, ctx := errgroup.WithContext(ctx)
 	batches.SetLimit(2)
 	for chunk := range slices.Chunk(orderIDs, ledger.MaxBatch) {
-		if len(orderIDs) > ledger.MaxBatch {
-			s.massExpiryAt.Store(time.Now().UnixMilli())
-		}
 		batches.Go(func() error {
 			ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 			defer cancel()
 			applied, err := s.ledger.Review(ctx, id, chunk)
-			if err == nil {
-				s.afterCommit(ctx, id, applied)
+			if err != nil {
+				return err
 			}
-			return err
+			if len(orderIDs) > ledger.MaxBatch {
+				s.massExpiryAt.Store(time.Now().UnixMilli())
+			}
+			s.afterCommit(ctx, id, applied)
+			return nil
 		})
 	}
 	return batches.Wait()

@@ -28,7 +28,7 @@ func (w *worker) announcer(ctx context.Context) {
 func (w *worker) announceBatch(ctx context.Context, announce broker.Announce) (int, error) {
 	querying, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	events, err := w.Ledger.ClaimAnnouncements(querying, ledger.Claim{Limit: w.share(ledger.MaxBatch), Lease: announceLease})
+	events, err := w.Ledger.ClaimAnnouncements(querying, w.behindExpiry(ledger.Claim{Limit: w.share(ledger.MaxBatch), Lease: announceLease}))
 	if len(events) == 0 {
 		return 0, err
 	}

@@ -30,10 +30,13 @@ func (w *worker) deliverer(ctx context.Context) {
 		w.every(ctx, "deliverer", 10*time.Second, w.skipDeliveries)
 		return
 	}
+	claim := func(ctx context.Context, c ledger.Claim) ([]ledger.Outgoing, error) {
+		return w.Ledger.ClaimDeliveries(ctx, w.behindExpiry(c))
+	}
 	tried := make(chan ledger.Delivery, ledger.MaxBatch)
 	go func() {
 		defer close(tried)
-		errands(ctx, w, "deliverer", maxDeliveries, w.Ledger.ClaimDeliveries, func(ctx context.Context, event *ledger.Outgoing) error {
+		errands(ctx, w, "deliverer", maxDeliveries, claim, func(ctx context.Context, event *ledger.Outgoing) error {
 			delivery := ledger.Delivery{Event: event, TriedAt: time.Now()}
 			delivery.HTTPStatus, delivery.Problem = w.post(ctx, event)
 			tried <- delivery

@@ -16,8 +16,8 @@ const (
 	errandInterval = 200 * time.Millisecond
 	// claimInRush is each loop's share of an interval while a crowd waits: a thousand a second.
 	claimInRush = 200
-	// claimInExpiry is smaller, since a mass expiry makes events far faster than any share could send them.
-	claimInExpiry = 20
+	// eventsInExpiry is smaller, since a mass expiry makes events far faster than any share could send them.
+	eventsInExpiry = 20
 	// A claimed errand starts within startWithin or not at all, and then has errandTimeout.
 	// Its lease leaves time to note how it went.
 	startWithin   = 2 * time.Second
@@ -73,16 +73,20 @@ func errands[T any](
 	})
 }
 
-// share cuts a claim short while a crowd or its units wait, which also ends its pass. Errands can catch up later.
+// share cuts a claim short while a crowd waits, which also ends its pass. Errands can catch up later.
 func (w *worker) share(limit int) int {
-	switch {
-	case w.Checkout.Expiring():
-		return min(limit, claimInExpiry)
-	case w.Checkout.Rushed():
+	if w.Checkout.Rushed() {
 		return min(limit, claimInRush)
-	default:
-		return limit
 	}
+	return limit
+}
+
+// behindExpiry cuts a claim of events short while units wait to go back on sale.
+func (w *worker) behindExpiry(c ledger.Claim) ledger.Claim {
+	if w.Checkout.Expiring() {
+		c.Limit = min(c.Limit, eventsInExpiry)
+	}
+	return c
 }
 
 // handOut returns how long it took. What no runner was free for is claimed again when its lease is over.
