@@ -26,7 +26,7 @@ local now_text = string.format('%d', now)
 -- These describe the sale whose turn it is.
 local epoch, test, max_quantity, max_lapses, window, currency, only_sku, claim, hidden, ended, shut
 local items, held, lapsed, granted, last
--- These are filled anew for each sale, the last two up to last. Growing a table costs more than filling it.
+-- Growing a table costs more than filling it, so these are reused. Their tails are an earlier sale's: unpack them with bounds.
 local shoppers, new_holds, new_entries = {}, {}, {}
 
 local function take_terms(terms)

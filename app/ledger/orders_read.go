@@ -74,15 +74,17 @@ func selectOrders(ctx context.Context, q sqlx.QueryerContext, rest string, args 
 	return orders, err
 }
 
+const ofSaleByID = "FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id IN "
+
 func ordersByID(ctx context.Context, q sqlx.QueryerContext, id sale.ID, orderIDs []sale.OrderID) ([]sale.Order, error) {
 	list, args := in([]any{id}, orderIDs)
-	return selectOrders(ctx, q, "FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id IN "+list, args...)
+	return selectOrders(ctx, q, ofSaleByID+list, args...)
 }
 
-// ordersSeldomPaid is ordersByID at half the cost if none has a payment.
+// ordersSeldomPaid is ordersByID, unsorted, with half the columns. If any order has a payment, it reads them all again.
 func ordersSeldomPaid(ctx context.Context, q sqlx.QueryerContext, id sale.ID, orderIDs []sale.OrderID) ([]sale.Order, error) {
 	list, args := in([]any{id}, orderIDs)
-	orders, err := selectAll(ctx, q, (*orderRow).order, "SELECT o.* FROM "+withPayments("FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id IN "+list)+" WHERE p.number IS NULL", args...)
+	orders, err := selectAll(ctx, q, (*orderRow).order, "SELECT o.* FROM "+withPayments(ofSaleByID+list)+" WHERE p.number IS NULL", args...)
 	if err != nil || len(orders) == len(orderIDs) {
 		return orders, err
 	}
