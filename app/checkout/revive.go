@@ -3,6 +3,7 @@ package checkout
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"seckill/app/gate"
@@ -90,19 +91,29 @@ func (s *Service) readmit(ctx context.Context, id sale.ID, late []sale.Order) (d
 	}
 	var grants []*sale.Order
 	var refusals []sale.Command
+	var revivedElsewhere []sale.OrderID
 	for i, verdict := range verdicts {
 		switch order := &late[i]; {
 		case verdict.Refusal != nil, verdict.Held != "" && verdict.Held != order.ID:
 			refusals = append(refusals, sale.Command{Action: sale.ForgoRevival, OrderID: order.ID, Generation: order.Generation + 1})
 		case verdict.Order != nil:
 			grants = append(grants, verdict.Order)
-		} // else another process has revived it
+		default:
+			revivedElsewhere = append(revivedElsewhere, order.ID)
+		}
 	}
 
 	if len(grants) > 0 {
 		if decided, _, err = s.record(ctx, grants); err != nil {
 			return nil, err
 		}
+	}
+	if len(revivedElsewhere) > 0 {
+		current, err := s.ledger.Orders(ctx, id, revivedElsewhere)
+		if err != nil {
+			return nil, err
+		}
+		decided = slices.AppendSeq(decided, maps.Values(byID(current)))
 	}
 	if len(refusals) == 0 {
 		return decided, nil

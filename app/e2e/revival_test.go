@@ -106,6 +106,23 @@ func TestLatePaymentWaitsForRedis(t *testing.T) {
 	assert.Zero(t, s.count("SELECT COUNT(*) FROM order_events WHERE type = 'payment.refund_due'"))
 }
 
+func TestLatePaymentIsAnsweredWithARevivalThatAWorkerMade(t *testing.T) {
+	s, w := wiredShop(t)
+	s.start(app.RoleWorker)
+	id := s.newSale(100)
+	eventually(t, "the answer outlasts its delay", func() bool { // the API gives Redis only a second
+		order, before := s.lapse(time.Now().String(), id), w.redisWire.struck.Load()
+		release, answered := make(chan struct{}), make(chan reply)
+		w.redisWire.apply(&rule{on: order.ID + ":2", hold: release})
+		go func() { answered <- s.markPaid(order, order.ID) }()
+		eventually(t, "the worker has revived it", func() bool {
+			return s.count("SELECT status = 'paid' FROM orders WHERE id = ?", order.ID) == 1 && s.redis.HLen(t.Context(), s.key(id, "queued")).Val() == 0
+		})
+		close(release)
+		return (<-answered).order(200).Status == sale.Paid && w.redisWire.struck.Load() > before
+	})
+}
+
 // grantUnheard leaves the gate with a revival that the ledger has not heard of, and no worker running.
 func grantUnheard(t *testing.T) (s *shop, saleID string, order openapi.Order) {
 	s, w := wiredShop(t)
