@@ -65,6 +65,7 @@ func TestLostDelayMessageIsMadeUpByTheSweeper(t *testing.T) {
 	id := s.newSale(1, fields{"payment_window_seconds": 3})
 	order := s.buy("ann", id)
 	s.purge("seckill.delay.3s")
+	s.purge("seckill.timeout") // in case it has rung already
 	worker := s.start(app.RoleWorker)
 	s.await(order, sale.Expired)
 	s.settles(id, units{available: 1})

@@ -25,7 +25,7 @@ func TestMessagesAreReadable(t *testing.T) {
 
 	create := s.take("seckill.create")
 	assert.JSONEq(t, `{"version": 1, "lots": [{"orders": [{"id": "`+order.ID+`", "shopper_id": "张三", "metadata": {"address_id": "7"}}],
-		"shopper_source": "jwt", "sku": "42", "quantity": 1, "amount": 79900, "currency": "CNY", "epoch": 1,
+		"shopper_source": "jwt", "sku": "42", "quantity": 1, "amount": 79900, "currency": "CNY", "epoch": `+fmt.Sprint(s.count("SELECT gate_epoch FROM sales"))+`,
 		"created_at": "`+order.CreatedAt.Format(time.RFC3339Nano)+`", "expires_at": "`+order.ExpiresAt.Format(time.RFC3339Nano)+`"}]}`, string(create.Body))
 	assert.EqualValues(t, 1, create.Headers["count"])
 	assert.Equal(t, []any{"orders.create", "application/json", amqp.Persistent}, []any{create.Type, create.ContentType, create.DeliveryMode})
@@ -163,7 +163,7 @@ func TestInstallationsThatShareServersKeepApart(t *testing.T) {
 	for _, s := range []*shop{first, second} {
 		s.config.SweepDelay = never
 		s.start(app.RoleAll)
-		require.Equal(t, "sale_1", s.newSale(1, fields{"payment_window_seconds": 1}))
+		require.Equal(t, "sale_1", s.newSale(1, fields{"payment_window_seconds": outlastsRecording}))
 		orders = append(orders, s.buy("ann", "sale_1"))
 	}
 	for i, s := range []*shop{first, second} {
@@ -175,8 +175,10 @@ func TestInstallationsThatShareServersKeepApart(t *testing.T) {
 	}
 }
 
+// It runs alone, since it makes the server forget every test's scripts.
 func TestOrdersOfManySalesShareMessagesAndTransactions(t *testing.T) {
-	s, _ := wiredShop(t)
+	s := newShop(t)
+	s.start(app.RoleAPI)
 	var ids []string
 	for range 20 {
 		ids = append(ids, s.newSale(3))

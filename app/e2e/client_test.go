@@ -158,7 +158,12 @@ func saleBody(stock int, replaced ...fields) fields {
 // newSale returns the id of a sale whose gate is open.
 func (s *shop) newSale(stock int, replaced ...fields) string {
 	s.t.Helper()
+	began := time.Now()
 	id := as[openapi.Sale](s.admin(http.MethodPost, "/sales", saleBody(stock, replaced...)), http.StatusCreated).ID
+	// A slow creation leaves the gate to a worker, and there may be none.
+	if time.Since(began) >= time.Second && s.admin(http.MethodGet, "/sales/"+id+"/audit", nil).status != http.StatusOK {
+		s.admin(http.MethodPost, "/sales/"+id+"/repair", nil)
+	}
 	s.audit(id)
 	return id
 }

@@ -203,7 +203,7 @@ func TestDeadReceiversHoldUpNothingElse(t *testing.T) {
 	})
 	const orders = 100 // more than can be in flight
 	s.subscribe("books", "#", nil)
-	id := s.newSale(orders, fields{"payment_window_seconds": 1})
+	id := s.newSale(orders, fields{"payment_window_seconds": outlastsRecording})
 	together(orders, func(i int) reply { return s.try(fmt.Sprint(i), id) })
 	s.awaitDepth("books", orders)
 	s.settles(id, units{available: orders})

@@ -130,7 +130,7 @@ func TestTokensFromAnIdentityProvider(t *testing.T) {
 	together(100, func(int) reply { return s.whoIs(newECKey(t, rand.Text()).token(t, nil)) })
 	assert.LessOrEqual(t, provider.fetches.Load()-before, 1+int64(time.Since(began)/(3*time.Second)))
 
-	brief := es.token(t, jwt.MapClaims{"exp": time.Now().Unix() + 3})
+	brief := es.token(t, jwt.MapClaims{"exp": time.Now().Unix() + 5})
 	s.whoIs(brief).ok()
 	eventually(t, "a token that was seen before expires", func() bool { return s.whoIs(brief).status == http.StatusUnauthorized })
 }

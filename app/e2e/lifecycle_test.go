@@ -41,7 +41,7 @@ func TestCancelFreesTheUnitOnce(t *testing.T) {
 
 func TestDelayMessageExpiresOrdersWithoutTheSweeper(t *testing.T) {
 	s := openShop(t, func(c *app.Config) { c.SweepDelay = never })
-	id := s.newSale(3, fields{"payment_window_seconds": 2})
+	id := s.newSale(3, fields{"payment_window_seconds": outlastsRecording})
 	paid := s.buy("cyd", id)
 	s.markPaid(paid, "pay-1").ok()
 	abandoned := []openapi.Order{s.buy("ann", id), s.buy("bob", id)}
@@ -204,12 +204,14 @@ func TestStartedCheckoutHoldsTheOrderPastItsDeadline(t *testing.T) {
 		gateway(t, c, &answer, make(chan openapi.Order, 10))
 		c.SweepDelay = 0
 	})
-	id := s.newSale(3, fields{"payment_window_seconds": 2})
+	id := s.newSale(3)
 	paysLate := s.buy("ann", id)
 	s.act(paysLate, "pay").ok()
 	neverPays := s.buy("bob", id)
 	s.act(neverPays, "pay").ok()
-	s.await(s.buy("cyd", id), sale.Expired) // so the earlier deadlines have passed too
+	neverStarts := s.await(s.buy("cyd", id), sale.Unpaid)
+	s.exec("UPDATE orders SET expires_at = UTC_TIMESTAMP(3) - INTERVAL 1 SECOND")
+	s.await(neverStarts, sale.Expired)
 
 	require.Equal(t, sale.Unpaid, s.read(paysLate).Status)
 	s.act(paysLate, "pay").conflict(sale.CodeNotPayable)

@@ -117,7 +117,7 @@ func TestUnitsThatComeBackGoToTheHeadOfTheLine(t *testing.T) {
 	assert.Equal(t, []sale.EventType{"order.created", "order.offered"}, s.historyTypes(order))
 	assert.Equal(t, waitingAt(1), s.place("1", id))
 
-	s.patch(id, fields{"offer_window_seconds": 1}).ok()
+	s.patch(id, fields{"offer_window_seconds": outlastsRecording}).ok()
 	s.markPaid(order, "pay-1").ok()
 	s.refund(order, true).ok()
 	lapsing := s.awaitOffer("1", id)
@@ -246,7 +246,7 @@ func TestOfferToSomeoneWhoHasJustLeftGoesToTheNext(t *testing.T) {
 	s.join("ann", id)
 	s.join("bob", id)
 	release := make(chan struct{})
-	w.redisWire.apply(&rule{on: "jwt:ann", times: 1, hold: release})
+	w.redisWire.apply(&rule{on: "jwt:ann", hold: release})
 	s.setStock(id, 1).ok()
 	w.redisWire.awaitStrike(t)
 	s.line(http.MethodDelete, "ann", id).ok()

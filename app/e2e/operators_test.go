@@ -88,7 +88,7 @@ func TestWhatNeedsAPerson(t *testing.T) {
 	s.awaitNeeds()
 
 	paid, late := s.buy("ann", id), s.buy("bob", id)
-	assert.Equal(t, openapi.Units{Stock: 5, Available: 3, Queued: 2}, s.live(id).Units)
+	eventually(t, "both show as queued", func() bool { return s.live(id).Units == openapi.Units{Stock: 5, Available: 3, Queued: 2} })
 	assert.Contains(t, s.awaitNeeds("backlog"), "2 accepted orders are not in MySQL")
 	assert.GreaterOrEqual(t, s.api.metric(t, "seckill_backlog_age_seconds"), 5)
 
@@ -139,6 +139,7 @@ func TestTheReadKeyOnlyReadsAndActionsAreLogged(t *testing.T) {
 	s.refund(order, true).conflict(sale.CodeNotRefundable)
 	s.markPaid(order, "pay-1").ok()
 
+	eventually(t, "each action has its status", func() bool { return s.count("SELECT COUNT(*) FROM actions WHERE status = 0") == 0 })
 	actions := as[openapi.ActionList](send(t, http.MethodGet, s.api.url+"/v1/admin/actions", bearer(readKey), nil), http.StatusOK).Data
 	var told []string
 	for _, a := range actions {

@@ -88,8 +88,10 @@ func TestLatePaymentRevivesAnOrderAfterItsSale(t *testing.T) {
 }
 
 func TestLatePaymentWaitsForRedis(t *testing.T) {
-	s, w := wiredShop(t)
-	s.start(app.RoleWorker)
+	t.Parallel()
+	s := newShop(t)
+	w := s.wire()
+	s.start(app.RoleAll)
 	id := s.newSale(1)
 	order := s.await(s.buy("ann", id), sale.Unpaid)
 

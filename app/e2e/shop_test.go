@@ -46,6 +46,9 @@ type shop struct {
 	redis redis.UniversalClient
 }
 
+// outlastsRecording is a window, in seconds, for tests without a sweeper: an alarm expires only what is recorded by then.
+const outlastsRecording = 4
+
 // A node is one running copy of the service.
 type node struct {
 	url, opsURL string

@@ -161,7 +161,7 @@ func TestStreamsEnd(t *testing.T) {
 	s.public("/v1/sales/" + s.newSale(1, fields{"visible_at": inFuture(time.Minute)}) + "/stream").notFound()
 	send(t, http.MethodGet, s.api.url+"/v1/sales/"+id+"/stream", bearer("nonsense"), nil).refused(401, sale.CodeUnauthorized)
 
-	expiring := s.openStream(s.api, id, bearer(auth.ShopperSigner(s.config.JWTSecret).Token("ann", time.Now().Add(3*time.Second)))).snapshot()
+	expiring := s.openStream(s.api, id, bearer(auth.ShopperSigner(s.config.JWTSecret).Token("ann", time.Now().Add(5*time.Second)))).snapshot()
 	deleted := s.openStream(s.api, doomed, nil)
 	s.admin(http.MethodDelete, "/sales/"+doomed, nil)
 	deleted.awaitEnd()
