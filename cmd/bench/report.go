@@ -79,7 +79,7 @@ func (b *bench) report(ample, scarce comparison, million result) {
 	}
 }
 
-func median(results []result, figure func(result) float64) float64 {
+func median[T any](results []T, figure func(T) float64) float64 {
 	figures := make([]float64, len(results))
 	for i, r := range results {
 		figures[i] = figure(r)
