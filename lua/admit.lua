@@ -16,7 +16,7 @@ local NOT_FOUND, SKU_REQUIRED, UNKNOWN_SKU, OVER_MAX_QUANTITY = 1, 2, 3, 4
 local ENDED, PAUSED, NOT_STARTED, SOLD_OUT, INSUFFICIENT_STOCK = 5, 6, 7, 8, 9
 local JOIN_LINE, BLOCKED, LACKS_CLAIM, TOO_MANY_LAPSES = 10, 11, 12, 13
 local STRIDE = 6
-local TERMS = '>i8i8i8i8i8BBB' .. string.rep('Hc0', 5)
+local TERMS = '>i8i8i8I4I4BBB' .. string.rep('Bc0', 5)
 
 local ARGV, call, tonumber, unpack = ARGV, redis.call, tonumber, unpack -- locals are quicker to reach
 local purchase, offer = ARGV[1] == 'purchase', ARGV[1] == 'offer'
@@ -39,9 +39,13 @@ local function take_terms(terms)
   window, claim = offer and offer_window or window, claim ~= '' and '\n' .. claim .. '\n'
 end
 
-local function read_item(sku)
-  local price, stock, used, wanted =
-    unpack(call('HMGET', state, 'price:' .. sku, 'stock:' .. sku, 'used:' .. sku, 'wanted:' .. sku))
+local function item_fields(sku)
+  if sku ~= '' then
+    return 'price:' .. sku, 'stock:' .. sku, 'used:' .. sku, 'wanted:' .. sku
+  end
+end
+
+local function take_item(sku, price, stock, used, wanted)
   local left = price and stock - (used or 0)
   -- While someone in line could be served, there is nothing for anyone else.
   if wanted and not offer and not ended and left and left >= tonumber(wanted) then
@@ -53,7 +57,6 @@ local function read_item(sku)
     changed = false,
     entry_head = epoch .. '\n' .. now_text .. '\n' .. window .. (offer and '\n1\n' or '\n0\n') .. currency .. '\n' .. price .. '\n' .. sku .. '\n',
   }
-  return items[sku]
 end
 
 local function decide(i, shopper, wanted, sku, quantity, metadata, claims)
@@ -64,7 +67,10 @@ local function decide(i, shopper, wanted, sku, quantity, metadata, claims)
   if sku == '' then
     return SKU_REQUIRED
   end
-  local item = items[sku] or items[sku] == nil and read_item(sku)
+  if items[sku] == nil then
+    take_item(sku, unpack(call('HMGET', state, item_fields(sku))))
+  end
+  local item = items[sku]
   if not item then
     return UNKNOWN_SKU
   end
@@ -104,14 +110,17 @@ local function admit(first, count)
   end
   shoppers[count + 1] = ANCHOR
   held = call('HMGET', holds, unpack(shoppers, 1, count + 1))
+  local first_sku = ARGV[first + 2]
+  local fields = call('HMGET', state, 'epoch', 'open_on', 'frozen', 'activity', 'terms', item_fields(first_sku))
   local open_on, frozen, activity, terms
-  epoch, open_on, frozen, activity, terms = unpack(call('HMGET', state, 'epoch', 'open_on', 'frozen', 'activity', 'terms'))
+  epoch, open_on, frozen, activity, terms = unpack(fields, 1, 5)
   if not proves_open(open_on, held[count + 1]) or frozen == '1' then
     return false
   end
   take_terms(terms)
   lapsed = purchase and max_lapses > 0 and call('HMGET', lapses, unpack(shoppers, 1, count))
   items, granted, last = {}, {}, 0
+  take_item(first_sku, unpack(fields, 6, 9))
 
   local verdicts = {}
   for i = 1, count do

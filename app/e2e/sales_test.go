@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -160,4 +161,13 @@ func TestSettledSaleLeavesRedisAndStillAnswers(t *testing.T) {
 	s.buy("dee", id)
 	assert.Equal(t, kept.ID, s.try("ann", id).order(200).ID)
 	s.settles(id, units{available: 1, unpaid: 1, paid: 1})
+}
+
+func TestGateReadsTheLongestTerms(t *testing.T) {
+	s := openShop(t)
+	sku, claim := strings.Repeat("s", sale.MaxSKUBytes), strings.Repeat("c", sale.MaxClaimBytes)
+	id := s.newSale(0, fields{"items": []fields{item(sku, sale.MaxQuantity)}, "max_quantity": sale.MaxQuantity, "max_lapses": 1000, "ends_at": "9000-01-01T00:00:00Z"})
+	assert.Equal(t, sku, s.buy("ann", id, fields{"quantity": sale.MaxQuantity - 1}).SKU)
+	s.patch(id, fields{"required_claim": claim}).ok()
+	s.try("bob", id, fields{"sku": sku}).notEligible()
 }

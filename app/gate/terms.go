@@ -24,17 +24,19 @@ func (g *Gate) SetTerms(ctx context.Context, s *sale.Sale) error {
 	return g.run(ctx, setTermsScript, s.ID, args...).Err()
 }
 
-// termsOf packs what prelude.lua lists. Parsing it from text was a tenth of admission over many sales.
+// termsOf packs what prelude.lua lists. That is quicker to read than text, and usually within the 64 bytes
+// up to which Redis keeps a hash in one piece. No text of the terms is longer than 128 bytes.
 func termsOf(s *sale.Sale) []byte {
 	onlySKU := ""
 	if len(s.Items) == 1 {
 		onlySKU = s.Items[0].SKU
 	}
 	// Values of a fixed size leave nothing to fail on.
-	packed, _ := binary.Append(nil, binary.BigEndian, []int64{s.VisibleAt.UnixMilli(), s.StartsAt.UnixMilli(), s.EndsAt.UnixMilli(), s.MaxQuantity, s.MaxLapses})
+	packed, _ := binary.Append(nil, binary.BigEndian, []int64{s.VisibleAt.UnixMilli(), s.StartsAt.UnixMilli(), s.EndsAt.UnixMilli()})
+	packed, _ = binary.Append(packed, binary.BigEndian, []uint32{uint32(s.MaxQuantity), uint32(s.MaxLapses)})
 	packed, _ = binary.Append(packed, binary.BigEndian, []bool{s.Paused, s.Test, s.Mode == sale.Draw})
 	for _, text := range []string{seconds(s.PaymentWindow), seconds(cmp.Or(s.OfferWindow, s.PaymentWindow)), s.Currency, onlySKU, s.RequiredClaim} {
-		packed = append(binary.BigEndian.AppendUint16(packed, uint16(len(text))), text...)
+		packed = append(append(packed, byte(len(text))), text...)
 	}
 	return packed
 }

@@ -57,7 +57,7 @@ func (b *bench) measure(ctx context.Context, scenario string, s subject, shopper
 		for i := range r.cpu {
 			r.cpu[i] = 1000 * millis(cpuAfter[i]-cpuBefore[i]) / float64(shoppers)
 		}
-		fmt.Printf("%-12s %-9s %6.0f answers/s %6.0f rows/s  p99 %5.1f ms  %4d MB  µs %3.0f  checked  [%s]\n",
+		fmt.Printf("%-12s %-9s %6.0f answers/s %6.0f rows/s  p99 %5.1f ms  %4d MB  µs %4.1f  checked  [%s]\n",
 			scenario, s.name(), r.answered, r.recorded, millis(r.p99), r.peakBytes/1e6, r.cpu, tally)
 		return nil
 	})
