@@ -70,7 +70,7 @@ type Service struct {
 	leaves     *batch.Group[sale.ID, sale.Shopper, error]
 	sightings  *batch.Group[sale.ID, sale.Shopper, sighting]
 
-	// massExpiryAt is when a batch last began that was one of several due.
+	// massExpiryAt is when a batch last committed that was one of several due.
 	massExpiryAt atomic.Int64
 
 	lines     *lines

@@ -170,4 +170,6 @@ func TestGateReadsTheLongestTerms(t *testing.T) {
 	assert.Equal(t, sku, s.buy("ann", id, fields{"quantity": sale.MaxQuantity - 1}).SKU)
 	s.patch(id, fields{"required_claim": claim}).ok()
 	s.try("bob", id, fields{"sku": sku}).notEligible()
+	token := strings.TrimSpace(s.run("token", "cyd", "--claim", claim))
+	send(t, http.MethodPost, s.api.url+"/v1/sales/"+id+"/orders", bearer(token), nil).order(http.StatusAccepted)
 }
