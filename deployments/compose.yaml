@@ -1,4 +1,4 @@
-# One machine. It does not start until .env holds the secrets: see docs/deploying.md.
+# One machine. It does not start until .env holds the secrets: see docs/guides/deploying.md.
 name: seckill
 
 x-service: &service

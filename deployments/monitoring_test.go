@@ -178,16 +178,16 @@ func TestAlertsQueryRealMetricsAndHaveTestsAndRunbookEntries(t *testing.T) {
 		for _, rule := range group.Rules {
 			names = append(names, rule.Alert)
 			checkQuery(t, series, rule.Expr, captures(`\$labels\.(\w+)`, rule.Annotations.Summary))
-			assert.Equal(t, "docs/runbook.md#"+strings.ToLower(rule.Alert), rule.Annotations.Runbook)
+			assert.Equal(t, "docs/guides/runbook.md#"+strings.ToLower(rule.Alert), rule.Annotations.Runbook)
 			assert.Contains(t, tested, rule.Alert)
 		}
 	}
 	require.NotEmpty(t, names)
-	assert.ElementsMatch(t, names, captures(`(?m)^## (.*)$`, read(t, "../docs/runbook.md")))
+	assert.ElementsMatch(t, names, captures(`(?m)^## (.*)$`, read(t, "../docs/guides/runbook.md")))
 }
 
 func TestManualNamesEveryMetric(t *testing.T) {
-	manual := captures("`(\\w+)`", read(t, "../docs/monitoring.md"))
+	manual := captures("`(\\w+)`", read(t, "../docs/reference/monitoring.md"))
 	histogramPart := regexp.MustCompile(`_(count|sum|bucket)$`)
 	for name := range exposed(t) {
 		if short, ours := strings.CutPrefix(name, "seckill_"); ours {

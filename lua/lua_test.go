@@ -31,7 +31,7 @@ func TestProbeTriesEveryCommandOfTheGate(t *testing.T) {
 }
 
 func TestManualGrantsEveryCommandOfTheScripts(t *testing.T) {
-	page, err := os.ReadFile("../docs/hosting.md")
+	page, err := os.ReadFile("../docs/guides/hosting.md")
 	require.NoError(t, err)
 	for _, command := range append(commandsIn(t, "*.lua"), commandsIn(t, "login/*.lua")...) {
 		assert.True(t, regexp.MustCompile(`\+`+strings.ToLower(command)+`\s`).Match(page), command)

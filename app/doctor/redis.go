@@ -46,7 +46,7 @@ func (c *chart) redisFailed(err error) {
 func examineScripts(ctx context.Context, c *chart, g *gate.Gate) {
 	if err := g.TryScripts(ctx); err != nil {
 		c.note(Danger, "scripts", withoutAddress(err),
-			"Use a primary that takes writes, and give its user the privileges in docs/hosting.md: no order can be taken here.")
+			"Use a primary that takes writes, and give its user the privileges in docs/guides/hosting.md: no order can be taken here.")
 		return
 	}
 	c.note(Fine, "scripts", "a trial script wrote, read and removed its keys", "")

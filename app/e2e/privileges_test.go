@@ -24,7 +24,7 @@ const clusterRules = "+cluster|shards +cluster|slots +command +asking"
 
 // manualBlock returns the lines of the code block in that language from the manual's page on privileges.
 func manualBlock(t *testing.T, language string) []string {
-	page, err := os.ReadFile("../../docs/hosting.md")
+	page, err := os.ReadFile("../../docs/guides/hosting.md")
 	require.NoError(t, err)
 	_, block, found := strings.Cut(string(page), "```"+language+"\n")
 	require.True(t, found)

@@ -1,4 +1,4 @@
-# It needs a Secret named seckill, and three servers of your own: see docs/deploying.md.
+# It needs a Secret named seckill, and three servers of your own: see docs/guides/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: seckill

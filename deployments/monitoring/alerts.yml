@@ -8,7 +8,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: No seckill process is being scraped.
-          runbook: docs/runbook.md#seckillnotscraped
+          runbook: docs/guides/runbook.md#seckillnotscraped
 
       - alert: SeckillNoAPI
         expr: max(seckill_serves_api) == 0
@@ -16,7 +16,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: Workers are running, and no process serves the API.
-          runbook: docs/runbook.md#seckillnoapi
+          runbook: docs/guides/runbook.md#seckillnoapi
 
       - alert: SeckillProcessDown
         expr: up{job="seckill"} == 0
@@ -24,7 +24,7 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $labels.instance }} does not answer scrapes."
-          runbook: docs/runbook.md#seckillprocessdown
+          runbook: docs/guides/runbook.md#seckillprocessdown
 
       - alert: SeckillServerAway
         expr: max by (server) (seckill_server_up) == 0
@@ -32,7 +32,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: No process reaches {{ $labels.server }}.
-          runbook: docs/runbook.md#seckillserveraway
+          runbook: docs/guides/runbook.md#seckillserveraway
 
       - alert: SeckillProcessCutOff
         expr: seckill_server_up == 0 and on (server) max by (server) (seckill_server_up) == 1
@@ -40,7 +40,7 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $labels.instance }} cannot reach {{ $labels.server }}, though others can."
-          runbook: docs/runbook.md#seckillprocesscutoff
+          runbook: docs/guides/runbook.md#seckillprocesscutoff
 
       # The count keeps one failure on a quiet night from paging.
       - alert: SeckillRequestsFailing
@@ -52,7 +52,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: Over 5% of requests are answered 5xx.
-          runbook: docs/runbook.md#seckillrequestsfailing
+          runbook: docs/guides/runbook.md#seckillrequestsfailing
 
       - alert: SeckillGatesClosed
         expr: max(seckill_gates_closed) > 0
@@ -60,7 +60,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: A sale answers 503 while it waits for a rebuild.
-          runbook: docs/runbook.md#seckillgatesclosed
+          runbook: docs/guides/runbook.md#seckillgatesclosed
 
       - alert: SeckillBacklogOld
         expr: max(seckill_backlog_age_seconds) > 30
@@ -68,7 +68,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: Accepted orders are not reaching MySQL.
-          runbook: docs/runbook.md#seckillbacklogold
+          runbook: docs/guides/runbook.md#seckillbacklogold
 
       - alert: SeckillExpiryStalled
         expr: max(seckill_expiry_overdue_seconds) > 60
@@ -76,7 +76,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: Unpaid orders are not expiring, so their units stay off sale.
-          runbook: docs/runbook.md#seckillexpirystalled
+          runbook: docs/guides/runbook.md#seckillexpirystalled
 
       - alert: SeckillExpiryLate
         expr: histogram_quantile(0.9, sum by (le) (rate(seckill_expiry_lateness_seconds_bucket[5m]))) > 10
@@ -84,7 +84,7 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: One order in ten expires over 10 s late.
-          runbook: docs/runbook.md#seckillexpirylate
+          runbook: docs/guides/runbook.md#seckillexpirylate
 
       # Some work after a restart or an extension is usual.
       - alert: SeckillBackstopActing
@@ -93,14 +93,14 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: The {{ $labels.backstop }} backstop keeps having work to do.
-          runbook: docs/runbook.md#seckillbackstopacting
+          runbook: docs/guides/runbook.md#seckillbackstopacting
 
       - alert: SeckillGateRebuilt
         expr: sum(increase(seckill_gate_rebuilds_total[15m])) > 0
         labels: {severity: ticket}
         annotations:
           summary: The state of a sale in Redis was rebuilt.
-          runbook: docs/runbook.md#seckillgaterebuilt
+          runbook: docs/guides/runbook.md#seckillgaterebuilt
 
       - alert: SeckillMoneyOwed
         expr: max(seckill_payments_waiting{status="refund_due"}) > 0
@@ -108,7 +108,7 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: Money has been owed back for an hour.
-          runbook: docs/runbook.md#seckillmoneyowed
+          runbook: docs/guides/runbook.md#seckillmoneyowed
 
       - alert: SeckillMoneyUnmatched
         expr: max(seckill_payments_waiting{status="unmatched"}) > 0
@@ -116,7 +116,7 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: A payment matches no order.
-          runbook: docs/runbook.md#seckillmoneyunmatched
+          runbook: docs/guides/runbook.md#seckillmoneyunmatched
 
       - alert: SeckillMessagesParked
         expr: max(seckill_parked_messages) > 0
@@ -124,14 +124,14 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: Messages that no worker can use are parked.
-          runbook: docs/runbook.md#seckillmessagesparked
+          runbook: docs/guides/runbook.md#seckillmessagesparked
 
       - alert: SeckillPanicked
         expr: sum(increase(seckill_panics_total[10m])) > 0
         labels: {severity: ticket}
         annotations:
           summary: A process has recovered from a panic.
-          runbook: docs/runbook.md#seckillpanicked
+          runbook: docs/guides/runbook.md#seckillpanicked
 
       - alert: SeckillEventsLate
         expr: max(seckill_events_undelivered{state="late"}) > 0
@@ -139,14 +139,14 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: The shop is not taking its events.
-          runbook: docs/runbook.md#seckilleventslate
+          runbook: docs/guides/runbook.md#seckilleventslate
 
       - alert: SeckillEventsFailed
         expr: max(seckill_events_undelivered{state="failed"}) > 0
         labels: {severity: page}
         annotations:
           summary: Events have been given up, so paid orders may not ship.
-          runbook: docs/runbook.md#seckilleventsfailed
+          runbook: docs/guides/runbook.md#seckilleventsfailed
 
       - alert: SeckillEventsUnreceived
         expr: max(seckill_events_undelivered{state="unreceived"}) > 0
@@ -154,7 +154,7 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: Events have reached no URL and no queue, so paid orders may not ship.
-          runbook: docs/runbook.md#seckilleventsunreceived
+          runbook: docs/guides/runbook.md#seckilleventsunreceived
 
       # They differ for a while in a rolling change.
       - alert: SeckillWorkerSettingsDiffer
@@ -163,7 +163,7 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: The workers do not agree on their settings.
-          runbook: docs/runbook.md#seckillworkersettingsdiffer
+          runbook: docs/guides/runbook.md#seckillworkersettingsdiffer
 
       # The series is born at the first refusal, which increase() alone would miss.
       - alert: SeckillSMSCapReached
@@ -173,4 +173,4 @@ groups:
         labels: {severity: page}
         annotations:
           summary: The login codes of the day are used up, so nobody new can sign in by phone.
-          runbook: docs/runbook.md#seckillsmscapreached
+          runbook: docs/guides/runbook.md#seckillsmscapreached

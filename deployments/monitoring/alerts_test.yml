@@ -14,7 +14,7 @@ tests:
         eval_time: 8m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "No seckill process is being scraped.", runbook: "docs/runbook.md#seckillnotscraped"}
+            exp_annotations: {summary: "No seckill process is being scraped.", runbook: "docs/guides/runbook.md#seckillnotscraped"}
 
   - name: only a worker is left
     interval: 1m
@@ -27,7 +27,7 @@ tests:
         eval_time: 5m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Workers are running, and no process serves the API.", runbook: "docs/runbook.md#seckillnoapi"}
+            exp_annotations: {summary: "Workers are running, and no process serves the API.", runbook: "docs/guides/runbook.md#seckillnoapi"}
 
   - name: one process of two goes
     interval: 1m
@@ -41,7 +41,7 @@ tests:
         eval_time: 8m
         exp_alerts:
           - exp_labels: {severity: ticket, job: seckill, instance: a}
-            exp_annotations: {summary: "a does not answer scrapes.", runbook: "docs/runbook.md#seckillprocessdown"}
+            exp_annotations: {summary: "a does not answer scrapes.", runbook: "docs/guides/runbook.md#seckillprocessdown"}
 
   - name: one process loses Redis, and then both do
     interval: 1m
@@ -55,7 +55,7 @@ tests:
         eval_time: 7m
         exp_alerts:
           - exp_labels: {severity: page, server: redis}
-            exp_annotations: {summary: "No process reaches redis.", runbook: "docs/runbook.md#seckillserveraway"}
+            exp_annotations: {summary: "No process reaches redis.", runbook: "docs/guides/runbook.md#seckillserveraway"}
 
   - name: both lose Redis, and then one has it again
     interval: 1m
@@ -68,7 +68,7 @@ tests:
         eval_time: 8m
         exp_alerts:
           - exp_labels: {severity: ticket, server: redis, instance: a}
-            exp_annotations: {summary: "a cannot reach redis, though others can.", runbook: "docs/runbook.md#seckillprocesscutoff"}
+            exp_annotations: {summary: "a cannot reach redis, though others can.", runbook: "docs/guides/runbook.md#seckillprocesscutoff"}
 
   - name: probes fail, then a small share of purchases, then a large one
     interval: 1m
@@ -82,7 +82,7 @@ tests:
         eval_time: 13m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Over 5% of requests are answered 5xx.", runbook: "docs/runbook.md#seckillrequestsfailing"}
+            exp_annotations: {summary: "Over 5% of requests are answered 5xx.", runbook: "docs/guides/runbook.md#seckillrequestsfailing"}
 
   - name: a few requests fail on a quiet night, and then many
     interval: 1m
@@ -94,7 +94,7 @@ tests:
         eval_time: 13m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Over 5% of requests are answered 5xx.", runbook: "docs/runbook.md#seckillrequestsfailing"}
+            exp_annotations: {summary: "Over 5% of requests are answered 5xx.", runbook: "docs/guides/runbook.md#seckillrequestsfailing"}
 
   - name: a quick rebuild, and then none
     interval: 1m
@@ -107,7 +107,7 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "A sale answers 503 while it waits for a rebuild.", runbook: "docs/runbook.md#seckillgatesclosed"}
+            exp_annotations: {summary: "A sale answers 503 while it waits for a rebuild.", runbook: "docs/guides/runbook.md#seckillgatesclosed"}
 
   - name: a short backlog in two processes, and then a long one
     interval: 1m
@@ -120,7 +120,7 @@ tests:
         eval_time: 7m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Accepted orders are not reaching MySQL.", runbook: "docs/runbook.md#seckillbacklogold"}
+            exp_annotations: {summary: "Accepted orders are not reaching MySQL.", runbook: "docs/guides/runbook.md#seckillbacklogold"}
 
   - name: the workers stop
     interval: 1m
@@ -132,7 +132,7 @@ tests:
         eval_time: 7m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Unpaid orders are not expiring, so their units stay off sale.", runbook: "docs/runbook.md#seckillexpirystalled"}
+            exp_annotations: {summary: "Unpaid orders are not expiring, so their units stay off sale.", runbook: "docs/guides/runbook.md#seckillexpirystalled"}
 
   - name: expiry is prompt, and then slow
     interval: 1m
@@ -147,7 +147,7 @@ tests:
         eval_time: 33m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "One order in ten expires over 10 s late.", runbook: "docs/runbook.md#seckillexpirylate"}
+            exp_annotations: {summary: "One order in ten expires over 10 s late.", runbook: "docs/guides/runbook.md#seckillexpirylate"}
 
   - name: one backstop acts once, and another goes on
     interval: 1m
@@ -160,7 +160,7 @@ tests:
         eval_time: 20m
         exp_alerts:
           - exp_labels: {severity: ticket, backstop: replay}
-            exp_annotations: {summary: "The replay backstop keeps having work to do.", runbook: "docs/runbook.md#seckillbackstopacting"}
+            exp_annotations: {summary: "The replay backstop keeps having work to do.", runbook: "docs/guides/runbook.md#seckillbackstopacting"}
 
   - name: a rebuild is told of for a quarter of an hour
     interval: 1m
@@ -173,7 +173,7 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "The state of a sale in Redis was rebuilt.", runbook: "docs/runbook.md#seckillgaterebuilt"}
+            exp_annotations: {summary: "The state of a sale in Redis was rebuilt.", runbook: "docs/guides/runbook.md#seckillgaterebuilt"}
 
   - name: a refund is made, and a later one is not
     interval: 1m
@@ -186,7 +186,7 @@ tests:
         eval_time: 105m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "Money has been owed back for an hour.", runbook: "docs/runbook.md#seckillmoneyowed"}
+            exp_annotations: {summary: "Money has been owed back for an hour.", runbook: "docs/guides/runbook.md#seckillmoneyowed"}
 
   - name: a payment waits for its order, and a later one has none
     interval: 1m
@@ -199,7 +199,7 @@ tests:
         eval_time: 25m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "A payment matches no order.", runbook: "docs/runbook.md#seckillmoneyunmatched"}
+            exp_annotations: {summary: "A payment matches no order.", runbook: "docs/guides/runbook.md#seckillmoneyunmatched"}
 
   - name: a message is parked
     interval: 1m
@@ -211,7 +211,7 @@ tests:
         eval_time: 16m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "Messages that no worker can use are parked.", runbook: "docs/runbook.md#seckillmessagesparked"}
+            exp_annotations: {summary: "Messages that no worker can use are parked.", runbook: "docs/guides/runbook.md#seckillmessagesparked"}
 
   - name: a batch panics
     interval: 1m
@@ -223,7 +223,7 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "A process has recovered from a panic.", runbook: "docs/runbook.md#seckillpanicked"}
+            exp_annotations: {summary: "A process has recovered from a panic.", runbook: "docs/guides/runbook.md#seckillpanicked"}
       - {alertname: SeckillPanicked, eval_time: 20m, exp_alerts: []}
 
   - name: the receiver catches up, and later dies
@@ -237,7 +237,7 @@ tests:
         eval_time: 33m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "The shop is not taking its events.", runbook: "docs/runbook.md#seckilleventslate"}
+            exp_annotations: {summary: "The shop is not taking its events.", runbook: "docs/guides/runbook.md#seckilleventslate"}
 
   - name: an event uses up its tries
     interval: 1m
@@ -250,7 +250,7 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Events have been given up, so paid orders may not ship.", runbook: "docs/runbook.md#seckilleventsfailed"}
+            exp_annotations: {summary: "Events have been given up, so paid orders may not ship.", runbook: "docs/guides/runbook.md#seckilleventsfailed"}
 
   - name: a queue is bound late, and later deleted
     interval: 1m
@@ -262,7 +262,7 @@ tests:
         eval_time: 17m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "Events have reached no URL and no queue, so paid orders may not ship.", runbook: "docs/runbook.md#seckilleventsunreceived"}
+            exp_annotations: {summary: "Events have reached no URL and no queue, so paid orders may not ship.", runbook: "docs/guides/runbook.md#seckilleventsunreceived"}
 
   - name: a rolling change, and later a worker that stays different
     interval: 1m
@@ -274,7 +274,7 @@ tests:
         eval_time: 33m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "The workers do not agree on their settings.", runbook: "docs/runbook.md#seckillworkersettingsdiffer"}
+            exp_annotations: {summary: "The workers do not agree on their settings.", runbook: "docs/guides/runbook.md#seckillworkersettingsdiffer"}
 
   - name: the very first refusal
     interval: 1m
@@ -288,7 +288,7 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "The login codes of the day are used up, so nobody new can sign in by phone.", runbook: "docs/runbook.md#seckillsmscapreached"}
+            exp_annotations: {summary: "The login codes of the day are used up, so nobody new can sign in by phone.", runbook: "docs/guides/runbook.md#seckillsmscapreached"}
 
   - name: refusals on a later day
     interval: 1m
@@ -300,4 +300,4 @@ tests:
         eval_time: 23m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "The login codes of the day are used up, so nobody new can sign in by phone.", runbook: "docs/runbook.md#seckillsmscapreached"}
+            exp_annotations: {summary: "The login codes of the day are used up, so nobody new can sign in by phone.", runbook: "docs/guides/runbook.md#seckillsmscapreached"}

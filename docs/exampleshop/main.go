@@ -1,5 +1,5 @@
 // Command exampleshop is the least that a shop builds to use seckill with a gateway of its own: an endpoint that
-// begins a payment, and one that receives events. docs/connecting.md walks through it.
+// begins a payment, and one that receives events. docs/guides/connecting.md walks through it.
 //
 // It keeps its records in memory, and its gateway is a button. A real shop has a database and a bank.
 package main
