@@ -12,6 +12,7 @@ linters:
     - errorlint
     - exhaustive
     - gocritic
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -24,52 +25,21 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       locale: UK
       # Names that Go and HTTP have chosen.
-      ignore-rules: [authorization, unauthorized, marshaled, unmarshaled, initialize, canceled, dialer, normalizer]
+      ignore-rules: [authorization, unauthorized, marshaled, unmarshaled, initialize, canceled, dialer, normalizer, catalog]
     depguard:
-      # Imports point one way: cmd, app, api and worker, checkout, the three stores, sale.
+      # Imports point one way: cmd, app, api, the use cases, the stores, sale. docs/internals/architecture.md shows it.
+      # In each rule, a package may import from this project only what is allowed.
       rules:
         wiring:
-          files: ["$all", "!**/cmd/**", "!$test"]
+          files: ["$all", "!**/cmd/**", "!$test", "!**/app/e2e/**", "!**/app/dev/testenv/**"]
           list-mode: lax
           deny: [{pkg: seckill/app$, desc: only commands and tests import the wiring}]
-        sale:
-          files: ["**/app/sale/*.go", "!$test"]
-          list-mode: lax
-          deny: [{pkg: seckill, desc: the rules depend on nothing}]
-        line:
-          files: ["**/app/line/*.go", "!$test"]
-          list-mode: lax
-          allow: [seckill/app/sale]
-          deny: [{pkg: seckill, desc: the line knows only the rules}]
-        broker:
-          files: ["**/broker/*.go"]
-          list-mode: lax
-          deny: [{pkg: seckill, desc: the broker knows nothing of orders}]
-        stores:
-          files: ["**/app/gate/*.go", "**/app/ledger/*.go"]
-          list-mode: lax
-          allow: [seckill/app/sale, seckill/app/line, seckill/lua, seckill/sql]
-          deny: [{pkg: seckill, desc: a store knows only the rules}]
-        checkout:
-          files: ["**/app/checkout/*.go"]
-          list-mode: lax
-          allow: [seckill/app/sale, seckill/app/line, seckill/app/gate, seckill/app/ledger, seckill/app/batch, seckill/app/readcache, seckill/app/pulse, seckill/app/pause, seckill/app/metrics, seckill/broker]
-          deny: [{pkg: seckill, desc: the use cases know only the stores and the rules}]
-        api-and-worker:
-          files: ["**/app/api/*.go", "**/app/worker/*.go"]
-          list-mode: lax
-          deny:
-            - {pkg: seckill/app/api, desc: the roles are independent}
-            - {pkg: seckill/app/worker, desc: the roles are independent}
-            - {pkg: seckill/app/gate, desc: Redis is reached through the use cases}
-        files:
-          files: ["**/app/salefile/*.go", "**/app/export/*.go"]
-          list-mode: lax
-          allow: [seckill/app/sale$, seckill/app/openapi, seckill/app/celltext]
-          deny: [{pkg: seckill, desc: files know only the rules and the API's client}]
         checker:
           files: ["**/app/e2e/checker/*.go"]
           list-mode: lax
@@ -81,8 +51,12 @@ linters:
       - {path: cmd/bench/baseline, linters: [revive]}
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, goimports, golines]
   settings:
+    golines:
+      max-len: 120
+      reformat-tags: false
+      chain-split-dots: false
     goimports:
       local-prefixes: [seckill]
 

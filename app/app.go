@@ -1,88 +1,118 @@
-// Package app wires the service together. Only commands and tests import it.
+// Package app turns settings into a running process. Only commands and tests import it.
 package app
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"os"
 	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"seckill/app/audience"
-	"seckill/app/checkout"
-	"seckill/app/metrics"
-	"seckill/app/pulse"
+	"seckill/app/platform"
+	"seckill/app/platform/metrics"
+	"seckill/app/usecases"
 	"seckill/app/worker"
 )
 
-// heapFloorBytes is allocated and never touched, so it takes no memory. The live heap is otherwise so small
-// that the collector would run dozens of times a second, and a higher GOGC would multiply a large heap too.
+// heapFloorBytes is allocated and never touched, so it takes no memory. Without it the live heap is so small that
+// the collector would run dozens of times a second. A higher GOGC would multiply a large heap too.
 const heapFloorBytes = 32 << 20
 
 // Run serves until ctx ends, and then drains. It calls onReady once it can take work.
 func Run(ctx context.Context, config Config, log *slog.Logger, onReady func()) error {
-	settings, err := config.check()
+	parsed, err := config.parse()
 	if err != nil {
 		return err
 	}
 	defer runtime.KeepAlive(make([]byte, heapFloorBytes))
-	measured := metrics.New(log)
-	ops, err := startOps(ctx, config.OpsListen, measured, log)
+	env := platform.NewEnv(log)
+
+	ops, err := startOps(ctx, config.OpsListen, env)
 	if err != nil {
 		return badSetting("SECKILL_OPS_LISTEN", err)
 	}
 	defer ops.close()
 
-	stores, err := openStores(ctx, &config, log)
-	if ctx.Err() != nil && err != nil {
-		return nil // told to stop while starting
-	} else if err != nil {
+	stores, err := openStores(ctx, &config, env)
+	if err != nil && ctx.Err() != nil {
+		return nil // The process was told to stop while it was starting.
+	}
+	if err != nil {
 		return err
 	}
 	defer stores.close()
 
-	meter := pulse.New(stores.annex)
-	defer meter.Start(measured.Guard("pulse"))()
+	p := &process{config: &config, parsed: &parsed, env: env, stores: stores}
+	p.useCases = usecases.New(env, stores.Stores, p.useCaseSettings())
+	return p.run(ctx, ops, onReady)
+}
 
-	providers, offered := config.providers(settings.signing, stores.installation)
-	service := checkout.New(checkout.Config{
-		Orders:    checkout.Stores{Gate: stores.gate, Ledger: stores.ledger},
-		Reads:     checkout.Stores{Gate: stores.readGate, Ledger: stores.reads},
-		Catalogue: checkout.Stores{Gate: stores.readGate, Ledger: stores.catalogue},
-		Broker:    stores.broker, Providers: providers, Offered: offered,
-		Metrics: measured, Pulse: meter, Log: log, RequiredEvents: config.requiredEvents(),
-	})
-	measured.ReportVitals(func() metrics.Vitals { return *service.Vitals(context.WithoutCancel(ctx)) })
-	shoppers := audience.New(stores.annex, settings.zone, measured)
+// A process has its settings parsed and its stores open.
+type process struct {
+	config   *Config
+	parsed   *parsedConfig
+	env      platform.Env
+	stores   *stores
+	useCases *usecases.UseCases
+}
 
-	// A load balancer needs a moment to see that this process is leaving.
-	leaving := ctx
-	ctx, drain := context.WithCancel(context.WithoutCancel(ctx))
+func (p *process) useCaseSettings() usecases.Settings {
+	providers, offered := p.config.providers(p.parsed.signing, p.stores.installation)
+	return usecases.Settings{
+		Providers:         providers,
+		Offered:           offered,
+		EventsURL:         p.config.EventsURL,
+		SigningSecret:     p.parsed.signing,
+		RequiredEvents:    p.config.requiredEvents(),
+		DeliveryRetention: p.config.DeliveryRetention,
+		SweepDelay:        p.config.SweepDelay,
+		Zone:              p.parsed.zone,
+		WorkerName:        processName(),
+		Worker:            p.config.workerSettings(),
+	}
+}
+
+// run starts the API and the loops, as the role says. The stopping context ends when the process is told to stop.
+func (p *process) run(stopping context.Context, ops *opsServer, onReady func()) error {
+	stopStats := p.useCases.Stats.Start()
+	defer stopStats()
+	background := context.WithoutCancel(stopping)
+	p.env.Metrics.ReportHealth(func() metrics.Health { return *p.useCases.Monitor.Health(background) })
+
+	// The work goes on for DrainDelay, since a load balancer needs a moment to see that this process is stopping.
+	ctx, drain := context.WithCancel(background)
 	defer drain()
-	defer context.AfterFunc(leaving, func() { time.AfterFunc(config.DrainDelay, drain) })()
+	unregister := context.AfterFunc(stopping, func() { time.AfterFunc(p.config.DrainDelay, drain) })
+	defer unregister()
 
 	group, ctx := errgroup.WithContext(ctx)
-	if config.Role != RoleWorker {
-		front := config.apiConfig(&settings, stores, measured, log)
-		front.Checkout, front.Audience, front.Pulse, front.Leaving = service, shoppers, meter, leaving.Done()
-		if err := config.startAPI(ctx, group, front); err != nil {
+	if p.config.Role != RoleWorker {
+		if err := p.startAPI(ctx, group, stopping.Done()); err != nil {
 			return err
 		}
 	}
-	if config.Role != RoleAPI {
-		group.Go(func() error {
-			worker.Run(ctx, worker.Config{
-				Checkout: service, Audience: shoppers, Ledger: stores.ledger, Broker: stores.broker, SweepDelay: config.SweepDelay,
-				EventsURL: config.EventsURL, SigningSecret: settings.signing, DeliveryRetention: config.DeliveryRetention, Metrics: measured, Log: log,
-				Settings: config.workerSettings(),
-			})
-			return nil
-		})
+	if p.config.Role != RoleAPI {
+		startLoops(ctx, group, p.useCases.Loops()...)
 	}
 
-	ops.service.Store(service)
-	context.AfterFunc(leaving, func() { ops.service.Store(nil) })
+	ops.monitor.Store(p.useCases.Monitor)
+	context.AfterFunc(stopping, func() { ops.monitor.Store(nil) })
 	onReady()
 	return group.Wait()
+}
+
+func startLoops(ctx context.Context, group *errgroup.Group, loops ...worker.Loop) {
+	group.Go(func() error {
+		worker.Run(ctx, loops...)
+		return nil
+	})
+}
+
+// processName is only shown to operators.
+func processName() string {
+	host, _ := os.Hostname()
+	return fmt.Sprintf("%s:%d", host, os.Getpid())
 }

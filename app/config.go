@@ -73,8 +73,8 @@ func (c *complaints) demandURL(setting, text string) {
 	c.demand(text == "" || isHTTPURL(text), setting, "must be an http:// or https:// URL")
 }
 
-// checked is what the settings say, once they have been read.
-type checked struct {
+// parsedConfig is what the settings say, once they have been read.
+type parsedConfig struct {
 	secrets
 	origins []string
 	proxies []netip.Prefix
@@ -85,7 +85,7 @@ const rateRange = "must be from 0.001 to 1000000000"
 
 func isRate(perSecond float64) bool { return perSecond >= 1e-3 && perSecond <= 1e9 }
 
-func (c *Config) check() (checked, error) {
+func (c *Config) parse() (parsedConfig, error) {
 	var problems complaints
 	demand := problems.demand
 	demand(c.RedisURL != "", "SECKILL_REDIS_URL", "is required")
@@ -106,7 +106,7 @@ func (c *Config) check() (checked, error) {
 	demandLength("SECKILL_JWT_SECRET", c.JWTSecret, minJWTSecretBytes)
 	demandLength("SECKILL_JWT_SECRET_2", c.SecondJWTSecret, minJWTSecretBytes)
 	demand(c.SMSURL == "" || c.SigningSecret != "", "SECKILL_SIGNING_SECRET", "is required with SECKILL_SMS_URL")
-	s := checked{secrets: c.Connections.check(c.Role, &problems)}
+	s := parsedConfig{secrets: c.Connections.check(c.Role, &problems)}
 	s.zone = c.Storefront.check(&problems)
 	s.origins, s.proxies = c.Edge.check(&problems)
 

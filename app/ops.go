@@ -12,46 +12,53 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"seckill/app/api"
-	"seckill/app/checkout"
-	"seckill/app/metrics"
+	"seckill/app/platform"
+	"seckill/app/reconcile"
 )
 
 const maxOpsConnections = 64
 
-// ops serves metrics, profiles and health for every role, from before the stores are open.
-type ops struct {
+// An opsServer serves metrics, profiles and health checks in every role. It starts before the stores are open.
+type opsServer struct {
 	server *http.Server
-	// service is nil while the process starts or drains.
-	service atomic.Pointer[checkout.Service]
+	// monitor is nil while the process is starting or stopping.
+	monitor atomic.Pointer[reconcile.Monitor]
 }
 
-func startOps(ctx context.Context, addr string, measured *metrics.Metrics, log *slog.Logger) (*ops, error) {
+func startOps(ctx context.Context, addr string, env platform.Env) (*opsServer, error) {
 	listener, err := api.Listen(ctx, addr, maxOpsConnections)
 	if err != nil {
 		return nil, err
 	}
-	o := &ops{}
+	o := &opsServer{}
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(measured.Registry, promhttp.HandlerOpts{}))
+	mux.Handle("GET /metrics", promhttp.HandlerFor(env.Metrics.Registry, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
 	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", o.ready)
-	o.server = &http.Server{Handler: mux, ReadHeaderTimeout: 5 * time.Second, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn)}
-	go func() { _ = o.server.Serve(listener) }() // ends with close
+
+	o.server = &http.Server{
+		Handler:           mux,
+		ReadHeaderTimeout: 5 * time.Second,
+		ErrorLog:          slog.NewLogLogger(env.Log.Handler(), slog.LevelWarn),
+	}
+	go func() { _ = o.server.Serve(listener) }() // This ends when the server is closed.
 	return o, nil
 }
 
-func (o *ops) ready(w http.ResponseWriter, r *http.Request) {
-	service := o.service.Load()
-	if service == nil {
+func (o *opsServer) ready(w http.ResponseWriter, r *http.Request) {
+	monitor := o.monitor.Load()
+	if monitor == nil {
 		http.Error(w, "starting or stopping", http.StatusServiceUnavailable)
-	} else if err := service.Ready(r.Context()); err != nil {
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-	} else {
-		fmt.Fprintln(w, "ok")
+		return
 	}
+	if err := monitor.Ready(r.Context()); err != nil {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
 }
 
-func (o *ops) close() { _ = o.server.Close() }
+func (o *opsServer) close() { _ = o.server.Close() }

@@ -7,39 +7,47 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
-// trustDeclarationFor is short because another process may drop a delay's queue once it has fallen out of use.
-const trustDeclarationFor = 30 * time.Second
+// redeclareAfter is how long a delay's queue is assumed to exist. It is short, because another process may drop
+// a queue that has fallen out of use.
+const redeclareAfter = 30 * time.Second
 
 // PrepareDelay declares a delay's queue ahead of its first message, which would otherwise wait for it.
 func (b *Broker) PrepareDelay(ctx context.Context, delay time.Duration) error {
-	return b.withPublisher(ctx, func(s *session) error { return s.declareDelay(delay) })
+	return b.withPublisher(ctx, func(conn *connection) error { return conn.declareDelay(delay) })
 }
 
-func (s *session) declareDelay(delay time.Duration) error {
-	if at, done := s.delays.Load(delay); done && time.Since(at.(time.Time)) < trustDeclarationFor {
+func (conn *connection) declareDelay(delay time.Duration) error {
+	declaredAt, declared := conn.delayDeclaredAt.Load(delay)
+	if declared && time.Since(declaredAt.(time.Time)) < redeclareAfter {
 		return nil
 	}
-	arguments := s.deadLetterTo(Timeout)
+	arguments := conn.deadLetterTo(Timeout)
 	arguments[amqp.QueueMessageTTLArg] = delay.Milliseconds()
-	if err := s.declare(s.names.delay(delay), arguments); err != nil {
+	if err := conn.declare(conn.names.delay(delay), arguments); err != nil {
 		return err
 	}
-	s.delays.Store(delay, time.Now())
+	conn.delayDeclaredAt.Store(delay, time.Now())
 	return nil
 }
 
 // DropDelay deletes a delay's queue if it is empty, and reports whether it is gone. A quorum queue cannot
-// do both in one step, so a message that arrives in between is lost.
+// be checked and deleted in one step, so a message that arrives in between is lost.
 func (b *Broker) DropDelay(ctx context.Context, delay time.Duration) (gone bool, err error) {
-	err = b.withOwnSession(ctx, "janitor", func(s *session) error {
-		info, err := s.inspect(s.names.delay(delay))
-		if err == nil && info.Messages == 0 {
-			_, err = s.channel.QueueDelete(info.Name, false, false, false)
-			gone = err == nil
+	err = b.withNewConnection(ctx, "janitor", func(conn *connection) error {
+		info, err := conn.inspect(conn.names.delay(delay))
+		if err != nil {
+			return err
 		}
-		return err
+		if info.Messages > 0 {
+			return nil
+		}
+		if _, err := conn.channel.QueueDelete(info.Name, false, false, false); err != nil {
+			return err
+		}
+		gone = true
+		return nil
 	})
-	if isRefusal(err, amqp.NotFound) {
+	if hasCode(err, amqp.NotFound) {
 		return true, nil
 	}
 	return gone, err

@@ -13,13 +13,16 @@ const (
 	maxReasonBytes     = 500
 )
 
-// park copies a message to the Parked queue, on the publishing connection so that an alarm
-// cannot block the consumer's. The caller acknowledges the original.
+// park copies a message to the Parked queue. The caller acknowledges the original. The copy goes out on the
+// publishing connection, so that a memory or disk alarm cannot block the consumer's connection.
 func (b *Broker) park(ctx context.Context, c Consumer, n names, d amqp.Delivery, reason error) error {
-	why := reason.Error()
-	parked := republish(n.queue(Parked), d)
-	parked.Headers = amqp.Table{parkedFromHeader: string(c.Queue), parkedReasonHeader: why[:min(len(why), maxReasonBytes)]}
-	if err := b.withPublisher(ctx, func(s *session) error { return s.send(parked) }); err != nil {
+	reasonText := reason.Error()
+	parked := copyTo(n.queue(Parked), d)
+	parked.Headers = amqp.Table{
+		parkedFromHeader:   string(c.Queue),
+		parkedReasonHeader: reasonText[:min(len(reasonText), maxReasonBytes)],
+	}
+	if err := b.withPublisher(ctx, func(conn *connection) error { return conn.send(parked) }); err != nil {
 		return err
 	}
 	b.config.Log.Error("parked a message", "queue", c.Queue, "reason", reason)
@@ -27,9 +30,9 @@ func (b *Broker) park(ctx context.Context, c Consumer, n names, d amqp.Delivery,
 	return nil
 }
 
-// republish makes a fresh message, since RabbitMQ drops one whose x-death header shows a cycle.
-func republish(queue string, d amqp.Delivery) envelope {
-	return envelope{key: queue, Publishing: amqp.Publishing{
+// copyTo leaves out the headers, because RabbitMQ drops a message whose x-death header shows a cycle.
+func copyTo(queue string, d amqp.Delivery) envelope {
+	return envelope{routingKey: queue, Publishing: amqp.Publishing{
 		AppId: d.AppId, Type: d.Type, Timestamp: d.Timestamp, ContentType: d.ContentType, Body: d.Body,
 	}}
 }
@@ -47,45 +50,62 @@ func describeParked(n names, d amqp.Delivery) ParkedMessage {
 	if reason, ok := d.Headers[parkedReasonHeader].(string); ok {
 		message.Reason = reason
 	}
-	// Without our own header, RabbitMQ itself dead-lettered it, and an alarm first died in its delay queue.
-	if diedIn, died := d.Headers["x-first-death-queue"]; d.Headers[parkedFromHeader] == string(Timeout) ||
-		died && diedIn != n.queue(Create) && diedIn != n.queue(Retry) {
+	if cameFromTimeout(n, d) {
 		message.From = Timeout
 	}
 	return message
 }
 
-// ListParked returns up to limit parked messages and leaves them parked, with the number of all.
-func (b *Broker) ListParked(ctx context.Context, limit int) ([]ParkedMessage, int, error) {
-	return b.takeParked(ctx, limit, func(*session, amqp.Delivery, ParkedMessage) error { return nil })
+func cameFromTimeout(n names, d amqp.Delivery) bool {
+	if d.Headers[parkedFromHeader] == string(Timeout) {
+		return true
+	}
+	// A message that RabbitMQ itself has parked names the first queue that dead-lettered it.
+	// For a timeout message that is usually a delay's queue, not the Timeout queue.
+	firstQueue, deadLettered := d.Headers["x-first-death-queue"]
+	return deadLettered && firstQueue != n.queue(Create) && firstQueue != n.queue(Retry)
 }
 
-// ReplayParked sends up to limit parked messages back to where they came from, and returns them
-// with the number that were parked. One that is still unusable is parked again.
+// ListParked returns up to limit parked messages, and the number of all parked messages. They stay parked.
+func (b *Broker) ListParked(ctx context.Context, limit int) ([]ParkedMessage, int, error) {
+	return b.visitParked(ctx, limit, func(*connection, amqp.Delivery, ParkedMessage) error { return nil })
+}
+
+// ReplayParked sends up to limit parked messages back to their queues. It returns those messages, and the number
+// that were parked before. A message that is still unusable will be parked again.
 func (b *Broker) ReplayParked(ctx context.Context, limit int) ([]ParkedMessage, int, error) {
-	return b.takeParked(ctx, limit, func(s *session, d amqp.Delivery, message ParkedMessage) error {
-		if err := s.send(republish(s.names.queue(message.From), d)); err != nil {
+	return b.visitParked(ctx, limit, func(conn *connection, d amqp.Delivery, message ParkedMessage) error {
+		if err := conn.send(copyTo(conn.names.queue(message.From), d)); err != nil {
 			return err
 		}
 		return d.Ack(false)
 	})
 }
 
-func (b *Broker) takeParked(ctx context.Context, limit int, visit func(*session, amqp.Delivery, ParkedMessage) error) (messages []ParkedMessage, total int, err error) {
-	err = b.withOwnSession(ctx, "parked messages", func(s *session) error {
-		info, err := s.inspect(s.names.queue(Parked))
-		for total = info.Messages; err == nil && len(messages) < min(limit, total); {
-			d, found, err := s.channel.Get(s.names.queue(Parked), false)
+// visitParked visits up to limit messages, which stay parked unless visit acknowledges them.
+// With an error it returns the messages that it has visited so far.
+func (b *Broker) visitParked(
+	ctx context.Context, limit int, visit func(*connection, amqp.Delivery, ParkedMessage) error,
+) (messages []ParkedMessage, total int, err error) {
+	err = b.withNewConnection(ctx, "parked messages", func(conn *connection) error {
+		queue := conn.names.queue(Parked)
+		info, err := conn.inspect(queue)
+		if err != nil {
+			return err
+		}
+		total = info.Messages
+		for range min(limit, total) {
+			d, found, err := conn.channel.Get(queue, false)
 			if err != nil || !found {
 				return err
 			}
-			message := describeParked(s.names, d)
-			if err := visit(s, d, message); err != nil {
+			message := describeParked(conn.names, d)
+			if err := visit(conn, d, message); err != nil {
 				return err
 			}
 			messages = append(messages, message)
 		}
-		return err
+		return nil
 	})
 	return messages, total, err
 }

@@ -10,8 +10,8 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
-// hungAfter is how long a call may stay unanswered before its connection is given up.
-const hungAfter = 3 * time.Second
+// callTimeout is how long a call may wait for RabbitMQ before its connection is replaced.
+const callTimeout = 3 * time.Second
 
 // A Message is a JSON document for the Create queue or, with a Delay, for the Timeout queue that much later.
 type Message struct {
@@ -21,64 +21,79 @@ type Message struct {
 	Body  []byte
 	// Delay is a whole number of seconds.
 	Delay time.Duration
-	// PutOff sends it to the Retry queue.
-	PutOff bool
+	// Retry sends the message to the Retry queue instead, with no delay.
+	Retry bool
 }
 
 // Publish returns nil only when the broker has confirmed every message into its queue.
 func (b *Broker) Publish(ctx context.Context, messages ...Message) error {
-	return b.withPublisher(ctx, func(s *session) error {
+	return b.withPublisher(ctx, func(conn *connection) error {
 		envelopes := make([]envelope, len(messages))
 		for i, message := range messages {
-			queue := s.names.queue(Create)
-			if message.PutOff {
-				queue = s.names.queue(Retry)
-			} else if message.Delay > 0 {
-				if err := s.declareDelay(message.Delay); err != nil {
-					return err
-				}
-				queue = s.names.delay(message.Delay)
+			queue, err := conn.queueFor(message)
+			if err != nil {
+				return err
 			}
-			envelopes[i] = envelope{key: queue, Publishing: amqp.Publishing{
-				AppId: b.config.Installation, Type: message.Type, Timestamp: time.Now(), ContentType: "application/json",
-				Body: message.Body,
+			envelopes[i] = envelope{routingKey: queue, Publishing: amqp.Publishing{
+				AppId:       b.config.Installation,
+				Type:        message.Type,
+				Timestamp:   time.Now(),
+				ContentType: "application/json",
+				Body:        message.Body,
 			}}
 			if message.Count > 0 {
 				envelopes[i].Headers = amqp.Table{"count": message.Count}
 			}
 		}
-		return s.send(envelopes...)
+		return conn.send(envelopes...)
 	})
 }
 
-func (b *Broker) publisher() (*session, error) {
-	s := b.publishing.Load()
-	if s == nil || s.alive.Err() != nil {
-		return nil, ErrAway
+// queueFor returns the name of a message's queue. It declares a delay's queue if necessary.
+func (conn *connection) queueFor(message Message) (string, error) {
+	switch {
+	case message.Retry:
+		return conn.names.queue(Retry), nil
+	case message.Delay > 0:
+		if err := conn.declareDelay(message.Delay); err != nil {
+			return "", err
+		}
+		return conn.names.delay(message.Delay), nil
+	default:
+		return conn.names.queue(Create), nil
 	}
-	if s.blocked.Load() {
-		return nil, fmt.Errorf("%w: it is under a memory or disk alarm", ErrAway)
-	}
-	return s, nil
 }
 
-// withPublisher runs a call that the library cannot interrupt, and leaves it behind if ctx ends first.
-func (b *Broker) withPublisher(ctx context.Context, call func(*session) error) error {
-	s, err := b.publisher()
+func (b *Broker) publisher() (*connection, error) {
+	conn := b.publishing.Load()
+	if conn == nil || conn.alive.Err() != nil {
+		return nil, ErrUnavailable
+	}
+	if conn.blocked.Load() {
+		return nil, fmt.Errorf("%w: it is under a memory or disk alarm", ErrUnavailable)
+	}
+	return conn, nil
+}
+
+// withPublisher runs a call on the publishing connection, and ends that connection if the call fails.
+// The library cannot interrupt a call, so if ctx ends first, the call goes on in the background.
+func (b *Broker) withPublisher(ctx context.Context, call func(*connection) error) error {
+	conn, err := b.publisher()
 	if err != nil {
 		return err
 	}
 	result := make(chan error, 1)
 	go func() {
-		// A blocked connection is kept, because only it can tell us when the alarm is over.
-		defer time.AfterFunc(hungAfter, func() {
-			if !s.blocked.Load() {
-				s.end(errors.New("no answer"))
+		timer := time.AfterFunc(callTimeout, func() {
+			// A blocked connection is kept, because only it will be told when the memory or disk alarm is over.
+			if !conn.blocked.Load() {
+				conn.end(errors.New("no response"))
 			}
-		}).Stop()
-		err := call(s)
+		})
+		defer timer.Stop()
+		err := call(conn)
 		if err != nil {
-			s.end(err)
+			conn.end(err)
 		}
 		result <- err
 	}()
@@ -90,18 +105,21 @@ func (b *Broker) withPublisher(ctx context.Context, call func(*session) error) e
 	}
 }
 
-// An envelope is a message with its routing key. On the default exchange that is the name of a queue, which must exist.
+// An envelope is a message with its address. On the default exchange, the routing key is the name of a queue.
 type envelope struct {
-	exchange, key string
+	exchange, routingKey string
 	amqp.Publishing
 }
 
-// publish waits for the broker's word on each message. One that reaches no queue comes back in s.returns.
-func (s *session) publish(envelopes []envelope) (confirmed []bool, err error) {
+// publish reports which messages RabbitMQ has confirmed. A message that reaches no queue comes back in conn.returns.
+func (conn *connection) publish(envelopes []envelope) (confirmed []bool, err error) {
+	const mandatory, immediate = true, false
 	confirms := make([]*amqp.DeferredConfirmation, len(envelopes))
 	for i, e := range envelopes {
 		e.DeliveryMode = amqp.Persistent
-		if confirms[i], err = s.channel.PublishWithDeferredConfirm(e.exchange, e.key, true, false, e.Publishing); err != nil {
+		confirms[i], err = conn.channel.PublishWithDeferredConfirm(
+			e.exchange, e.routingKey, mandatory, immediate, e.Publishing)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -113,16 +131,17 @@ func (s *session) publish(envelopes []envelope) (confirmed []bool, err error) {
 }
 
 // send succeeds only if every message is in its queue.
-func (s *session) send(envelopes ...envelope) error {
-	confirmed, err := s.publish(envelopes)
+func (conn *connection) send(envelopes ...envelope) error {
+	confirmed, err := conn.publish(envelopes)
 	if err != nil {
 		return err
 	}
 	if slices.Contains(confirmed, false) {
 		return errors.New("RabbitMQ did not confirm a message")
 	}
-	// An unroutable message is confirmed too. Its return precedes the confirm, and one goroutine reads both.
-	if len(s.returns) > 0 {
+	// An unroutable message is confirmed too. Its return is already here, because RabbitMQ sends the return
+	// first and one goroutine reads both.
+	if len(conn.returns) > 0 {
 		return errors.New("a queue is missing")
 	}
 	return nil

@@ -15,30 +15,32 @@ type Queue string
 const (
 	// Create holds work to do now.
 	Create Queue = "create"
-	// Retry holds work that had to be put off, so that it does not hold up the rest.
+	// Retry holds work that had to be postponed, so that it does not hold up the rest.
 	Retry Queue = "retry"
-	// Timeout holds the alarms whose delay has passed.
+	// Timeout holds the timeout messages whose delay has passed.
 	Timeout Queue = "timeout"
 	// Parked holds messages that nobody can use, for a person to look at.
 	Parked Queue = "parked"
 )
 
-// RabbitMQ 4 drops a message after 20 deliveries by default, and 3.10 reads "no limit" as "none at all".
+// deliveryLimit stands in for "no limit". RabbitMQ 4 drops a message after 20 deliveries by default,
+// and 3.10 reads the value for "no limit" as a limit of none.
 const deliveryLimit = 1_000_000
 
-// names is the prefix of an installation's queues.
+// names makes the names of an installation's queues and exchange. Its value is their prefix.
 type names string
 
 func (n names) queue(queue Queue) string { return string(n) + "." + string(queue) }
 
 func (n names) events() string { return string(n) + ".events" }
 
-// delay has the time in its name, since a queue's TTL cannot change and messages expire only at its head.
+// delay names the queue for one delay. Each delay needs its own, because a queue's TTL cannot change and
+// messages expire only at the head of a queue.
 func (n names) delay(delay time.Duration) string {
 	return fmt.Sprintf("%s.delay.%ds", n, delay/time.Second)
 }
 
-// claimNames gives the plain names to the first installation on a virtual host, and any other its own.
+// claimNames gives the plain names to the first installation on a virtual host, and prefixed names to any other.
 // The claim is an unused exchange: RabbitMQ refuses to declare it again with another argument.
 func claimNames(conn *amqp.Connection, config Config) (names, error) {
 	channel, err := conn.Channel()
@@ -47,9 +49,10 @@ func claimNames(conn *amqp.Connection, config Config) (names, error) {
 	}
 	err = channel.ExchangeDeclare("seckill.owner", amqp.ExchangeFanout, true, false, true, false,
 		amqp.Table{"alternate-exchange": "installation-" + config.Installation})
-	if isRefusal(err, amqp.PreconditionFailed) {
+	if hasCode(err, amqp.PreconditionFailed) {
 		own := names("seckill-" + config.Installation)
-		config.Log.Warn("another installation, or an earlier database, uses this RabbitMQ virtual host", "our_queues", own+".*")
+		config.Log.Warn("another installation, or an earlier database, uses this RabbitMQ virtual host",
+			"our_queues", own+".*")
 		return own, nil
 	}
 	if err != nil {
@@ -58,39 +61,40 @@ func claimNames(conn *amqp.Connection, config Config) (names, error) {
 	return "seckill", channel.Close()
 }
 
-func (s *session) declareTopology() error {
+func (conn *connection) declareTopology() error {
 	return errors.Join(
-		s.channel.ExchangeDeclare(s.names.events(), amqp.ExchangeTopic, true, false, false, false, nil),
-		s.declare(s.names.queue(Parked), amqp.Table{}),
-		s.declare(s.names.queue(Create), s.deadLetterTo(Parked)),
-		s.declare(s.names.queue(Retry), s.deadLetterTo(Parked)),
-		s.declare(s.names.queue(Timeout), s.deadLetterTo(Parked)),
+		conn.channel.ExchangeDeclare(conn.names.events(), amqp.ExchangeTopic, true, false, false, false, nil),
+		conn.declare(conn.names.queue(Parked), amqp.Table{}),
+		conn.declare(conn.names.queue(Create), conn.deadLetterTo(Parked)),
+		conn.declare(conn.names.queue(Retry), conn.deadLetterTo(Parked)),
+		conn.declare(conn.names.queue(Timeout), conn.deadLetterTo(Parked)),
 	)
 }
 
 // deadLetterTo uses the default exchange, which has no binding that could be removed.
-func (s *session) deadLetterTo(target Queue) amqp.Table {
+func (conn *connection) deadLetterTo(target Queue) amqp.Table {
 	return amqp.Table{
 		"x-dead-letter-exchange":    "",
-		"x-dead-letter-routing-key": s.names.queue(target),
+		"x-dead-letter-routing-key": conn.names.queue(target),
 		"x-dead-letter-strategy":    "at-least-once",
 		// Without this, RabbitMQ falls back to at-most-once.
 		amqp.QueueOverflowArg: amqp.QueueOverflowRejectPublish,
 	}
 }
 
-func (s *session) declare(name string, arguments amqp.Table) error {
-	arguments[amqp.QueueTypeArg], arguments["x-delivery-limit"] = amqp.QueueTypeQuorum, deliveryLimit
-	s.calls.Lock()
-	defer s.calls.Unlock()
-	if _, err := s.channel.QueueDeclare(name, true, false, false, false, arguments); err != nil {
+func (conn *connection) declare(name string, arguments amqp.Table) error {
+	arguments[amqp.QueueTypeArg] = amqp.QueueTypeQuorum
+	arguments["x-delivery-limit"] = deliveryLimit
+	conn.callMu.Lock()
+	defer conn.callMu.Unlock()
+	if _, err := conn.channel.QueueDeclare(name, true, false, false, false, arguments); err != nil {
 		return fmt.Errorf("declare %s: %w", name, err)
 	}
 	return nil
 }
 
-func (s *session) inspect(name string) (amqp.Queue, error) {
-	s.calls.Lock()
-	defer s.calls.Unlock()
-	return s.channel.QueueDeclarePassive(name, true, false, false, false, nil)
+func (conn *connection) inspect(name string) (amqp.Queue, error) {
+	conn.callMu.Lock()
+	defer conn.callMu.Unlock()
+	return conn.channel.QueueDeclarePassive(name, true, false, false, false, nil)
 }

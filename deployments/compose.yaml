@@ -1,9 +1,9 @@
-# One machine. It does not start until .env holds the secrets: see docs/guides/deploying.md.
+# Runs seckill and its three servers on one machine. Put the secrets in .env first: see docs/guides/deploying.md.
 name: seckill
 
 x-service: &service
   restart: unless-stopped
-  logging: {driver: local} # which rotates, unlike the default
+  logging: {driver: local} # This driver rotates its logs. The default driver does not.
 
 x-seckill: &seckill
   <<: *service
@@ -58,7 +58,7 @@ services:
   rabbitmq:
     <<: *service
     image: rabbitmq:4.2-management-alpine
-    # Its data is filed under its host's name, which would otherwise change with each container.
+    # RabbitMQ stores its data under its host name, which would otherwise change with each container.
     hostname: rabbitmq
     environment:
       RABBITMQ_DEFAULT_USER: seckill
@@ -67,7 +67,8 @@ services:
       - ./servers/rabbitmq.conf:/etc/rabbitmq/conf.d/50-seckill.conf:ro
       - rabbitmq:/var/lib/rabbitmq
     ports: ["127.0.0.1:15672:15672"]
-    # rabbitmq-diagnostics would run as root, and can leave a cookie that the starting server cannot read.
+    # The check avoids rabbitmq-diagnostics. That would run as root, and could create an Erlang cookie
+    # that the starting server cannot read.
     healthcheck: {test: nc -z 127.0.0.1 5672, interval: 5s, start_period: 2m}
     stop_grace_period: 1m
 
@@ -83,7 +84,7 @@ services:
     volumes:
       - ./servers/mysql.cnf:/etc/mysql/conf.d/seckill.cnf:ro
       - mysql:/var/lib/mysql
-    # By TCP, on which the server that makes the database does not listen.
+    # The check uses TCP, because the temporary server that creates the database does not listen on TCP.
     healthcheck: {test: mysqladmin ping --host 127.0.0.1, interval: 5s, start_period: 3m}
     stop_grace_period: 1m
 

@@ -28,14 +28,19 @@ func TestFilesNameOnlyRealSettings(t *testing.T) {
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[app.Config]()) {
 		settings = append(settings, field.Tag.Get("env"))
 	}
-	require.NoError(t, fs.WalkDir(os.DirFS("."), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && (strings.HasSuffix(path, ".yaml") || entry.Name() == "Dockerfile") {
+	err := fs.WalkDir(os.DirFS("."), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if strings.HasSuffix(path, ".yaml") || entry.Name() == "Dockerfile" {
 			assert.Subset(t, settings, captures(`(SECKILL_\w+)`, read(t, path)), path)
 		}
-		return err
-	}))
+		return nil
+	})
+	require.NoError(t, err)
 }
 
+// secretName matches the names of environment variables that hold a secret.
 var secretName = regexp.MustCompile(`PASS|KEY|SECRET|AUTH|REDIS_URL|AMQP_URL|DSN`)
 
 func TestComposeHasNoDefaultSecretAndOpensNothingToTheNetwork(t *testing.T) {
@@ -96,7 +101,8 @@ type manifest struct {
 func manifestsByKind(t *testing.T, path string) map[string]manifest {
 	t.Helper()
 	byKind := map[string]manifest{}
-	for decoder := yaml.NewDecoder(strings.NewReader(read(t, path))); ; {
+	decoder := yaml.NewDecoder(strings.NewReader(read(t, path)))
+	for {
 		var m manifest
 		err := decoder.Decode(&m)
 		if errors.Is(err, io.EOF) {
@@ -107,7 +113,7 @@ func manifestsByKind(t *testing.T, path string) map[string]manifest {
 	}
 }
 
-func TestEachRoleIsProbedWhereItListensAndHasABudget(t *testing.T) {
+func TestEachRoleHasMatchingPortsProbesAndDisruptionBudget(t *testing.T) {
 	for _, role := range []app.Role{app.RoleAPI, app.RoleWorker} {
 		t.Run(string(role), func(t *testing.T) {
 			objects := manifestsByKind(t, "kubernetes/"+string(role)+".yaml")
@@ -115,11 +121,12 @@ func TestEachRoleIsProbedWhereItListensAndHasABudget(t *testing.T) {
 			pod := deployment.Template
 			require.Len(t, pod.Spec.Containers, 1)
 			container := pod.Spec.Containers[0]
-			env, addresses := map[string]string{}, map[string]string{}
+			env := map[string]string{}
 			for _, setting := range container.Env {
 				env[setting.Name] = setting.Value
 				assert.NotRegexp(t, secretName, setting.Name)
 			}
+			addresses := map[string]string{}
 			for _, port := range container.Ports {
 				addresses[port.Name] = fmt.Sprint(":", port.Number)
 			}
@@ -127,7 +134,8 @@ func TestEachRoleIsProbedWhereItListensAndHasABudget(t *testing.T) {
 			assert.EqualValues(t, role, env["SECKILL_ROLE"])
 			ops := env["SECKILL_OPS_LISTEN"]
 			assert.Equal(t, ops, ":"+pod.Metadata.Annotations["prometheus.io/port"])
-			for path, p := range map[string]probe{"/healthz": container.Liveness, "/readyz": container.Readiness} {
+			probes := map[string]probe{"/healthz": container.Liveness, "/readyz": container.Readiness}
+			for path, p := range probes {
 				assert.Equal(t, ops+path, addresses[p.HTTPGet.Port]+p.HTTPGet.Path)
 			}
 			assert.Greater(t, deployment.Replicas, 1)

@@ -1,4 +1,4 @@
-// Package deployments holds the files here to the program that they run and watch.
+// Package deployments tests that the deployment files match the program's settings and metrics.
 package deployments
 
 import (
@@ -15,13 +15,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"seckill/app/metrics"
+	"seckill/app/platform/metrics"
 )
 
 // anyValue stands for the values of a label that the metrics package leaves to its callers.
 const anyValue = "*"
 
-// labels maps names to the values seen.
+// labels maps the name of each label of a series to its known values.
 type labels map[string][]string
 
 func read(t *testing.T, path string) string {
@@ -31,13 +31,14 @@ func read(t *testing.T, path string) string {
 	return string(text)
 }
 
-// decode reads JSON too.
+// decode parses a YAML or JSON file.
 func decode[T any](t *testing.T, path string) (value T) {
 	t.Helper()
 	require.NoError(t, yaml.Unmarshal([]byte(read(t, path)), &value))
 	return value
 }
 
+// captures returns the first group of each match of the pattern.
 func captures(pattern, text string) (found []string) {
 	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
 		found = append(found, match[1])
@@ -45,21 +46,27 @@ func captures(pattern, text string) (found []string) {
 	return found
 }
 
-// touch gives an empty vector one series, since a registry shows none that is empty.
-func touch[T any](with func(...string) (T, error)) {
-	for values := []string{anyValue}; ; values = append(values, anyValue) {
-		if _, err := with(values...); err == nil {
+// addSeries gives a metric vector one series, because a registry leaves out empty vectors.
+// A vector does not say how many labels it has, so this adds label values until they are accepted.
+func addSeries[T any](withLabelValues func(...string) (T, error)) {
+	var values []string
+	for {
+		values = append(values, anyValue)
+		if _, err := withLabelValues(values...); err == nil {
 			return
 		}
 	}
 }
 
-// exposed is every series name that Prometheus would hold after a scrape of the real registry.
-func exposed(t *testing.T) map[string]labels {
+// scrapedSeries returns every series that Prometheus would hold after scraping the real registry.
+func scrapedSeries(t *testing.T) map[string]labels {
 	t.Helper()
 	m := metrics.New(slog.Default())
-	m.ReportVitals(func() metrics.Vitals {
-		return metrics.Vitals{MySQLUp: true, RedisUp: true, RabbitMQUp: true, OwedAmounts: map[string]int64{anyValue: 1}}
+	m.ReportHealth(func() metrics.Health {
+		return metrics.Health{
+			MySQLUp: true, RedisUp: true, RabbitMQUp: true,
+			RefundAmounts: map[string]int64{anyValue: 1},
+		}
 	})
 	for declared, field := range reflect.ValueOf(*m).Fields() {
 		if !declared.IsExported() {
@@ -67,9 +74,9 @@ func exposed(t *testing.T) map[string]labels {
 		}
 		switch vector := field.Interface().(type) {
 		case *prometheus.CounterVec:
-			touch(vector.GetMetricWithLabelValues)
+			addSeries(vector.GetMetricWithLabelValues)
 		case *prometheus.HistogramVec:
-			touch(vector.GetMetricWithLabelValues)
+			addSeries(vector.GetMetricWithLabelValues)
 		}
 	}
 	families, err := m.Registry.Gather()
@@ -85,10 +92,11 @@ func exposed(t *testing.T) map[string]labels {
 	add("up", "instance", anyValue)
 	for _, family := range families {
 		for _, metric := range family.GetMetric() {
-			names := []string{family.GetName()}
-			if name := family.GetName(); metric.GetHistogram() != nil {
-				names = []string{name + "_count", name + "_sum", name + "_bucket"}
-				add(name+"_bucket", "le", anyValue)
+			base := family.GetName()
+			names := []string{base}
+			if metric.GetHistogram() != nil {
+				names = []string{base + "_count", base + "_sum", base + "_bucket"}
+				add(base+"_bucket", "le", anyValue)
 			}
 			for _, name := range names {
 				add(name, "instance", anyValue)
@@ -101,15 +109,17 @@ func exposed(t *testing.T) map[string]labels {
 	return series
 }
 
+// These patterns pick a PromQL query apart.
 var (
 	grouping = regexp.MustCompile(`\b(?:by|without|on|ignoring) \(([^)]*)\)`)
-	// A word is a function, a keyword, a number or duration, or else a selector.
-	word     = regexp.MustCompile(`\[[^\]]*\]|\d[\w.]*|([a-zA-Z_]\w*)\s*(\(|\{[^}]*\})?`)
+	// A token is a function, a keyword, a number, a duration or a series selector.
+	token    = regexp.MustCompile(`\[[^\]]*\]|\d[\w.]*|([a-zA-Z_]\w*)\s*(\(|\{[^}]*\})?`)
 	matcher  = regexp.MustCompile(`(\w+)(=|!=|=~|!~)"([^"]*)"`)
 	keywords = []string{"and", "or", "unless", "offset"}
 )
 
-// checkQuery holds a query, and the labels that are shown of its result, to the series. promtool checks its syntax.
+// checkQuery asserts that a query uses only real metrics, labels and label values, and that its result
+// keeps the labels that a legend or a summary shows. It leaves the query's syntax to promtool.
 func checkQuery(t *testing.T, series map[string]labels, query string, shown []string) {
 	t.Helper()
 	var grouped []string
@@ -120,7 +130,7 @@ func checkQuery(t *testing.T, series map[string]labels, query string, shown []st
 		assert.Subset(t, grouped, shown, "%s drops a label that is shown", query)
 	}
 	selectors := 0
-	for _, match := range word.FindAllStringSubmatch(grouping.ReplaceAllString(query, ""), -1) {
+	for _, match := range token.FindAllStringSubmatch(grouping.ReplaceAllString(query, ""), -1) {
 		name, rest := match[1], match[2]
 		if name == "" || rest == "(" || slices.Contains(keywords, name) {
 			continue
@@ -135,7 +145,10 @@ func checkQuery(t *testing.T, series map[string]labels, query string, shown []st
 		}
 		for _, m := range matcher.FindAllStringSubmatch(rest, -1) {
 			label, operator, value := m[1], m[2], m[3]
-			if assert.Contains(t, known, label, query) && operator == "=" && !slices.Contains(known[label], anyValue) {
+			if !assert.Contains(t, known, label, query) {
+				continue
+			}
+			if operator == "=" && !slices.Contains(known[label], anyValue) {
 				assert.Contains(t, known[label], value, query)
 			}
 		}
@@ -154,7 +167,7 @@ func TestDashboardQueriesRealMetrics(t *testing.T) {
 		}
 	}](t, "monitoring/dashboard.json")
 	require.NotEmpty(t, dashboard.Panels)
-	series := exposed(t)
+	series := scrapedSeries(t)
 	for _, panel := range dashboard.Panels {
 		assert.Equal(t, panel.Type == "row", len(panel.Targets) == 0, panel.Title)
 		for _, target := range panel.Targets {
@@ -172,7 +185,8 @@ func TestAlertsQueryRealMetricsAndHaveTestsAndRunbookEntries(t *testing.T) {
 			}
 		}
 	}](t, "monitoring/alerts.yml")
-	series, tested := exposed(t), captures(`(?m)- alertname: (\w+)$`, read(t, "monitoring/alerts_test.yml"))
+	series := scrapedSeries(t)
+	tested := captures(`(?m)- alertname: (\w+)$`, read(t, "monitoring/alerts_test.yml"))
 	var names []string
 	for _, group := range file.Groups {
 		for _, rule := range group.Rules {
@@ -189,7 +203,7 @@ func TestAlertsQueryRealMetricsAndHaveTestsAndRunbookEntries(t *testing.T) {
 func TestManualNamesEveryMetric(t *testing.T) {
 	manual := captures("`(\\w+)`", read(t, "../docs/reference/monitoring.md"))
 	histogramPart := regexp.MustCompile(`_(count|sum|bucket)$`)
-	for name := range exposed(t) {
+	for name := range scrapedSeries(t) {
 		if short, ours := strings.CutPrefix(name, "seckill_"); ours {
 			assert.Contains(t, manual, histogramPart.ReplaceAllString(short, ""))
 		}

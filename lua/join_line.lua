@@ -1,16 +1,19 @@
 #!lua flags=allow-oom
--- Keeps units for entries that the ledger has committed, and voids any set_line.lua that did not know of them.
--- A gate that was never loaded takes nothing: its loading will read them from the ledger.
+-- Reserves units for line entries that the ledger has committed. It also counts the join, so that a set_line.lua
+-- whose caller has not seen these entries changes nothing.
+-- A gate that was never loaded is left alone, because its load will read the entries from the ledger.
 --
 -- ARGV    sku, quantity, ...
 -- Result  1
-if redis.call('HEXISTS', state, 'epoch') == 1 then
-  for i = 1, #ARGV, 2 do
-    local wanted = number('wanted:' .. ARGV[i])
-    if wanted == 0 or tonumber(ARGV[i + 1]) < wanted then
-      redis.call('HSET', state, 'wanted:' .. ARGV[i], ARGV[i + 1])
-    end
-  end
-  redis.call('HINCRBY', state, 'joins', 1)
+if redis.call('HEXISTS', state_key, 'epoch') == 0 then
+  return 1
 end
+for i = 1, #ARGV, 2 do
+  local field, quantity = 'wanted:' .. ARGV[i], ARGV[i + 1]
+  local wanted = state_number(field)
+  if wanted == 0 or tonumber(quantity) < wanted then
+    redis.call('HSET', state_key, field, quantity)
+  end
+end
+redis.call('HINCRBY', state_key, 'joins', 1)
 return 1

@@ -1,24 +1,30 @@
 #!lua
--- Adds one chunk of the ledger's orders to a closed gate.
+-- Adds one chunk of the ledger's orders to a gate that is being loaded.
 --
--- ARGV    epoch, then three lists of pairs, of which the first two follow their length:
---           shopper, the lapses of one of their orders
---           a "request:" or "lost:" field of the lapses hash, its value
---           shopper, the hold of their live order
--- Result  nil if this loading was superseded or Redis has restarted, else 1
-if not is_loading(ARGV[1]) then
+-- ARGV    epoch, then three lists of pairs. Each of the first two lists follows its number of arguments.
+--           lapses         shopper, the lapses of one of their orders
+--           closed orders  a "request:" or "lost:" field of the lapses hash, its value
+--           holds          shopper, the hold of their live order
+-- Result  nil if a later load has taken over or Redis has restarted, else 1
+local epoch = ARGV[1]
+local first_lapse = 3
+local last_lapse = first_lapse + ARGV[first_lapse - 1] - 1
+local first_closed = last_lapse + 2
+local last_closed = first_closed + ARGV[first_closed - 1] - 1
+local first_hold = last_closed + 1
+
+if not is_loading(epoch) then
   return nil
 end
-local last_lapse = 2 + ARGV[2]
-for i = 3, last_lapse, 2 do
-  redis.call('HSET', lapses, ARGV[i], add_lapses(redis.call('HGET', lapses, ARGV[i]), ARGV[i + 1]))
+for i = first_lapse, last_lapse, 2 do
+  local shopper, lapses = ARGV[i], ARGV[i + 1]
+  local stored = redis.call('HGET', lapses_key, shopper)
+  redis.call('HSET', lapses_key, shopper, add_lapses(stored, lapses))
 end
-local first_remain = last_lapse + 2
-local first_hold = first_remain + ARGV[last_lapse + 1]
-if first_remain < first_hold then
-  redis.call('HSET', lapses, unpack(ARGV, first_remain, first_hold - 1))
+if first_closed < last_closed then
+  redis.call('HSET', lapses_key, unpack(ARGV, first_closed, last_closed))
 end
 if first_hold < #ARGV then
-  redis.call('HSET', holds, unpack(ARGV, first_hold))
+  redis.call('HSET', holds_key, unpack(ARGV, first_hold))
 end
 return 1

@@ -1,4 +1,4 @@
-// Package lua embeds the Redis scripts. Those of the gate all take the same keys, which prelude.lua describes.
+// Package lua embeds the Redis scripts. The gate's scripts all take the keys that prelude.lua describes.
 package lua
 
 import (
@@ -12,7 +12,7 @@ var files embed.FS
 // Login returns one of the scripts of phone login.
 func Login(name string) string { return read("login/" + name) }
 
-// Source returns a gate's script with the prelude set in after its first line, which holds its flags.
+// Source returns one of the gate's scripts. The prelude goes after the first line, which holds the script's flags.
 func Source(name string) string {
 	flags, body, _ := strings.Cut(read(name), "\n")
 	return flags + "\n" + read("prelude.lua") + body

@@ -1,25 +1,29 @@
 #!lua flags=allow-oom
--- Makes the gate stricter before the ledger follows, if no order that it has granted is in the way.
+-- Cuts the stock or freezes the gate before the ledger changes, unless orders that the gate has granted are in the way.
 --
--- ARGV    version, 1 to admit nobody until the next terms else 0, then sku, stock, ...
+-- ARGV    the version of the terms, 1 to admit nobody until the next terms or else 0, then sku, stock, ...
 -- Result  nil if the gate is closed or has later terms, else
 --         {'ok'}, {'has_orders'} or {'stock_in_use', sku, units used}
 local version, freeze = ARGV[1], ARGV[2]
-if not is_open() or tonumber(version) < number('version') then
+local FIRST_ITEM = 3
+
+if not is_open() or tonumber(version) < state_number('version') then
   return nil
 end
-if freeze == '1' and number('activity') > 0 then
+if freeze == '1' and state_number('activity') > 0 then
   return {'has_orders'}
 end
-for i = 3, #ARGV, 2 do
-  local used = number('used:' .. ARGV[i])
-  if used > tonumber(ARGV[i + 1]) then
-    return {'stock_in_use', ARGV[i], string.format('%d', used)}
+for i = FIRST_ITEM, #ARGV, 2 do
+  local sku, stock = ARGV[i], ARGV[i + 1]
+  local used = state_number('used:' .. sku)
+  if used > tonumber(stock) then
+    return {'stock_in_use', sku, string.format('%d', used)}
   end
 end
 
-for i = 3, #ARGV, 2 do
-  redis.call('HSET', state, 'stock:' .. ARGV[i], ARGV[i + 1])
+for i = FIRST_ITEM, #ARGV, 2 do
+  local sku, stock = ARGV[i], ARGV[i + 1]
+  redis.call('HSET', state_key, 'stock:' .. sku, stock)
 end
-redis.call('HSET', state, 'version', version, 'frozen', freeze)
+redis.call('HSET', state_key, 'version', version, 'frozen', freeze)
 return {'ok'}

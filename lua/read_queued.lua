@@ -1,6 +1,9 @@
 #!lua flags=no-writes
--- Looks up queued orders, and says whether a miss can be believed.
+-- Looks up queued orders by their holds. It also reports whether the gate is open, since only then does a miss
+-- prove that the order is not queued.
 --
 -- ARGV    holds
--- Result  {1 if the gate is open else 0, {entry or nil, ...}}
-return {is_open() and 1 or 0, redis.call('HMGET', queued, unpack(ARGV))}
+-- Result  {1 if the gate is open else 0, {order or nil, ...}}
+local open = is_open() and 1 or 0
+local orders = redis.call('HMGET', queued_key, unpack(ARGV))
+return {open, orders}

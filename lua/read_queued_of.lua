@@ -1,14 +1,14 @@
 #!lua flags=no-writes
--- Looks up the orders that shoppers hold, as far as those are still queued.
+-- Looks up the shoppers' orders that are still queued.
 --
 -- ARGV    shoppers
--- Result  hold, entry, ...
+-- Result  hold, order, ...
 local found = {}
-for _, hold in ipairs(redis.call('HMGET', holds, unpack(ARGV))) do
-  local entry = hold and redis.call('HGET', queued, hold)
-  if entry then
+for _, hold in ipairs(redis.call('HMGET', holds_key, unpack(ARGV))) do
+  local order = hold and redis.call('HGET', queued_key, hold)
+  if order then
     table.insert(found, hold)
-    table.insert(found, entry)
+    table.insert(found, order)
   end
 end
 return found

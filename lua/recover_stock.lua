@@ -1,70 +1,82 @@
 #!lua flags=allow-oom
 -- Ends the holds of orders that the ledger has closed, and puts their units back on sale. Units that are written off
--- stay used until a later call restocks them. A hold that is gone or has been replaced frees nothing, so repeats are safe.
+-- stay used until a later call restocks them. A hold that is gone or replaced frees nothing, so repeats are safe.
 --
--- ARGV    for each order: shopper, hold, sku, units, 1 if they are written off else 0, its lapses, its request key or ''
--- Result  nil if the gate is closed, else the number of orders that were news to it
-local STRIDE = 7
+-- ARGV    for each order: shopper, hold, sku, units, 1 if they are written off else 0, lapses, request key or ''
+-- Result  nil if the gate is closed, else the number of orders that changed the gate
+local ARGS_PER_ORDER = 7
 
 if not is_open() then
   return nil
 end
 
 local shoppers = {}
-for i = 1, #ARGV / STRIDE do
-  shoppers[i] = ARGV[(i - 1) * STRIDE + 1]
+for i = 1, #ARGV / ARGS_PER_ORDER do
+  shoppers[i] = ARGV[(i - 1) * ARGS_PER_ORDER + 1]
 end
-local held = redis.call('HMGET', holds, unpack(shoppers))
+local current_holds = redis.call('HMGET', holds_key, unpack(shoppers))
 
-local news, seen, freed = 0, {}, {}
-local ended_shoppers, ended_holds, lapsers, new_lapses, remains = {}, {}, {}, {}, {}
-local function remember(field, value)
-  remains[#remains + 1] = field
-  remains[#remains + 1] = value
+local changed_count = 0
+local freed_units = {} -- sku -> units
+local has_ended = {} -- shopper -> true once this call has ended their hold
+local ended_shoppers, ended_holds = {}, {}
+local lapsed_shoppers, added_lapses = {}, {}
+local lapses_writes = {} -- field, value, ... for the lapses hash
+
+local function write_later(field, value)
+  lapses_writes[#lapses_writes + 1] = field
+  lapses_writes[#lapses_writes + 1] = value
 end
 
 for i, shopper in ipairs(shoppers) do
-  local hold, sku, units, written_off, lapsed, key = unpack(ARGV, (i - 1) * STRIDE + 2, i * STRIDE)
-  local frees = written_off == '0'
-  local is_news = held[i] == hold and not seen[shopper]
-  if is_news then
-    seen[shopper] = true
+  local last_arg = i * ARGS_PER_ORDER
+  local _, hold, sku, units, written_off, lapses, request_key = unpack(ARGV, last_arg - ARGS_PER_ORDER + 1, last_arg)
+  local frees_units = written_off == '0'
+  local changed = false
+
+  if current_holds[i] == hold and not has_ended[shopper] then
+    changed = true
+    has_ended[shopper] = true
     table.insert(ended_shoppers, shopper)
     table.insert(ended_holds, hold)
-    if not frees then
-      redis.call('HSET', lapses, 'lost:' .. hold, '') -- at once, since this very call may restock it
+    if not frees_units then
+      -- This write cannot wait, because a later order in this same call may be its restock.
+      redis.call('HSET', lapses_key, 'lost:' .. hold, '')
     end
-    if lapsed ~= '0' then
-      table.insert(lapsers, shopper)
-      table.insert(new_lapses, lapsed)
+    if lapses ~= '0' then
+      table.insert(lapsed_shoppers, shopper)
+      table.insert(added_lapses, lapses)
     end
-    if key ~= '' then
-      remember('request:' .. key .. ':' .. shopper, hold)
+    if request_key ~= '' then
+      write_later('request:' .. request_key .. ':' .. shopper, hold)
     end
-  elseif frees then
-    is_news = redis.call('HDEL', lapses, 'lost:' .. hold) == 1
+  elseif frees_units then
+    -- The hold has ended before. Its units come back only if they are still written off.
+    changed = redis.call('HDEL', lapses_key, 'lost:' .. hold) == 1
   end
-  if is_news then
-    news, freed[sku] = news + 1, (freed[sku] or 0) + (frees and units or 0)
+
+  if changed then
+    changed_count = changed_count + 1
+    freed_units[sku] = (freed_units[sku] or 0) + (frees_units and units or 0)
   end
 end
 
-if #lapsers > 0 then
-  for i, before in ipairs(redis.call('HMGET', lapses, unpack(lapsers))) do
-    remember(lapsers[i], add_lapses(before, new_lapses[i]))
+if #lapsed_shoppers > 0 then
+  for i, stored in ipairs(redis.call('HMGET', lapses_key, unpack(lapsed_shoppers))) do
+    write_later(lapsed_shoppers[i], add_lapses(stored, added_lapses[i]))
   end
 end
-if #remains > 0 then
-  redis.call('HSET', lapses, unpack(remains))
+if #lapses_writes > 0 then
+  redis.call('HSET', lapses_key, unpack(lapses_writes))
 end
 if #ended_holds > 0 then
-  redis.call('HDEL', holds, unpack(ended_shoppers))
-  redis.call('HDEL', queued, unpack(ended_holds))
+  redis.call('HDEL', holds_key, unpack(ended_shoppers))
+  redis.call('HDEL', queued_key, unpack(ended_holds))
 end
-if news > 0 then
-  for sku, units in pairs(freed) do
-    redis.call('HINCRBY', state, 'used:' .. sku, 0 - units)
+if changed_count > 0 then
+  for sku, units in pairs(freed_units) do
+    redis.call('HINCRBY', state_key, 'used:' .. sku, 0 - units) -- -units could be -0, which HINCRBY refuses
   end
-  redis.call('HINCRBY', state, 'activity', 1)
+  redis.call('HINCRBY', state_key, 'activity', 1)
 end
-return news
+return changed_count

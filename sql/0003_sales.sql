@@ -27,15 +27,15 @@ CREATE TABLE IF NOT EXISTS sales (
     deleted                BOOL NOT NULL DEFAULT FALSE,
     idempotency_key        VARBINARY(255),
     request_digest         BINARY(32),
-    -- The number of the last entry, and the count of transactions that added or closed one.
+    -- The number of the line's last entry, and the count of transactions that added or closed one.
     line_length            BIGINT NOT NULL DEFAULT 0,
     line_version           BIGINT NOT NULL DEFAULT 0,
-    -- The seed is secret until the draw, which is among the entries as they stood at that length and version.
+    -- The seed is secret until the draw. The draw is among the entries that waited at draw_length and draw_version.
     draw_seed              BINARY(32) NOT NULL,
     drawn                  BOOL NOT NULL DEFAULT FALSE,
     draw_length            BIGINT NOT NULL DEFAULT 0,
     draw_version           BIGINT NOT NULL DEFAULT 0,
-    -- The gate's state is kept here, since Redis is the store in doubt.
+    -- The gate's state is kept here, because Redis may lose its data.
     gate_kept              BOOL NOT NULL DEFAULT TRUE,
     gate_stale             BOOL NOT NULL DEFAULT FALSE,
     gate_epoch             BIGINT NOT NULL DEFAULT 0,

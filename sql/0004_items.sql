@@ -9,13 +9,13 @@ CREATE TABLE IF NOT EXISTS items (
     stock    BIGINT NOT NULL,
     -- Units that are live or written off.
     used     BIGINT NOT NULL DEFAULT 0,
-    -- The parts of those that are paid, and written off.
+    -- Of the used units, sold counts those that are paid, and lost counts those that are written off.
     sold     BIGINT NOT NULL DEFAULT 0,
     lost     BIGINT NOT NULL DEFAULT 0,
-    -- Orders ever stored or revived, and ever closed. While both stand still, nothing has moved.
+    -- How many orders were ever stored or revived, and ever closed. If neither changes, no units have moved.
     recorded BIGINT NOT NULL DEFAULT 0,
     closed   BIGINT NOT NULL DEFAULT 0,
-    -- Entries in line for it.
+    -- How many entries wait in line for the item.
     waiting  BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (sale_id, sku),
     CONSTRAINT never_oversold CHECK (used BETWEEN 0 AND stock)

@@ -1,6 +1,6 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- One row per order, never deleted. Ids are bytes, because every text collation merges some that differ.
+-- One row per order, never deleted. Ids are bytes, because every collation treats some different texts as equal.
 CREATE TABLE IF NOT EXISTS orders (
     sale_id        MEDIUMINT UNSIGNED NOT NULL,
     id             BINARY(30) NOT NULL,
@@ -20,7 +20,7 @@ CREATE TABLE IF NOT EXISTS orders (
     generation     INT NOT NULL DEFAULT 1,
     grace_seconds  INT NOT NULL DEFAULT 0,
     written_off    BOOL NOT NULL DEFAULT FALSE,
-    -- NULL once the order is closed, and a unique key admits any number of NULLs.
+    -- NULL once the order is closed. A unique key allows many NULLs, so one_live_order limits only live orders.
     live           BOOL AS (IF(status IN ('unpaid', 'paid'), TRUE, NULL)) STORED,
     due_at         DATETIME(3) AS (IF(status = 'unpaid', expires_at + INTERVAL grace_seconds SECOND, NULL)) STORED,
     PRIMARY KEY (sale_id, id),

@@ -1,6 +1,6 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- Each change to an order after its creation: its history, and the outbox.
+-- Each change to an order after its creation. The table is both the orders' history and the outbox.
 -- Work is found by time, never by id, since ids commit out of order.
 CREATE TABLE IF NOT EXISTS order_events (
     id             BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
@@ -10,13 +10,13 @@ CREATE TABLE IF NOT EXISTS order_events (
     actor          VARCHAR(32) NOT NULL,
     payment_id     VARBINARY(255) NOT NULL,
     happened_at    DATETIME(3) NOT NULL,
-    -- What can change in an order, as the event left it. The payments are a JSON array.
+    -- The order's changeable fields, as they were after the event. The payments are a JSON array.
     version        INT NOT NULL,
     generation     INT NOT NULL,
     status         VARCHAR(16) NOT NULL,
     expires_at     DATETIME(3) NOT NULL,
     payments       MEDIUMBLOB NOT NULL,
-    -- When it is next due at the exchange, or NULL.
+    -- When the event must next be published to the exchange, or NULL.
     announce_at    DATETIME(3),
     announce_tries INT NOT NULL DEFAULT 0,
     -- The same for the shop's URL. The delivery is NULL for an event that the shop is not told of.

@@ -1,21 +1,21 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- Each authentic payment, whether or not its order_id names an order.
+-- Each payment that was reported and verified, whether or not its order_id names an order.
 CREATE TABLE IF NOT EXISTS payments (
     number         BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
     provider       VARBINARY(16) NOT NULL,
     id             VARBINARY(255) NOT NULL,
     order_id       VARBINARY(255) NOT NULL,
     received_at    DATETIME(3) NOT NULL,
-    -- For an order of a rehearsal: no money moved.
+    -- The order belongs to a test sale, so no money moved.
     test           BOOL NOT NULL,
     amount         BIGINT NOT NULL,
     currency       VARBINARY(16) NOT NULL,
     refunded       BIGINT NOT NULL,
     status         ENUM('applied', 'refund_due', 'refunded', 'unmatched', 'pending') NOT NULL,
-    -- JSON, or empty.
+    -- The shipping details as JSON, or empty.
     shipping       MEDIUMBLOB NOT NULL,
-    -- Only its refund has been reported.
+    -- A refund has been reported, but the payment itself has not.
     provisional    BOOL NOT NULL,
     refund_news_at DATETIME(3),
     failed_refund  VARBINARY(255) NOT NULL,

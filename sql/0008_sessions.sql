@@ -1,6 +1,6 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- Each checkout that can still be paid at a provider. Its row goes once the provider has closed it.
+-- Each checkout that can still be paid at a provider. The row is deleted once the provider has closed it.
 CREATE TABLE IF NOT EXISTS sessions (
     number      BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
     order_id    BINARY(30) NOT NULL,

@@ -1,6 +1,6 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- Each joining of a line, never deleted. A row changes its status once, when it closes.
+-- One row each time that a shopper joins a line, never deleted. A row changes its status once, when it closes.
 CREATE TABLE IF NOT EXISTS entries (
     sale_id        MEDIUMINT UNSIGNED NOT NULL,
     number         INT NOT NULL,
@@ -15,7 +15,7 @@ CREATE TABLE IF NOT EXISTS entries (
     joined_at      DATETIME(3) NOT NULL,
     status         ENUM('waiting', 'ordered', 'left', 'barred') NOT NULL,
     order_id       VARBINARY(30) NOT NULL DEFAULT '',
-    -- The sale's line_version when it was added or closed, by which each process follows the line.
+    -- The sale's line_version when the entry was added or closed. Processes use it to read only the changes.
     version        BIGINT NOT NULL,
     waiting        BOOL AS (IF(status = 'waiting', TRUE, NULL)) STORED,
     PRIMARY KEY (sale_id, number),

@@ -7,7 +7,7 @@ CREATE TABLE IF NOT EXISTS blocks (
     blocked        BOOL NOT NULL,
     reason         VARCHAR(500) NOT NULL,
     changed_at     DATETIME(3) NOT NULL,
-    -- It rises with each change, under the lock of the installation's row, so that each process can follow them.
+    -- Rises with each change, under the lock of the installation's row. Processes use it to read only the changes.
     version        BIGINT NOT NULL,
     PRIMARY KEY (shopper_id, shopper_source),
     UNIQUE KEY by_version (version)

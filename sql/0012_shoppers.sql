@@ -1,6 +1,6 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- Those who sign in by phone. The id is random, so orders and events do not show the number.
+-- Shoppers who sign in by phone. The id is random, so orders and events do not show the number.
 CREATE TABLE IF NOT EXISTS shoppers (
     id    VARBINARY(128) NOT NULL PRIMARY KEY,
     phone VARBINARY(20) NOT NULL,

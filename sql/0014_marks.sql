@@ -1,6 +1,6 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- Who follows which shop, and who likes which sale. A shopper is "<source>:<id>".
+-- Reactions: who follows which shop, and who likes which sale. A shopper is "<source>:<id>".
 CREATE TABLE IF NOT EXISTS marks (
     kind    ENUM('follow', 'like') NOT NULL,
     subject MEDIUMINT UNSIGNED NOT NULL,

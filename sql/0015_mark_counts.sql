@@ -1,6 +1,6 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- The number of marks on each subject, changed in the same transaction.
+-- The number of reactions to each shop or sale. It changes in the same transaction as the table marks.
 CREATE TABLE IF NOT EXISTS mark_counts (
     kind    ENUM('follow', 'like') NOT NULL,
     subject MEDIUMINT UNSIGNED NOT NULL,

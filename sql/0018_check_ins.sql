@@ -1,6 +1,6 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- A month is counted from the year 0. Its first day is the lowest bit.
+-- Each shopper's daily check-ins. Months are counted from the year 0. In days, the lowest bit is the first day.
 CREATE TABLE IF NOT EXISTS check_ins (
     shopper VARBINARY(145) NOT NULL,
     month   INT NOT NULL,

@@ -1,6 +1,7 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- How often each thing happened in a sale, over all processes: in each Unix second of the last day, and under 0 in all.
+-- A sale's stats, added up over all processes: a count of each kind for each Unix second of the last day.
+-- The rows with second 0 have the totals for all time.
 CREATE TABLE IF NOT EXISTS pulses (
     sale_id MEDIUMINT UNSIGNED NOT NULL,
     second  BIGINT NOT NULL,

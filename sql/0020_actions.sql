@@ -11,7 +11,7 @@ CREATE TABLE IF NOT EXISTS actions (
     path       VARBINARY(2000) NOT NULL,
     subject    VARBINARY(64) NOT NULL,
     body       VARBINARY(2000) NOT NULL,
-    -- Zero until it has been answered.
+    -- The HTTP status of the response, or zero until there is one.
     status     SMALLINT NOT NULL DEFAULT 0,
     KEY by_subject (subject)
 ) ENGINE = InnoDB, CHARACTER SET = utf8mb4;

@@ -1,6 +1,6 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- The answer to each change that must not be applied twice, kept for a time under its Idempotency-Key.
+-- The response to each change that must not be applied twice, kept for a time under its Idempotency-Key.
 CREATE TABLE IF NOT EXISTS requests (
     idempotency_key VARBINARY(255) NOT NULL PRIMARY KEY,
     digest          BINARY(32) NOT NULL,

@@ -1,6 +1,6 @@
 -- +goose NO TRANSACTION
 -- +goose Up
--- Each sale that may have to go into feeds, or out of them, and when: at once after a change, or once it is visible.
+-- Each sale that the feed fan-out must look at, and when: straight after a change, or once the sale is visible.
 CREATE TABLE IF NOT EXISTS feed_checks (
     sale_id MEDIUMINT UNSIGNED NOT NULL PRIMARY KEY,
     due_at  DATETIME(3) NOT NULL,

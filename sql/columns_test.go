@@ -63,13 +63,13 @@ func TestPositionalStatementsAreFound(t *testing.T) {
 		`"INSERT INTO t (SELECT a FROM u)"`:                1,
 		`"INSERT INTO " + table + " VALUES (?)"`:           1,
 		`"" + fmt.Sprintf("INSERT INTO %s VALUES (?)", t)`: 1,
-		`newInsert(table, 1)`:                              1,
+		`database.NewInsert(table, 1)`:                     1,
 		`"SELECT * FROM t"`:                                1,
 		`"SELECT a, t.* FROM t"`:                           1,
 		`"SELECT o.*, " + more + " FROM orders o"`:         1,
 		`"INSERT INTO t (a) VALUES (?)"`:                   0,
 		`"INSERT INTO t SET a = ?"`:                        0,
-		`newInsert(table+" (a)", 1)`:                       0,
+		`database.NewInsert(table+" (a)", 1)`:              0,
 		`"SELECT COUNT(*), a * b FROM t"`:                  0,
 		`"SELECT o.* FROM (SELECT a FROM orders) o"`:       0,
 	} {
@@ -165,8 +165,8 @@ func (c constants) evaluate(expression ast.Expr) string {
 			return c.evaluate(e.X) + c.evaluate(e.Y)
 		}
 	case *ast.CallExpr:
-		// The ledger's builder of statements with many rows.
-		if name, ok := e.Fun.(*ast.Ident); ok && name.Name == "newInsert" {
+		// database.NewInsert builds a statement from a table and its columns.
+		if function, ok := e.Fun.(*ast.SelectorExpr); ok && function.Sel.Name == "NewInsert" {
 			return "INSERT INTO " + c.evaluate(e.Args[0]) + " VALUES"
 		}
 	}

@@ -31,7 +31,7 @@ func (s *server) logged(c echo.Context, next echo.HandlerFunc) error {
 		RequestID: requestID(c), Operator: operator, Address: s.client(c).String(), Subject: subject,
 		Method: methodLabel(request.Method), Path: request.URL.RequestURI(), Body: string(body[:min(len(body), loggedBodyBytes)]),
 	}
-	if err := s.Actions.BeginAction(answering(c), action); err != nil {
+	if err := s.Ledger.SaveAction(requestContext(c), action); err != nil {
 		return err
 	}
 	err := next(c)
@@ -42,7 +42,7 @@ func (s *server) logged(c echo.Context, next echo.HandlerFunc) error {
 	action.Subject = cmp.Or(created, action.Subject)
 	noting, cancel := context.WithTimeout(context.Background(), notingTimeout)
 	defer cancel()
-	_ = s.Actions.EndAction(noting, action) // the line below has the status too
+	_ = s.Ledger.SaveActionResult(noting, action) // the line below has the status too
 	s.logFor(c).Info("operator action", "action_id", action.ID, "status", action.Status)
 	return err
 }
@@ -53,7 +53,7 @@ func (s *server) ListActions(c echo.Context, params openapi.ListActionsParams) e
 		return err
 	}
 	return answerPage(c, params.Limit, func(limit int) ([]ledger.Action, error) {
-		return s.ActionReads.Actions(answering(c), valueOf(params.Subject), below, limit)
+		return s.ReadLedger.Actions(requestContext(c), valueOf(params.Subject), below, limit)
 	}, func(a *ledger.Action) openapi.Action {
 		return openapi.Action{
 			ID: strconv.FormatInt(a.ID, 10), At: a.At, RequestID: a.RequestID, Operator: legible(a.Operator), Address: a.Address,

@@ -3,7 +3,6 @@ package api
 
 import (
 	"context"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
@@ -12,18 +11,15 @@ import (
 	"github.com/labstack/echo/v4"
 	"golang.org/x/time/rate"
 
-	"seckill/app/audience"
 	"seckill/app/auth"
-	"seckill/app/checkout"
-	"seckill/app/ledger"
 	"seckill/app/login"
-	"seckill/app/metrics"
 	"seckill/app/openapi"
-	"seckill/app/payment"
-	"seckill/app/pulse"
+	"seckill/app/payments/stripe"
+	"seckill/app/platform"
+	"seckill/app/platform/webhook"
 	"seckill/app/sale"
+	"seckill/app/usecases"
 	"seckill/app/web"
-	"seckill/app/webhook"
 	"seckill/broker"
 )
 
@@ -32,32 +28,27 @@ const drainTimeout = 6 * time.Second
 
 // Config is what the handlers work with.
 type Config struct {
-	Checkout *checkout.Service
-	Broker   *broker.Broker
-	Auth     *auth.Verifier
-	Audience *audience.Audience
-	Pulse    *pulse.Meter
-	// Actions keeps the log of what operators do, and ActionReads reads it.
-	Actions, ActionReads *ledger.Ledger
+	platform.Env
+	*usecases.UseCases
+	Broker *broker.Broker
+	Auth   *auth.Verifier
 	// Version and RabbitMQUIURL are shown to operators.
 	Version, RabbitMQUIURL string
-	// Leaving is closed when the process has been told to stop, which may be a while before it does.
-	Leaving <-chan struct{}
+	// Stopping is closed when the process has been told to stop, which may be a while before it does.
+	Stopping <-chan struct{}
 	// Login is nil if phone login is off.
 	Login *login.Service
 	// Storefront needs only the fields that come from settings.
 	Storefront openapi.Storefront
 	// WebhookSecret is nil to turn the payment webhook off.
 	WebhookSecret *webhook.Secret
-	StripeEvents  payment.StripeEvents
+	StripeEvents  stripe.Events
 	// ShopperRate and TotalRate are purchase attempts a second. The burst is twice the rate.
 	ShopperRate, TotalRate float64
 	// AddressRate is zero for no limit. An address is read from X-Forwarded-For only behind TrustedProxies.
 	AddressRate    float64
 	TrustedProxies []netip.Prefix
 	CORSOrigins    []string
-	Metrics        *metrics.Metrics
-	Log            *slog.Logger
 }
 
 type server struct {
@@ -127,7 +118,7 @@ func burst(perSecond float64) int { return max(1, int(2*perSecond)) }
 func authorization(c echo.Context) string { return c.Request().Header.Get(echo.HeaderAuthorization) }
 
 func (s *server) shopper(c echo.Context) (sale.Shopper, error) {
-	who, err := s.Auth.Shopper(answering(c), authorization(c), time.Now())
+	who, err := s.Auth.Shopper(requestContext(c), authorization(c), time.Now())
 	return who.Shopper, err
 }
 
@@ -136,18 +127,18 @@ func (s *server) visitor(c echo.Context) (auth.Identity, error) {
 	if authorization(c) == "" {
 		return auth.Identity{}, nil
 	}
-	return s.Auth.Shopper(answering(c), authorization(c), time.Now())
+	return s.Auth.Shopper(requestContext(c), authorization(c), time.Now())
 }
 
 func (s *server) Health(c echo.Context) error { return done(c) }
 
 func (s *server) Ready(c echo.Context) error {
 	select {
-	case <-s.Leaving:
+	case <-s.Stopping:
 		return sale.Refuse(sale.CodeUnavailable, "this process is about to stop")
 	default:
 	}
-	if err := s.Checkout.Ready(answering(c)); err != nil {
+	if err := s.Monitor.Ready(requestContext(c)); err != nil {
 		return err
 	}
 	return done(c)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"seckill/app/checkout"
+	"seckill/app/catalog"
 	"seckill/app/sale"
 )
 
@@ -28,7 +28,7 @@ func (s *server) gesturer(c echo.Context) (sale.Shopper, error) {
 func withSales[Entry, Public any](
 	ctx context.Context, s *server, entries []Entry, idOf func(*Entry) sale.ID, public func(*Entry, *sale.Sale) Public,
 ) (list[Public], error) {
-	sales, err := checkout.PageByID(ctx, each(entries, idOf), (*sale.Sale).Size, s.Checkout.VisibleSales)
+	sales, err := catalog.PageByID(ctx, each(entries, idOf), (*sale.Sale).Size, s.Catalog.VisibleSales)
 	joined := list[Public]{Data: make([]Public, 0, len(sales.Entries)), HasMore: sales.HasMore}
 	for i, found := range sales.Entries {
 		if found != nil {

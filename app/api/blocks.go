@@ -36,7 +36,7 @@ func (s *server) setBlock(c echo.Context, id string, source *sale.Source, blocke
 	if err != nil {
 		return err
 	}
-	if err := s.Checkout.SetBlock(answering(c), shopper, blocked, reason); err != nil {
+	if err := s.Orders.Blocklist.Set(requestContext(c), shopper, blocked, reason); err != nil {
 		return err
 	}
 	return done(c)
@@ -47,8 +47,8 @@ func (s *server) setBlock(c echo.Context, id string, source *sale.Source, blocke
 func (s *server) namedShopper(c echo.Context, id string, source sale.Source) (sale.Shopper, error) {
 	sources := s.Auth.TokenSources()
 	if s.Login != nil && (source == sale.SourcePhone || source == "") {
-		switch found, err := s.Login.Find(answering(c), id); {
-		case source != "" || len(sources) == 0 || login.CouldName(id):
+		switch found, err := s.Login.Find(requestContext(c), id); {
+		case source != "" || len(sources) == 0 || login.IsPhoneOrID(id):
 			return sale.Shopper{Source: sale.SourcePhone, ID: found.ID}, err
 		case err == nil:
 			return sale.Shopper{}, sale.Invalid("shopper_source", "is required, because that is a shopper's phone number and may be another's id")
@@ -69,7 +69,7 @@ func (s *server) ListBlocks(c echo.Context, params openapi.ListBlocksParams) err
 		return err
 	}
 	return answerPage(c, params.Limit, func(limit int) ([]ledger.Block, error) {
-		return s.Checkout.Reads.Blocks(answering(c), below, limit)
+		return s.ReadLedger.Blocks(requestContext(c), below, limit)
 	}, func(b *ledger.Block) openapi.Block {
 		return openapi.Block{ID: strconv.FormatInt(b.Version, 10), ShopperID: b.Shopper.ID, ShopperSource: b.Shopper.Source, Reason: b.Reason, CreatedAt: b.ChangedAt}
 	})

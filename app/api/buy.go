@@ -10,8 +10,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"seckill/app/openapi"
-	"seckill/app/pulse"
+	"seckill/app/openapi/convert"
 	"seckill/app/sale"
+	"seckill/app/stats"
 )
 
 var (
@@ -25,34 +26,34 @@ func (s *server) Buy(c echo.Context, id string, params openapi.BuyParams) error 
 	var order *sale.Order
 	var isNew bool
 	if err == nil {
-		order, isNew, err = s.Checkout.Buy(answering(c), saleID, attempt)
+		order, isNew, err = s.Orders.Buy(requestContext(c), saleID, attempt)
 	}
 	if err != nil {
 		s.count(s.Metrics.Attempts, saleID, string(sale.CodeOf(err)))
 		return err
 	}
-	status, outcome := http.StatusAccepted, pulse.Accepted
+	status, outcome := http.StatusAccepted, stats.Accepted
 	if !isNew {
-		status, outcome = http.StatusOK, pulse.Repeated
+		status, outcome = http.StatusOK, stats.Repeated
 	}
 	s.count(s.Metrics.Attempts, saleID, outcome)
-	if s.Log.Enabled(answering(c), slog.LevelDebug) {
+	if s.Log.Enabled(requestContext(c), slog.LevelDebug) {
 		s.logFor(c).Debug("order "+outcome, "order_id", order.ID)
 	}
-	return answer(c, status, openapi.OrderOf(order))
+	return answer(c, status, convert.Order(order))
 }
 
 // count notes an attempt's outcome in the process's metrics and in its sale's pulse.
 func (s *server) count(outcomes *prometheus.CounterVec, id sale.ID, outcome string) {
 	outcomes.WithLabelValues(outcome).Inc()
-	s.Pulse.Count(id, outcome)
+	s.Stats.Count(id, outcome)
 }
 
 // attempt reads a request to order or to join a line, and takes its tokens.
 func (s *server) attempt(c echo.Context, id string, key *string) (saleID sale.ID, attempt sale.Attempt, err error) {
 	now := time.Now()
 	saleID, idErr := sale.ParseID(id)
-	who, err := s.Auth.Shopper(answering(c), authorization(c), now)
+	who, err := s.Auth.Shopper(requestContext(c), authorization(c), now)
 	// The narrower bucket comes first, so that one script cannot drain its neighbours' or everyone's.
 	switch {
 	case err != nil:

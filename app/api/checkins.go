@@ -20,7 +20,7 @@ func (s *server) answerCheckIns(c echo.Context, use func(context.Context, sale.S
 	if err != nil {
 		return err
 	}
-	status, err := use(answering(c), shopper, time.Now())
+	status, err := use(requestContext(c), shopper, time.Now())
 	if err != nil {
 		return err
 	}

@@ -67,7 +67,7 @@ var serverTime = regexp.MustCompile(`"server_time":"[^"]*"`)
 
 // answerShared answers with the public form of a value from the catalogue, or with 304 if the caller has it.
 func answerShared[Value, Public any](c echo.Context, from *copies, value *Value, public func(*Value) (Public, error)) error {
-	made, err := copyOf(answering(c), from, value, public)
+	made, err := copyOf(requestContext(c), from, value, public)
 	if err != nil {
 		return err
 	}

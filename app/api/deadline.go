@@ -8,7 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"seckill/app/checkout"
+	"seckill/app/platform"
 )
 
 const deadlineGrain = 50 * time.Millisecond
@@ -24,15 +24,15 @@ type moment struct {
 
 var currentMoment atomic.Pointer[moment]
 
-// answering bounds a request's work, which a client that hangs up does not stop halfway.
+// requestContext bounds a request's work, which a client that hangs up does not stop halfway.
 // The requests of one moment share their deadline, so that a crowd does not cost a timer each.
-func answering(c echo.Context) context.Context { return c.Request().Context() }
+func requestContext(c echo.Context) context.Context { return c.Request().Context() }
 
 func thisMoment() *moment {
 	m := currentMoment.Load()
 	if m == nil || time.Since(m.began) > deadlineGrain {
 		m = &moment{began: time.Now()}
-		m.deadline, m.release = context.WithTimeout(context.Background(), checkout.AnswerTimeout) // its timer releases it
+		m.deadline, m.release = context.WithTimeout(context.Background(), platform.RequestTimeout) // its timer releases it
 		m.request = new(http.Request).WithContext(m.deadline)
 		currentMoment.Store(m)
 	}

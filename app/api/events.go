@@ -9,6 +9,7 @@ import (
 
 	"seckill/app/ledger"
 	"seckill/app/openapi"
+	"seckill/app/openapi/convert"
 	"seckill/app/sale"
 )
 
@@ -17,14 +18,14 @@ func (s *server) GetHistory(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	ctx := answering(c)
-	order, err := s.Checkout.Reads.OwnOrder(ctx, shopper, sale.OrderID(id))
+	ctx := requestContext(c)
+	order, err := s.OrderReader.OwnOrder(ctx, shopper, sale.OrderID(id))
 	return s.answerHistory(ctx, c, order, err)
 }
 
 func (s *server) AdminGetHistory(c echo.Context, id string) error {
-	ctx := answering(c)
-	order, err := s.Checkout.Reads.Order(ctx, sale.OrderID(id))
+	ctx := requestContext(c)
+	order, err := s.OrderReader.Order(ctx, sale.OrderID(id))
 	return s.answerHistory(ctx, c, order, err)
 }
 
@@ -32,11 +33,11 @@ func (s *server) answerHistory(ctx context.Context, c echo.Context, order *sale.
 	if err != nil {
 		return err
 	}
-	history, err := s.Checkout.Reads.History(ctx, order)
+	history, err := s.OrderReader.History(ctx, order)
 	if err != nil {
 		return err
 	}
-	return answerList(c, history, false, openapi.HistoryEntryOf)
+	return answerList(c, history, false, convert.HistoryEntry)
 }
 
 func (s *server) ListEvents(c echo.Context, params openapi.ListEventsParams) error {
@@ -52,7 +53,7 @@ func (s *server) ListEvents(c echo.Context, params openapi.ListEventsParams) err
 		return sale.Invalid("starting_after", "is not an event id")
 	}
 	return answerPage(c, params.Limit, func(limit int) ([]ledger.LoggedEvent, error) {
-		return s.Checkout.Reads.EventLog(answering(c), filter, below, limit)
+		return s.Outbox.Events(requestContext(c), filter, below, limit)
 	}, loggedEventOf)
 }
 
@@ -68,7 +69,7 @@ func (s *server) ReplayEvents(c echo.Context) error {
 	if filter.PicksAll() {
 		return sale.Invalid("body", "must say which events: give id, order_id, sale_id, delivery, unreceived or since")
 	}
-	count, err := s.Checkout.Replay(answering(c), filter, valueOf(request.To) == "exchange")
+	count, err := s.Outbox.Replay(requestContext(c), filter, valueOf(request.To) == "exchange")
 	if err != nil {
 		return err
 	}
@@ -101,7 +102,7 @@ func eventFilter(asked *openapi.ReplayRequest) (filter ledger.EventFilter, err e
 }
 
 func loggedEventOf(e *ledger.LoggedEvent) openapi.LoggedEvent {
-	logged := openapi.LoggedEvent{Event: openapi.EventOf(&e.Event), Delivery: string(e.Delivery), Tries: make([]openapi.DeliveryTry, len(e.Log))}
+	logged := openapi.LoggedEvent{Event: convert.Event(&e.Event), Delivery: string(e.Delivery), Tries: make([]openapi.DeliveryTry, len(e.Log))}
 	logged.Unrouted = e.Unrouted
 	if !e.NextTryAt.IsZero() {
 		logged.NextTryAt = &e.NextTryAt

@@ -8,8 +8,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"seckill/app/audience"
-	"seckill/app/checkout"
+	"seckill/app/catalog"
 	"seckill/app/openapi"
+	"seckill/app/openapi/convert"
 	"seckill/app/sale"
 )
 
@@ -29,9 +30,9 @@ func (s *server) follow(c echo.Context, id string, set *bool) error {
 	}
 	on := valueOf(set)
 	if set == nil {
-		on, err = s.Audience.Follows(answering(c), shopper, shop)
+		on, err = s.Audience.Follows(requestContext(c), shopper, shop)
 	} else {
-		err = s.Audience.Follow(answering(c), shopper, shop, on)
+		err = s.Audience.Follow(requestContext(c), shopper, shop, on)
 	}
 	if err != nil {
 		return err
@@ -50,19 +51,19 @@ func (s *server) ListFollowing(c echo.Context, params openapi.ListFollowingParam
 		return err
 	}
 	defer release()
-	ids, err := s.Audience.Followed(answering(c), shopper, query.After, query.Limit+1)
+	ids, err := s.Audience.Followed(requestContext(c), shopper, query.After, query.Limit+1)
 	if err != nil {
 		return err
 	}
 	shown := ids[:min(len(ids), query.Limit)]
-	shops, err := checkout.PageByID(answering(c), shown, (*sale.Shop).Size, s.Checkout.ShopsByID)
+	shops, err := catalog.PageByID(requestContext(c), shown, (*sale.Shop).Size, s.Catalog.ShopsByID)
 	if err != nil {
 		return err
 	}
 	page := list[openapi.Shop]{Data: []openapi.Shop{}, HasMore: shops.HasMore || len(ids) > query.Limit}
 	for _, shop := range shops.Entries {
 		if shop != nil {
-			page.Data = append(page.Data, openapi.ShopOf(shop))
+			page.Data = append(page.Data, convert.Shop(shop))
 		}
 	}
 	return answer(c, http.StatusOK, page)
@@ -80,13 +81,13 @@ func (s *server) GetFeed(c echo.Context, params openapi.GetFeedParams) error {
 		return err
 	}
 	defer release()
-	entries, err := s.Audience.Feed(answering(c), shopper, below, size+1)
+	entries, err := s.Audience.Feed(requestContext(c), shopper, below, size+1)
 	if err != nil {
 		return err
 	}
-	page, err := withSales(answering(c), s, entries[:min(size, len(entries))], func(e *audience.FeedEntry) sale.ID { return e.SaleID },
+	page, err := withSales(requestContext(c), s, entries[:min(size, len(entries))], func(e *audience.FeedEntry) sale.ID { return e.SaleID },
 		func(e *audience.FeedEntry, of *sale.Sale) openapi.FeedEntry {
-			return openapi.FeedEntry{ID: strconv.FormatInt(e.Number, 10), Sale: openapi.PublicSaleOf(of)}
+			return openapi.FeedEntry{ID: strconv.FormatInt(e.Number, 10), Sale: convert.PublicSale(of)}
 		})
 	if err != nil {
 		return err

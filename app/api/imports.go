@@ -7,10 +7,11 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/valyala/fasthttp"
 
+	"seckill/app/admin"
 	"seckill/app/auth"
-	"seckill/app/checkout"
 	"seckill/app/ledger"
 	"seckill/app/openapi"
+	"seckill/app/openapi/convert"
 )
 
 const maxImportBytes = 8 << 20
@@ -20,20 +21,20 @@ func (s *server) ImportSales(c echo.Context) error {
 	if err := decodeBody(c, &request); err != nil {
 		return err
 	}
-	outcomes, problems, err := s.Checkout.ImportSales(answering(c), each(request.Sales, (*openapi.NewSale).Change), request.DryRun)
+	outcomes, problems, err := s.Admin.ImportSales(requestContext(c), each(request.Sales, convert.SaleChange), request.DryRun)
 	if err != nil {
 		return err
 	}
 	return answer(c, http.StatusOK, openapi.ImportReport{
 		OK: len(problems) == 0,
-		Sales: each(outcomes, func(outcome *ledger.Imported) openapi.ImportedSale {
+		Sales: each(outcomes, func(outcome *ledger.ImportResult) openapi.ImportedSale {
 			if outcome.ID == 0 {
 				return openapi.ImportedSale{New: true}
 			}
-			return openapi.ImportedSale{New: !outcome.Earlier, ID: outcome.ID.String()}
+			return openapi.ImportedSale{New: !outcome.Existed, ID: outcome.ID.String()}
 		}),
-		Problems: each(problems, func(problem *checkout.ImportProblem) openapi.ImportProblem {
-			return openapi.ImportProblem{Sale: problem.Sale, Field: problem.Field, Detail: problem.Complaint}
+		Problems: each(problems, func(problem *admin.ImportProblem) openapi.ImportProblem {
+			return openapi.ImportProblem{Sale: problem.Sale, Field: problem.Field, Detail: problem.Reason}
 		}),
 	})
 }

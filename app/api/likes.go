@@ -8,6 +8,7 @@ import (
 
 	"seckill/app/audience"
 	"seckill/app/openapi"
+	"seckill/app/openapi/convert"
 	"seckill/app/sale"
 )
 
@@ -23,7 +24,7 @@ func (s *server) like(c echo.Context, id string, on bool) error {
 	if err != nil {
 		return err
 	}
-	likes, err := s.Audience.Like(answering(c), shopper, found, on)
+	likes, err := s.Audience.Like(requestContext(c), shopper, found, on)
 	if err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func (s *server) GetLiking(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	liked, likes, err := s.Audience.Likes(answering(c), visitor.Shopper, found)
+	liked, likes, err := s.Audience.Likes(requestContext(c), visitor.Shopper, found)
 	if err != nil {
 		return err
 	}
@@ -52,23 +53,23 @@ func (s *server) GetLiking(c echo.Context, id string) error {
 func wantedID(w *audience.Wanted) sale.ID { return w.SaleID }
 
 func (s *server) GetMostWanted(c echo.Context) error {
-	ranking, err := s.Audience.MostWanted(answering(c))
+	ranking, err := s.Audience.MostWanted(requestContext(c))
 	if err != nil {
 		return err
 	}
 	return answerShared(c, s.copies, ranking, func(ranking *[]audience.Wanted) (list[openapi.WantedSale], error) {
-		return withSales(answering(c), s, *ranking, wantedID, func(w *audience.Wanted, of *sale.Sale) openapi.WantedSale {
-			return openapi.WantedSale{Likes: w.Likes, Sale: openapi.PublicSaleOf(of)}
+		return withSales(requestContext(c), s, *ranking, wantedID, func(w *audience.Wanted, of *sale.Sale) openapi.WantedSale {
+			return openapi.WantedSale{Likes: w.Likes, Sale: convert.PublicSale(of)}
 		})
 	})
 }
 
 func (s *server) GetDemand(c echo.Context) error {
-	ranking, err := s.Audience.MostWanted(answering(c))
+	ranking, err := s.Audience.MostWanted(requestContext(c))
 	if err != nil {
 		return err
 	}
-	demands, err := withSales(answering(c), s, *ranking, wantedID, func(w *audience.Wanted, of *sale.Sale) openapi.Demand {
+	demands, err := withSales(requestContext(c), s, *ranking, wantedID, func(w *audience.Wanted, of *sale.Sale) openapi.Demand {
 		demand := openapi.Demand{SaleID: of.ID.String(), Title: of.Title, StartsAt: of.StartsAt, Likes: w.Likes, Followers: w.Followers}
 		for _, item := range of.Items {
 			demand.Stock += item.Stock

@@ -9,10 +9,11 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"seckill/app/checkout"
+	"seckill/app/line"
 	"seckill/app/openapi"
-	"seckill/app/pulse"
+	"seckill/app/openapi/convert"
 	"seckill/app/sale"
+	"seckill/app/stats"
 )
 
 const maxDrawPage = 10_000
@@ -22,19 +23,19 @@ func (s *server) JoinLine(c echo.Context, id string, params openapi.JoinLinePara
 	var place sale.Place
 	var ordered bool
 	if err == nil {
-		place, ordered, err = s.Checkout.Join(answering(c), saleID, attempt)
+		place, ordered, err = s.Line.Join(requestContext(c), saleID, attempt)
 	}
 	if err != nil {
 		s.count(s.Metrics.Joins, saleID, string(sale.CodeOf(err)))
 		return err
 	}
 	s.Metrics.Joins.WithLabelValues(string(place.Status)).Inc()
-	outcome := pulse.Joined
+	outcome := stats.Joined
 	if ordered {
-		outcome = pulse.Accepted
+		outcome = stats.Accepted
 	}
-	s.Pulse.Count(saleID, outcome)
-	return answer(c, http.StatusOK, openapi.PlaceOf(&place))
+	s.Stats.Count(saleID, outcome)
+	return answer(c, http.StatusOK, convert.Place(&place))
 }
 
 func (s *server) GetPlace(c echo.Context, id string) error {
@@ -42,7 +43,7 @@ func (s *server) GetPlace(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return answerPlace(c, id, shopper, s.Checkout.Reads.Place)
+	return answerPlace(c, id, shopper, s.LineReader.Place)
 }
 
 func (s *server) LeaveLine(c echo.Context, id string) error {
@@ -53,14 +54,14 @@ func (s *server) LeaveLine(c echo.Context, id string) error {
 	if !s.shoppers.allow(shopper, time.Now()) {
 		return errShopperTooFast
 	}
-	return answerPlace(c, id, shopper, s.Checkout.Leave)
+	return answerPlace(c, id, shopper, s.Line.Leave)
 }
 
 func answerPlace(c echo.Context, id string, shopper sale.Shopper, use func(context.Context, sale.ID, sale.Shopper) (sale.Place, error)) error {
 	return answerAbout(c, id, func(ctx context.Context, id sale.ID) (*sale.Place, error) {
 		place, err := use(ctx, id, shopper)
 		return &place, err
-	}, openapi.PlaceOf)
+	}, convert.Place)
 }
 
 func (s *server) GetDraw(c echo.Context, id string, params openapi.GetDrawParams) error {
@@ -84,11 +85,11 @@ func (s *server) GetDraw(c echo.Context, id string, params openapi.GetDrawParams
 		return err
 	}
 	defer release()
-	return answerAbout(c, id, func(ctx context.Context, id sale.ID) (*checkout.DrawPage, error) {
-		return s.Checkout.Reads.Draw(ctx, id, visitor.Source, after, limit)
-	}, func(page *checkout.DrawPage) openapi.DrawRecord {
+	return answerAbout(c, id, func(ctx context.Context, id sale.ID) (*line.DrawPage, error) {
+		return s.LineReader.Draw(ctx, id, visitor.Source, after, limit)
+	}, func(page *line.DrawPage) openapi.DrawRecord {
 		record := openapi.DrawRecord{
-			Draw: *openapi.DrawOf(page.Sale), Size: page.Size, HasMore: after+len(page.Entries) < page.Size, Data: make([]openapi.DrawEntry, len(page.Entries)),
+			Draw: *convert.Draw(page.Sale), Size: page.Size, HasMore: after+len(page.Entries) < page.Size, Data: make([]openapi.DrawEntry, len(page.Entries)),
 		}
 		for i, e := range page.Entries {
 			record.Data[i] = openapi.DrawEntry{Rank: after + i + 1, Ticket: e.Ticket.String(), SKU: e.SKU, Quantity: e.Quantity, Status: e.Status}

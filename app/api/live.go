@@ -7,8 +7,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"seckill/app/openapi"
-	"seckill/app/pulse"
+	"seckill/app/openapi/convert"
 	"seckill/app/sale"
+	"seckill/app/stats"
 )
 
 func (s *server) GetLiveSale(c echo.Context, id string) error {
@@ -16,17 +17,17 @@ func (s *server) GetLiveSale(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	current, units, err := s.Checkout.Reads.Stocktake(answering(c), saleID)
+	current, units, err := s.SaleReader.Inventory(requestContext(c), saleID)
 	if err != nil {
 		return err
 	}
-	reading, err := s.Pulse.Read(answering(c), saleID, time.Now())
+	reading, err := s.Stats.Read(requestContext(c), saleID, time.Now())
 	if err != nil {
 		return err
 	}
 	live := openapi.LiveSale{
-		Sale: openapi.AdminSaleOf(current), Waiting: current.Waiting(), Outcomes: reading.Outcomes,
-		Seconds: each(reading.Beats, func(b *pulse.Beat) openapi.Beat {
+		Sale: convert.AdminSale(current), Waiting: current.Waiting(), Outcomes: reading.Outcomes,
+		Seconds: each(reading.Samples, func(b *stats.Sample) openapi.Beat {
 			return openapi.Beat{At: b.At, Attempts: b.Attempts, Orders: b.Orders, Payments: b.Payments}
 		}),
 	}

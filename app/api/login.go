@@ -16,7 +16,7 @@ var errLoginOff = sale.Refuse(sale.CodeNotFound, "phone login is off, because SE
 
 func (s *server) GetStorefront(c echo.Context) error {
 	front := s.Storefront
-	front.ServerTime, front.TakesPayments = time.Now().UTC().Truncate(time.Millisecond), s.Checkout.TakesPayments()
+	front.ServerTime, front.TakesPayments = time.Now().UTC().Truncate(time.Millisecond), s.Payments.TakesPayments()
 	if s.Login != nil {
 		front.PhoneLogin, front.PhonePrefix = true, s.Login.Numbers.HomePrefix()
 	}
@@ -47,7 +47,7 @@ func (s *server) SendLoginCode(c echo.Context) error {
 		return sale.Invalid("Origin", "is not among SECKILL_CORS_ORIGINS")
 	}
 	caller := callerOf(exchangeOf(c).peer(), header.Values(echo.HeaderXForwardedFor), s.TrustedProxies)
-	phone, err := s.Login.SendCode(answering(c), request.Phone, caller)
+	phone, err := s.Login.SendCode(requestContext(c), request.Phone, caller)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (s *server) LogIn(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	token, shopperID, err := s.Login.LogIn(answering(c), request.Phone, request.Code)
+	token, shopperID, err := s.Login.LogIn(requestContext(c), request.Phone, request.Code)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (s *server) LogIn(c echo.Context) error {
 }
 
 func (s *server) LogOut(c echo.Context) error {
-	if err := s.Auth.LogOut(answering(c), authorization(c)); err != nil {
+	if err := s.Auth.LogOut(requestContext(c), authorization(c)); err != nil {
 		return err
 	}
 	return done(c)
@@ -88,7 +88,7 @@ func (s *server) FindShopper(c echo.Context, id string) error {
 	if s.Login == nil {
 		return errLoginOff
 	}
-	shopper, err := s.Login.Find(answering(c), id)
+	shopper, err := s.Login.Find(requestContext(c), id)
 	if err != nil {
 		return err
 	}

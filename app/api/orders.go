@@ -11,15 +11,16 @@ import (
 	"seckill/app/ledger"
 	"seckill/app/login"
 	"seckill/app/openapi"
+	"seckill/app/openapi/convert"
 	"seckill/app/sale"
 )
 
 func (s *server) GetOrder(c echo.Context, id string) error {
-	return s.withOwnOrder(c, id, s.Checkout.Reads.OwnOrder)
+	return s.withOwnOrder(c, id, s.OrderReader.OwnOrder)
 }
 
 func (s *server) CancelOrder(c echo.Context, id string) error {
-	return s.withOwnOrder(c, id, s.Checkout.Cancel)
+	return s.withOwnOrder(c, id, s.Orders.Cancel)
 }
 
 func (s *server) withOwnOrder(c echo.Context, id string, use func(context.Context, sale.Shopper, sale.OrderID) (*sale.Order, error)) error {
@@ -27,17 +28,17 @@ func (s *server) withOwnOrder(c echo.Context, id string, use func(context.Contex
 	if err != nil {
 		return err
 	}
-	order, err := use(answering(c), shopper, sale.OrderID(id))
+	order, err := use(requestContext(c), shopper, sale.OrderID(id))
 	return answerOrder(c, order, err)
 }
 
 func (s *server) AdminGetOrder(c echo.Context, id string) error {
-	order, err := s.Checkout.Reads.Order(answering(c), sale.OrderID(id))
+	order, err := s.OrderReader.Order(requestContext(c), sale.OrderID(id))
 	return answerOrder(c, order, err)
 }
 
 func (s *server) AdminCancelOrder(c echo.Context, id string) error {
-	order, err := s.Checkout.AdminCancel(answering(c), sale.OrderID(id))
+	order, err := s.Orders.AdminCancel(requestContext(c), sale.OrderID(id))
 	return answerOrder(c, order, err)
 }
 
@@ -49,7 +50,7 @@ func (s *server) RefundOrder(c echo.Context, id string) error {
 	if request.Restock == nil {
 		return sale.Invalid("restock", "is required: true puts the units back on sale, and false writes them off")
 	}
-	order, err := s.Checkout.Refund(answering(c), sale.OrderID(id), *request.Restock)
+	order, err := s.Payments.Refund(requestContext(c), sale.OrderID(id), *request.Restock)
 	return answerOrder(c, order, err)
 }
 
@@ -57,7 +58,7 @@ func answerOrder(c echo.Context, order *sale.Order, err error) error {
 	if err != nil {
 		return err
 	}
-	return answer(c, http.StatusOK, openapi.OrderOf(order))
+	return answer(c, http.StatusOK, convert.Order(order))
 }
 
 func (s *server) ListOrders(c echo.Context, params openapi.ListOrdersParams) error {
@@ -66,7 +67,7 @@ func (s *server) ListOrders(c echo.Context, params openapi.ListOrdersParams) err
 		return err
 	}
 	return answerOrders(c, params, func(page ledger.OrderPage) ([]sale.Order, error) {
-		return s.Checkout.Reads.OrdersOfShopper(answering(c), shopper, page)
+		return s.OrderReader.OrdersOfShopper(requestContext(c), shopper, page)
 	})
 }
 
@@ -76,7 +77,7 @@ func (s *server) AdminListOrders(c echo.Context, id string, params openapi.Admin
 		return err
 	}
 	return answerOrders(c, openapi.ListOrdersParams(params), func(page ledger.OrderPage) ([]sale.Order, error) {
-		return s.Checkout.Reads.OrdersOfSale(answering(c), saleID, page)
+		return s.OrderReader.OrdersOfSale(requestContext(c), saleID, page)
 	})
 }
 
@@ -88,14 +89,14 @@ func (s *server) FindOrders(c echo.Context, params openapi.FindOrdersParams) err
 	// A pasted id often has a space beside it, and a shopper's own id may have one too.
 	shopperIDs := []string{text, strings.TrimSpace(text)}
 	if s.Login != nil {
-		if found, err := s.Login.Find(answering(c), text); err == nil {
+		if found, err := s.Login.Find(requestContext(c), text); err == nil {
 			shopperIDs = append(shopperIDs, found.ID)
 		} else if !errors.Is(err, login.ErrNoSuchShopper) {
 			return err
 		}
 	}
 	return answerOrders(c, openapi.ListOrdersParams{Limit: params.Limit, StartingAfter: params.StartingAfter}, func(page ledger.OrderPage) ([]sale.Order, error) {
-		return s.Checkout.Reads.FindOrders(answering(c), strings.TrimSpace(text), shopperIDs, page)
+		return s.OrderReader.FindOrders(requestContext(c), strings.TrimSpace(text), shopperIDs, page)
 	})
 }
 
@@ -106,5 +107,5 @@ func answerOrders(c echo.Context, params openapi.ListOrdersParams, read func(led
 	}
 	return answerPage(c, params.Limit, func(limit int) ([]sale.Order, error) {
 		return read(ledger.OrderPage{After: after, Limit: limit})
-	}, openapi.OrderOf)
+	}, convert.Order)
 }

@@ -24,7 +24,7 @@ func answerParked(c echo.Context, limit *int, take func(context.Context, int) ([
 	if err != nil {
 		return err
 	}
-	messages, total, err := take(answering(c), size)
+	messages, total, err := take(requestContext(c), size)
 	if err != nil && len(messages) == 0 {
 		return err
 	}

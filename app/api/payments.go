@@ -10,6 +10,7 @@ import (
 
 	"seckill/app/ledger"
 	"seckill/app/openapi"
+	"seckill/app/openapi/convert"
 	"seckill/app/sale"
 )
 
@@ -31,7 +32,7 @@ func (s *server) StartCheckout(c echo.Context, id string) error {
 	if err := checkChoice("provider", with, sale.ProviderShop, sale.ProviderStripe); err != nil {
 		return err
 	}
-	checkout, err := s.Checkout.StartCheckout(answering(c), shopper, sale.OrderID(id), with)
+	checkout, err := s.Payments.StartCheckout(requestContext(c), shopper, sale.OrderID(id), with)
 	if err != nil {
 		return err
 	}
@@ -39,11 +40,11 @@ func (s *server) StartCheckout(c echo.Context, id string) error {
 }
 
 func (s *server) MarkPaid(c echo.Context, id string) error {
-	return markPayment(c, id, s.Checkout.MarkPaid)
+	return markPayment(c, id, s.Payments.MarkPaid)
 }
 
 func (s *server) MarkRefunded(c echo.Context, id string) error {
-	return markPayment(c, id, s.Checkout.MarkRefunded)
+	return markPayment(c, id, s.Payments.MarkRefunded)
 }
 
 func markPayment(c echo.Context, id string, mark func(context.Context, sale.OrderID, string) (*sale.Order, error)) error {
@@ -51,7 +52,7 @@ func markPayment(c echo.Context, id string, mark func(context.Context, sale.Orde
 	if err := decodeBody(c, &request); err != nil {
 		return err
 	}
-	order, err := mark(answering(c), sale.OrderID(id), request.PaymentID)
+	order, err := mark(requestContext(c), sale.OrderID(id), request.PaymentID)
 	return answerOrder(c, order, err)
 }
 
@@ -68,6 +69,6 @@ func (s *server) ListPayments(c echo.Context, params openapi.ListPaymentsParams)
 	}
 	return answerPage(c, params.Limit, func(limit int) ([]sale.Payment, error) {
 		query.Limit = limit
-		return s.Checkout.Reads.Payments(answering(c), query)
-	}, openapi.ListedPaymentOf)
+		return s.ReadLedger.Payments(requestContext(c), query)
+	}, convert.ListedPayment)
 }

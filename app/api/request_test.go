@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/app/openapi"
+	"seckill/app/openapi/convert"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -21,7 +23,7 @@ func FuzzRequestBodies(f *testing.F) {
 		var change openapi.SaleChange
 		saleErr := decode(body, &change, strict)
 		if saleErr == nil {
-			_, saleErr = sale.New(change.Change(), time.Now())
+			_, saleErr = sale.New(convert.SaleChange(&change), time.Now(), random.Seeded(1))
 		}
 		_, reportErr := decodeReport(body)
 		for _, err := range []error{saleErr, reportErr, decode(body, new(openapi.NewOrder), strict)} {

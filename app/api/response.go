@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 
-	"seckill/app/checkout"
+	"seckill/app/catalog"
 	"seckill/app/openapi"
 	"seckill/app/sale"
 )
@@ -63,7 +63,7 @@ func writeShared(c echo.Context, status int, contentType string, body []byte) er
 
 // reservePage waits for the memory to read and encode a page that is built for this request alone.
 func reservePage(c echo.Context, entries, bytesEach int) (release func(), err error) {
-	return exchangeOf(c).budget.reserve(answering(c), min(entries*bytesEach, maxPageBytes))
+	return exchangeOf(c).budget.reserve(requestContext(c), min(entries*bytesEach, maxPageBytes))
 }
 
 func write(w http.ResponseWriter, status int, contentType []string, body []byte) {
@@ -113,7 +113,7 @@ type list[Public any] struct {
 	HasMore bool     `json:"has_more"`
 }
 
-func listOf[Entry, Public any](page *checkout.Page[Entry], public func(*Entry) Public) list[Public] {
+func listOf[Entry, Public any](page *catalog.Page[Entry], public func(*Entry) Public) list[Public] {
 	return list[Public]{each(page.Entries, public), page.HasMore}
 }
 

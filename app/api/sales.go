@@ -8,9 +8,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 
-	"seckill/app/checkout"
+	"seckill/app/catalog"
 	"seckill/app/ledger"
 	"seckill/app/openapi"
+	"seckill/app/openapi/convert"
 	"seckill/app/sale"
 )
 
@@ -23,12 +24,12 @@ func (s *server) CreateSale(c echo.Context, params openapi.CreateSaleParams) err
 	if err != nil {
 		return err
 	}
-	created, err := s.Checkout.CreateSale(answering(c), request.Change(), idempotency)
+	created, err := s.Admin.CreateSale(requestContext(c), convert.SaleChange(&request), idempotency)
 	if err != nil {
 		return err
 	}
 	c.Set(subjectKey, created.ID.String())
-	return answer(c, http.StatusCreated, openapi.AdminSaleOf(created))
+	return answer(c, http.StatusCreated, convert.AdminSale(created))
 }
 
 func (s *server) UpdateSale(c echo.Context, id string) error {
@@ -37,8 +38,8 @@ func (s *server) UpdateSale(c echo.Context, id string) error {
 		return err
 	}
 	return answerAbout(c, id, func(ctx context.Context, id sale.ID) (*sale.Sale, error) {
-		return s.Checkout.UpdateSale(ctx, id, request.Change())
-	}, openapi.AdminSaleOf)
+		return s.Admin.UpdateSale(ctx, id, convert.SaleChange(&request))
+	}, convert.AdminSale)
 }
 
 func (s *server) AddStock(c echo.Context, id string, params openapi.AddStockParams) error {
@@ -58,10 +59,10 @@ func (s *server) AddStock(c echo.Context, id string, params openapi.AddStockPara
 	if err != nil {
 		return err
 	}
-	body, err := s.Checkout.AddStock(answering(c), saleID, request.SKU, *request.Add, &ledger.Receipt{
+	body, err := s.Admin.AddStock(requestContext(c), saleID, request.SKU, *request.Add, &ledger.IdempotentRequest{
 		Idempotency: idempotency,
-		Answer: func(changed *sale.Sale) ([]byte, error) {
-			return json.Marshal(openapi.AdminSaleOf(changed), openapi.Tags)
+		Response: func(changed *sale.Sale) ([]byte, error) {
+			return json.Marshal(convert.AdminSale(changed), openapi.Tags)
 		},
 	})
 	if err != nil {
@@ -76,7 +77,7 @@ func (s *server) DeleteSale(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Checkout.DeleteSale(answering(c), saleID); err != nil {
+	if err := s.Admin.DeleteSale(requestContext(c), saleID); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
@@ -90,18 +91,18 @@ func (s *server) GetSale(c echo.Context, id string) error {
 	return answerShared(c, s.copies, found, publicSale)
 }
 
-func publicSale(of *sale.Sale) (openapi.Sale, error) { return openapi.PublicSaleOf(of), nil }
+func publicSale(of *sale.Sale) (openapi.Sale, error) { return convert.PublicSale(of), nil }
 
 func (s *server) visibleSale(c echo.Context, id string, to sale.Source) (*sale.Sale, error) {
 	saleID, err := sale.ParseID(id)
 	if err != nil {
 		return nil, err
 	}
-	return s.Checkout.VisibleSale(answering(c), saleID, to)
+	return s.Catalog.VisibleSale(requestContext(c), saleID, to)
 }
 
 func (s *server) AdminGetSale(c echo.Context, id string) error {
-	return answerAbout(c, id, s.Checkout.Reads.Sale, openapi.AdminSaleOf)
+	return answerAbout(c, id, s.SaleReader.Sale, convert.AdminSale)
 }
 
 func (s *server) ExtendDeadlines(c echo.Context, id string) error {
@@ -113,7 +114,7 @@ func (s *server) ExtendDeadlines(c echo.Context, id string) error {
 		return sale.Invalid("until", "is required")
 	}
 	return answerAbout(c, id, func(ctx context.Context, id sale.ID) (*int, error) {
-		moved, err := s.Checkout.Extend(ctx, id, request.Until)
+		moved, err := s.Orders.Expirer.Extend(ctx, id, request.Until)
 		return &moved, err
 	}, func(moved *int) openapi.Extended { return openapi.Extended{Orders: *moved} })
 }
@@ -124,7 +125,7 @@ func answerAbout[Result, Public any](c echo.Context, id string, use func(context
 	if err != nil {
 		return err
 	}
-	result, err := use(answering(c), saleID)
+	result, err := use(requestContext(c), saleID)
 	if err != nil {
 		return err
 	}
@@ -136,12 +137,12 @@ func (s *server) ListSales(c echo.Context, params openapi.ListSalesParams) error
 	if err != nil {
 		return err
 	}
-	page, err := s.Checkout.PublicSales(answering(c), query)
+	page, err := s.Catalog.PublicSales(requestContext(c), query)
 	if err != nil {
 		return err
 	}
-	return answerShared(c, s.copies, page, func(page *checkout.Page[sale.Sale]) (list[openapi.Sale], error) {
-		return listOf(page, openapi.PublicSaleOf), nil
+	return answerShared(c, s.copies, page, func(page *catalog.Page[sale.Sale]) (list[openapi.Sale], error) {
+		return listOf(page, convert.PublicSale), nil
 	})
 }
 
@@ -155,11 +156,11 @@ func (s *server) AdminListSales(c echo.Context, params openapi.AdminListSalesPar
 		return err
 	}
 	defer release()
-	page, err := s.Checkout.Reads.Sales(answering(c), query)
+	page, err := s.SaleReader.Sales(requestContext(c), query)
 	if err != nil {
 		return err
 	}
-	return answer(c, http.StatusOK, listOf(&page, openapi.AdminSaleOf))
+	return answer(c, http.StatusOK, listOf(&page, convert.AdminSale))
 }
 
 func saleQuery(params openapi.ListSalesParams) (query ledger.SaleQuery, err error) {

@@ -39,7 +39,7 @@ func (s *server) serve(next echo.HandlerFunc) echo.HandlerFunc {
 func (s *server) guarded(c echo.Context, next echo.HandlerFunc) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.logFor(c).Error("a handler panicked", "error", s.Metrics.NotePanic("request", cause))
+			s.logFor(c).Error("a handler panicked", "error", s.Metrics.CountPanic("request", cause))
 			err = sale.Refuse(sale.CodeInternal, "the request failed inside the service")
 		}
 	}()

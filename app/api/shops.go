@@ -6,9 +6,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"seckill/app/checkout"
+	"seckill/app/catalog"
 	"seckill/app/ledger"
 	"seckill/app/openapi"
+	"seckill/app/openapi/convert"
 	"seckill/app/sale"
 )
 
@@ -17,12 +18,12 @@ func (s *server) CreateShop(c echo.Context) error {
 	if err := decodeBody(c, &request); err != nil {
 		return err
 	}
-	shop, err := s.Checkout.CreateShop(answering(c), request.Change())
+	shop, err := s.Admin.CreateShop(requestContext(c), convert.ShopChange(&request))
 	if err != nil {
 		return err
 	}
 	c.Set(subjectKey, shop.ID.String())
-	return answer(c, http.StatusCreated, openapi.ShopOf(&shop))
+	return answer(c, http.StatusCreated, convert.Shop(&shop))
 }
 
 func (s *server) UpdateShop(c echo.Context, id string) error {
@@ -31,11 +32,11 @@ func (s *server) UpdateShop(c echo.Context, id string) error {
 	if err := cmp.Or(err, decodeBody(c, &request)); err != nil {
 		return err
 	}
-	shop, err := s.Checkout.UpdateShop(answering(c), shopID, request.Change())
+	shop, err := s.Admin.UpdateShop(requestContext(c), shopID, convert.ShopChange(&request))
 	if err != nil {
 		return err
 	}
-	return answer(c, http.StatusOK, openapi.ShopOf(&shop))
+	return answer(c, http.StatusOK, convert.Shop(&shop))
 }
 
 func (s *server) DeleteShop(c echo.Context, id string) error {
@@ -43,7 +44,7 @@ func (s *server) DeleteShop(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Checkout.DeleteShop(answering(c), shopID); err != nil {
+	if err := s.Admin.DeleteShop(requestContext(c), shopID); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
@@ -54,7 +55,7 @@ func (s *server) GetShop(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return answerShared(c, s.copies, shop, func(shop *sale.Shop) (openapi.Shop, error) { return openapi.ShopOf(shop), nil })
+	return answerShared(c, s.copies, shop, func(shop *sale.Shop) (openapi.Shop, error) { return convert.Shop(shop), nil })
 }
 
 func (s *server) shop(c echo.Context, id string) (*sale.Shop, error) {
@@ -62,7 +63,7 @@ func (s *server) shop(c echo.Context, id string) (*sale.Shop, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Checkout.Shop(answering(c), shopID)
+	return s.Catalog.Shop(requestContext(c), shopID)
 }
 
 func (s *server) ListShops(c echo.Context, params openapi.ListShopsParams) error {
@@ -70,12 +71,12 @@ func (s *server) ListShops(c echo.Context, params openapi.ListShopsParams) error
 	if err != nil {
 		return err
 	}
-	page, err := s.Checkout.Shops(answering(c), query)
+	page, err := s.Catalog.Shops(requestContext(c), query)
 	if err != nil {
 		return err
 	}
-	return answerShared(c, s.copies, page, func(page *checkout.Page[sale.Shop]) (list[openapi.Shop], error) {
-		return listOf(page, openapi.ShopOf), nil
+	return answerShared(c, s.copies, page, func(page *catalog.Page[sale.Shop]) (list[openapi.Shop], error) {
+		return listOf(page, convert.Shop), nil
 	})
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"seckill/app/ledger"
-	"seckill/app/metrics"
 	"seckill/app/openapi"
+	"seckill/app/platform/metrics"
 	"seckill/app/sale"
 )
 
@@ -27,7 +27,7 @@ func (s *server) GetStatus(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	v := s.Checkout.Vitals(answering(c))
+	v := s.Monitor.Health(requestContext(c))
 	servers := []openapi.ServerStatus{{Name: "MySQL", Up: v.MySQLUp}, {Name: "Redis", Up: v.RedisUp}, {Name: "RabbitMQ", Up: v.RabbitMQUp}}
 	return answer(c, http.StatusOK, openapi.Status{
 		Access: string(access), Version: s.Version, ServerTime: time.Now().UTC().Truncate(time.Millisecond), RabbitMQUIURL: s.RabbitMQUIURL,
@@ -35,7 +35,7 @@ func (s *server) GetStatus(c echo.Context) error {
 	})
 }
 
-func needsOf(v *metrics.Vitals) []openapi.Need {
+func needsOf(v *metrics.Health) []openapi.Need {
 	needs := []openapi.Need{}
 	need := func(applies bool, kind string, count int64, format string, args ...any) {
 		if applies {
@@ -55,7 +55,7 @@ func needsOf(v *metrics.Vitals) []openapi.Need {
 		"%s not in MySQL yet, the oldest after %s.", counted(v.Queued, "accepted order is", "accepted orders are"), v.BacklogAge.Round(time.Second))
 	need(v.Overdue > worryingExpiry, "expiry_late", v.Due,
 		"%s past the deadline, the first by %s. Check that a worker is running.", counted(v.Due, "unpaid order is", "unpaid orders are"), v.Overdue.Round(time.Second))
-	need(v.Owed > 0, "money_owed", v.Owed, "%s owed back: %s.", counted(v.Owed, "payment is", "payments are"), amounts(v.OwedAmounts))
+	need(v.RefundsDue > 0, "money_owed", v.RefundsDue, "%s owed back: %s.", counted(v.RefundsDue, "payment is", "payments are"), amounts(v.RefundAmounts))
 	need(v.Unmatched > 0, "money_unmatched", v.Unmatched, "%s no order, or came with another order's payment id.",
 		counted(v.Unmatched, "payment matches", "payments match"))
 	need(v.Parked > 0, "messages_parked", v.Parked, "%s parked as unusable.", counted(v.Parked, "message is", "messages are"))

@@ -11,9 +11,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 
-	"seckill/app/checkout"
 	"seckill/app/openapi"
+	"seckill/app/openapi/convert"
 	"seckill/app/sale"
+	"seckill/app/stream"
 )
 
 const (
@@ -66,12 +67,12 @@ func (s *server) StreamSale(c echo.Context, id string) error {
 func (s *server) stream(conn *conn, memory *budget, id sale.ID, shopper sale.Shopper, session string, until time.Time) {
 	s.Metrics.Streams.Inc()
 	defer s.Metrics.Streams.Dec()
-	watcher := s.Checkout.Reads.Watch(id, shopper, func() { _ = conn.SetReadDeadline(time.Unix(1, 0)) })
+	watcher := s.Streams.Watch(id, shopper, func() { _ = conn.SetReadDeadline(time.Unix(1, 0)) })
 	defer watcher.End()
 	defer time.AfterFunc(time.Until(until), watcher.End).Stop()
 	defer s.onStop(watcher.End)()
 
-	var sent checkout.View
+	var sent stream.View
 	for unwanted, checkedAt := make([]byte, 1), time.Now(); ; {
 		now := time.Now()
 		if shopper.Source == sale.SourcePhone && now.Sub(checkedAt) >= recheckSession {
@@ -93,7 +94,7 @@ func (s *server) stream(conn *conn, memory *budget, id sale.ID, shopper sale.Sho
 }
 
 // writeChanges brings sent up to the view. It writes a comment if there are no changes.
-func (s *server) writeChanges(to *conn, memory *budget, sent, view *checkout.View, personal bool) error {
+func (s *server) writeChanges(to *conn, memory *budget, sent, view *stream.View, personal bool) error {
 	var events net.Buffers
 	buffer := new(bytes.Buffer) // one from the pool may be huge, and a slow client would hold it
 	if view.Sale != sent.Sale {
@@ -109,10 +110,10 @@ func (s *server) writeChanges(to *conn, memory *budget, sent, view *checkout.Vie
 		buffer.WriteByte('\n') // the copy ends with the other line break
 	}
 	if view.Order != sent.Order && view.Order != nil {
-		appendEvent(buffer, "order", openapi.OrderOf(view.Order))
+		appendEvent(buffer, "order", convert.Order(view.Order))
 	}
 	if view.Place != sent.Place && personal {
-		appendEvent(buffer, "line", openapi.PlaceOf(&view.Place))
+		appendEvent(buffer, "line", convert.Place(&view.Place))
 	}
 	if buffer.Len() == 0 {
 		buffer.WriteString(":\n\n")

@@ -19,7 +19,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"seckill/app/auth"
-	"seckill/app/checkout"
+	"seckill/app/platform"
 	"seckill/app/sale"
 )
 
@@ -142,9 +142,9 @@ func TestARequestsContextHasTheDeadlineOfAnAnswer(t *testing.T) {
 		deadline, _ := r.Context().Deadline()
 		deadlines <- deadline
 	}))
-	earliest := time.Now().Add(checkout.AnswerTimeout - deadlineGrain)
+	earliest := time.Now().Add(platform.RequestTimeout - deadlineGrain)
 	roundTrip(t, dial(t, addr), get("/"))
-	assert.WithinRange(t, <-deadlines, earliest, time.Now().Add(checkout.AnswerTimeout))
+	assert.WithinRange(t, <-deadlines, earliest, time.Now().Add(platform.RequestTimeout))
 }
 
 func TestAConnectionThatWakesIsNotEvictedBeforeIdleOnes(t *testing.T) {
@@ -212,7 +212,7 @@ func BenchmarkTransport(b *testing.B) {
 	e, soldOut := echo.New(), refusalOf(sale.ErrSoldOut)
 	e.POST("/v1/sales/:id/orders", func(c echo.Context) error {
 		writeProblem(c.Response(), soldOut)
-		return answering(c).Err()
+		return requestContext(c).Err()
 	})
 	socket := dial(b, startTransport(b, 10, e))
 	require.NoError(b, socket.SetDeadline(time.Time{}))

@@ -6,8 +6,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"seckill/app/checkout"
 	"seckill/app/openapi"
+	"seckill/app/payments"
 	"seckill/app/sale"
 )
 
@@ -31,9 +31,9 @@ func (s *server) ReportStripeEvent(c echo.Context) error {
 }
 
 // acknowledge answers once the report, if there is one, is stored.
-func (s *server) acknowledge(c echo.Context, report *checkout.Report, err error) error {
+func (s *server) acknowledge(c echo.Context, report *payments.Report, err error) error {
 	if err == nil && report != nil {
-		err = s.Checkout.Report(answering(c), *report)
+		err = s.Payments.Report(requestContext(c), *report)
 	}
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ var reportActions = map[string]sale.Action{
 
 // decodeReport returns nil for a type that is not ours. It lets unknown fields pass:
 // a provider that adds one must not have its payments refused.
-func decodeReport(body []byte) (*checkout.Report, error) {
+func decodeReport(body []byte) (*payments.Report, error) {
 	var head struct {
 		Type string `json:"type"`
 	}
@@ -75,7 +75,7 @@ func decodeReport(body []byte) (*checkout.Report, error) {
 		OrderID:    sale.OrderID(report.Data.OrderID), Amount: *report.Data.Amount, Currency: strings.ToUpper(report.Data.Currency),
 	}
 	if refusal, bad := errors.AsType[*sale.Error](payment.Validate()); bad {
-		return nil, sale.Invalid("data."+refusal.Field, refusal.Complaint())
+		return nil, sale.Invalid("data."+refusal.Field, refusal.Reason())
 	}
-	return &checkout.Report{Action: action, Payment: payment}, nil
+	return &payments.Report{Action: action, Payment: payment}, nil
 }

@@ -3,189 +3,154 @@ package auth
 import (
 	"cmp"
 	"context"
-	"crypto"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rsa"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
-	"net/http"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/go-jose/go-jose/v4"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/singleflight"
 
-	"seckill/app/pause"
-	"seckill/app/sale"
+	"seckill/app/platform/clock"
 )
 
 const (
-	refetchEvery = time.Minute
-	// minRefetchGap keeps a flood of bad tokens from reaching the provider.
-	minRefetchGap  = 3 * time.Second
-	fetchTimeout   = 5 * time.Second
-	maxKeySetBytes = 1 << 20
-	minRSABits     = 2048
+	refreshInterval = time.Minute
+	// minOnDemandInterval keeps a flood of bad tokens from reaching the provider.
+	minOnDemandInterval = 3 * time.Second
+	maxAbsentKeyIDs     = 100
 )
 
-var (
-	errNoKeys  = sale.Refuse(sale.CodeUnavailable, "the identity provider's keys cannot be read just now")
-	errTooSoon = errors.New("they were read a moment ago")
-)
+var errTooSoon = errors.New("the keys were fetched a moment ago")
 
-type publicKey struct {
-	id, algorithm string
-	public        interface{ Equal(crypto.PublicKey) bool }
-	// withdrawn is set once the provider no longer lists it.
-	withdrawn atomic.Bool
-}
-
-// A keySet is a provider's JWKS as last read. While it cannot be read, that copy stands.
+// A keySet is the latest copy of a provider's JWKS. The copy stays in use while the provider is down.
 type keySet struct {
-	url     string
-	log     *slog.Logger
-	current atomic.Pointer[[]*publicKey]
+	url string
+	log *slog.Logger
+	// current is nil until the first fetch succeeds.
+	current atomic.Pointer[keyList]
+	// absentIDs are the key ids that the provider is known not to have.
+	absentIDs *otter.Cache[string, struct{}]
 
-	fetches singleflight.Group
-	// absent holds the names of keys that the provider is known not to have.
-	absent *otter.Cache[string, struct{}]
-	// askedAt is when a token last made us look, and failure why the last fetch failed.
-	askedAt time.Time
-	failure error
+	// fetches runs one fetch at a time, and so guards the two fields below it.
+	fetches      singleflight.Group
+	lastOnDemand time.Time
+	lastErr      error
 }
 
-func (s *keySet) follow(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.fetches.DoChan("", s.refresh):
-		}
-		if pause.For(ctx, refetchEvery) != nil {
-			return
-		}
-	}
-}
+type keyList []*publicKey
 
-// find returns the key that fits. If none does it looks for new ones, since the provider may have just rotated.
-func (s *keySet) find(ctx context.Context, keyID string, fits func(*publicKey) bool) (*publicKey, error) {
-	tried := s.current.Load()
-	if key := pick(tried, fits); key != nil {
-		return key, nil
+// first returns the first key that matches, or nil. The list may be nil.
+func (l *keyList) first(matches func(*publicKey) bool) *publicKey {
+	if l == nil {
+		return nil
 	}
-	select {
-	case <-ctx.Done():
-		return nil, errNoKeys
-	case fetched := <-s.fetches.DoChan("", s.refreshUnlessRecent):
-		// A key of a new name may have come since the last look, and a 401 would sign its shopper out.
-		_, isAbsent := s.absent.GetIfPresent(keyID)
-		isNew := keyID != "" && !isAbsent && pick(s.current.Load(), func(k *publicKey) bool { return k.id == keyID }) == nil
-		if fetched.Err != nil && (isNew || !errors.Is(fetched.Err, errTooSoon)) {
-			return nil, fmt.Errorf("%w: %w", errNoKeys, fetched.Err)
-		}
-	}
-	if keys := s.current.Load(); keys != tried {
-		if key := pick(keys, fits); key != nil {
-			return key, nil
-		}
-	}
-	s.absent.Set(keyID, struct{}{})
-	return nil, errSignature
-}
-
-func pick(keys *[]*publicKey, fits func(*publicKey) bool) *publicKey {
-	if keys != nil {
-		if i := slices.IndexFunc(*keys, fits); i >= 0 {
-			return (*keys)[i]
-		}
+	if i := slices.IndexFunc(*l, matches); i >= 0 {
+		return (*l)[i]
 	}
 	return nil
 }
 
-// The fetches take turns, which is all the guard that askedAt and failure need.
-func (s *keySet) refreshUnlessRecent() (any, error) {
-	if time.Since(s.askedAt) < minRefetchGap {
-		return nil, cmp.Or(s.failure, errTooSoon)
-	}
-	defer func() { s.askedAt = time.Now() }()
-	return s.refresh()
+func newKeySet(url string, log *slog.Logger) *keySet {
+	absentIDs := otter.Must(&otter.Options[string, struct{}]{MaximumSize: maxAbsentKeyIDs})
+	return &keySet{url: url, log: log, absentIDs: absentIDs}
 }
 
-func (s *keySet) refresh() (any, error) {
+func (s *keySet) refreshPeriodically(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.startFetch(s.refresh):
+		}
+		if err := clock.System.Sleep(ctx, refreshInterval); err != nil {
+			return
+		}
+	}
+}
+
+// startFetch runs fetch in the background, or joins the fetch that is running already.
+func (s *keySet) startFetch(fetch func() error) <-chan singleflight.Result {
+	return s.fetches.DoChan("", func() (any, error) { return nil, fetch() })
+}
+
+// find returns the key that matches. If none does, it fetches the keys again, because the provider
+// may have just rotated them.
+func (s *keySet) find(ctx context.Context, keyID string, matches func(*publicKey) bool) (*publicKey, error) {
+	tried := s.current.Load()
+	if key := tried.first(matches); key != nil {
+		return key, nil
+	}
+	var err error
+	select {
+	case <-ctx.Done():
+		return nil, errNoKeys
+	case fetched := <-s.startFetch(s.refreshOnDemand):
+		err = fetched.Err
+	}
+	// A key with a new id may have been published since the last fetch. Its tokens get 503 and not
+	// 401, which would sign their shoppers out.
+	if err != nil && (!errors.Is(err, errTooSoon) || s.isNewID(keyID)) {
+		return nil, fmt.Errorf("%w: %w", errNoKeys, err)
+	}
+	if keys := s.current.Load(); keys != tried {
+		if key := keys.first(matches); key != nil {
+			return key, nil
+		}
+	}
+	s.absentIDs.Set(keyID, struct{}{})
+	return nil, errSignature
+}
+
+// isNewID reports whether a key id is neither listed nor known to be absent.
+func (s *keySet) isNewID(keyID string) bool {
+	_, absent := s.absentIDs.GetIfPresent(keyID)
+	if keyID == "" || absent {
+		return false
+	}
+	return s.current.Load().first(func(key *publicKey) bool { return key.id == keyID }) == nil
+}
+
+func (s *keySet) refreshOnDemand() error {
+	if time.Since(s.lastOnDemand) < minOnDemandInterval {
+		return cmp.Or(s.lastErr, errTooSoon)
+	}
+	err := s.refresh()
+	s.lastOnDemand = time.Now()
+	return err
+}
+
+func (s *keySet) refresh() error {
 	keys, err := fetchKeys(s.url)
-	if err != nil && s.failure == nil {
+	if err != nil && s.lastErr == nil {
 		s.log.Warn("cannot read the identity provider's keys; any that are known stay in use", "error", err)
 	}
-	if s.failure = err; err != nil {
-		return nil, err
+	s.lastErr = err
+	if err != nil {
+		return err
 	}
-	if before := s.current.Load(); len(keys) == 0 && (before == nil || len(*before) > 0) {
-		s.log.Warn("the identity provider lists no RS256 or ES256 signing key, so none of its tokens will hold")
+	previous := s.current.Load()
+	if len(keys) == 0 && (previous == nil || len(*previous) > 0) {
+		s.log.Warn("the identity provider lists no RS256 or ES256 signing key, so all its tokens are refused")
 	}
-	// A key that stays keeps its identity, and with that the tokens remembered under it.
-	if before := s.current.Load(); before != nil {
-		for _, old := range *before {
-			if i := slices.IndexFunc(keys, func(k *publicKey) bool { return k.id == old.id && k.public.Equal(old.public) }); i >= 0 {
-				keys[i] = old
-			} else {
-				old.withdrawn.Store(true)
-				s.absent.Set(old.id, struct{}{})
-			}
-		}
+	if previous != nil {
+		s.carryOver(*previous, keys)
 	}
 	s.current.Store(&keys)
-	return nil, nil
+	return nil
 }
 
-// fetchKeys follows no redirect, which could lead away from TLS.
-func fetchKeys(url string) (keys []*publicKey, err error) {
-	client := http.Client{Timeout: fetchTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Get(url)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("it answered %d", response.StatusCode)
-	}
-	var set struct {
-		Keys []jsontext.Value `json:"keys"`
-	}
-	if err := json.UnmarshalRead(io.LimitReader(response.Body, maxKeySetBytes), &set); err != nil {
-		return nil, err
-	}
-	if set.Keys == nil {
-		return nil, errors.New(`its answer has no "keys"`)
-	}
-	for _, text := range set.Keys {
-		if key := usableKey(text); key != nil {
-			keys = append(keys, key)
+// carryOver puts each previous key that is still listed into the new list, because cached tokens
+// point to it. It marks the other previous keys as withdrawn.
+func (s *keySet) carryOver(previous, keys keyList) {
+	for _, old := range previous {
+		if i := slices.IndexFunc(keys, old.equal); i >= 0 {
+			keys[i] = old
+			continue
 		}
+		old.withdrawn.Store(true)
+		s.absentIDs.Set(old.id, struct{}{})
 	}
-	return keys, nil
-}
-
-// usableKey returns nil for a key of another kind or purpose, which a set may well hold.
-func usableKey(text []byte) *publicKey {
-	var jwk jose.JSONWebKey
-	if jwk.UnmarshalJSON(text) != nil || jwk.Use != "" && jwk.Use != "sig" {
-		return nil
-	}
-	key := &publicKey{id: jwk.KeyID}
-	if public, ok := jwk.Key.(*rsa.PublicKey); ok && public.N.BitLen() >= minRSABits {
-		key.algorithm, key.public = "RS256", public
-	} else if public, ok := jwk.Key.(*ecdsa.PublicKey); ok && public.Curve == elliptic.P256() {
-		key.algorithm, key.public = "ES256", public
-	}
-	if key.public == nil || jwk.Algorithm != "" && jwk.Algorithm != key.algorithm {
-		return nil
-	}
-	return key
 }

@@ -33,9 +33,9 @@ func TestTrueClaimsAreBounded(t *testing.T) {
 		token := auth.ShopperSigner(jwtSecret).Token("ann", now.Add(time.Hour), names...)
 		return verifier.Shopper(t.Context(), "Bearer "+token, now)
 	}
-	who, err := verify(255)
+	identity, err := verify(255)
 	require.NoError(t, err)
-	assert.True(t, who.Claims.Has(fmt.Sprintf("%031d", 254)))
+	assert.True(t, identity.Claims.Has(fmt.Sprintf("%031d", 254)))
 	_, err = verify(256)
 	assert.ErrorContains(t, err, "8192 bytes")
 }

@@ -3,9 +3,8 @@ package auth
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/base64"
+	"errors"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -15,83 +14,112 @@ import (
 )
 
 const (
-	// maxRemembered tokens take about 100 MB.
-	maxRemembered = 500_000
-	// rememberedBytes is what one takes. A token counts once more for each such amount in its claims.
-	rememberedBytes = 200
+	// maxCachedTokens take about 100 MB.
+	maxCachedTokens = 500_000
+	// cachedTokenBytes is the size of one entry. A token counts once more for each such amount of claims.
+	cachedTokenBytes = 200
 )
 
-var (
-	errIssuer   = unauthorized("the token's iss is not the shop's identity provider")
-	errAudience = unauthorized("the token's aud does not name this service")
-)
-
-// ProviderConfig names the shop's identity provider.
+// ProviderConfig names the shop's identity provider. Every field is required.
 type ProviderConfig struct {
 	JWKSURL, Issuer, Audience string
 	Log                       *slog.Logger
 }
 
-// A Provider checks the tokens of an identity provider. It remembers those that held, since a public-key
-// signature costs more than all the rest of a purchase.
+// A Provider checks the RS256 and ES256 tokens of an identity provider. It caches the valid ones,
+// because checking a public-key signature costs more than all the rest of a purchase.
 type Provider struct {
 	config ProviderConfig
-	keys   keySet
-	seen   *otter.Cache[[sha256.Size]byte, verified]
+	parser *jwt.Parser
+	keys   *keySet
+	cache  *otter.Cache[tokenDigest, cachedToken]
 }
 
-type verified struct {
+type tokenDigest [sha256.Size]byte
+
+type cachedToken struct {
 	Identity
-	by *publicKey
+	signedBy *publicKey
 }
 
-// NewProvider fetches nothing yet.
+// NewProvider fetches no keys yet.
 func NewProvider(config ProviderConfig) *Provider {
-	return &Provider{
-		config: config,
-		keys:   keySet{url: config.JWKSURL, log: config.Log, absent: otter.Must(&otter.Options[string, struct{}]{MaximumSize: 100})},
-		seen: otter.Must(&otter.Options[[sha256.Size]byte, verified]{
-			MaximumWeight: maxRemembered,
-			Weigher: func(_ [sha256.Size]byte, known verified) uint32 {
-				return 1 + uint32(len(known.Claims)/rememberedBytes)
-			},
-		}),
-	}
+	cache := otter.Must(&otter.Options[tokenDigest, cachedToken]{
+		MaximumWeight: maxCachedTokens,
+		Weigher: func(_ tokenDigest, cached cachedToken) uint32 {
+			return 1 + uint32(len(cached.Claims)/cachedTokenBytes)
+		},
+	})
+	return &Provider{config: config, parser: jwt.NewParser(), keys: newKeySet(config.JWKSURL, config.Log), cache: cache}
 }
 
-// FollowKeys keeps the provider's keys up to date until ctx ends.
-func (p *Provider) FollowKeys(ctx context.Context) { p.keys.follow(ctx) }
+// RefreshKeys keeps the provider's keys up to date until ctx ends.
+func (p *Provider) RefreshKeys(ctx context.Context) { p.keys.refreshPeriodically(ctx) }
 
-func (p *Provider) verify(ctx context.Context, token string, from *issuer, parts parted, now time.Time) (Identity, error) {
-	digest := sha256.Sum256([]byte(token))
-	if known, ok := p.seen.GetIfPresent(digest); ok && now.Before(known.Expires) && !known.by.withdrawn.Load() {
-		return known.Identity, nil
+// verify runs golang-jwt's signature check and its validator as two steps, and not through jwt.Parse.
+// Parse does not say which key matched, and the cache needs that key to notice when it is withdrawn.
+// Parse also decodes JSON less strictly than decodeSegment.
+func (p *Provider) verify(ctx context.Context, token splitJWT, header *tokenHeader, now time.Time) (Identity, error) {
+	digest := tokenDigest(sha256.Sum256([]byte(token.whole)))
+	cached, found := p.cache.GetIfPresent(digest)
+	if found && now.Before(cached.Expires) && !cached.signedBy.withdrawn.Load() {
+		return cached.Identity, nil
 	}
-	signature, err := base64.RawURLEncoding.DecodeString(parts.signature)
+	key, err := p.findSigningKey(ctx, token, header)
 	if err != nil {
-		return Identity{}, errMalformed
+		return Identity{}, err
 	}
-	signer, err := p.keys.find(ctx, from.keyID, func(k *publicKey) bool {
-		return k.algorithm == from.algorithm && (from.keyID == "" || k.id == from.keyID) &&
-			jwt.GetSigningMethod(k.algorithm).Verify(parts.signed, signature, k.public) == nil
+	var claims providerClaims
+	payload, err := decodeSegment(token.payload, &claims)
+	if err != nil {
+		return Identity{}, errClaims
+	}
+	if err := p.validateClaims(&claims, now); err != nil {
+		return Identity{}, err
+	}
+	identity, err := newIdentity(sale.SourceJWKS, &claims.commonClaims, payload)
+	if err != nil {
+		return Identity{}, err
+	}
+	p.cache.Set(digest, cachedToken{Identity: identity, signedBy: key})
+	return identity, nil
+}
+
+// findSigningKey returns the key that made the token's signature. A token without a kid is tried with every key.
+func (p *Provider) findSigningKey(ctx context.Context, token splitJWT, header *tokenHeader) (*publicKey, error) {
+	signature, err := p.parser.DecodeSegment(token.signature)
+	if err != nil {
+		return nil, errMalformed
+	}
+	return p.keys.find(ctx, header.keyID, func(key *publicKey) bool {
+		if key.algorithm != header.algorithm || header.keyID != "" && key.id != header.keyID {
+			return false
+		}
+		return jwt.GetSigningMethod(key.algorithm).Verify(token.signed, signature, key.public) == nil
 	})
-	if err != nil {
-		return Identity{}, err
+}
+
+func (p *Provider) validateClaims(claims *providerClaims, now time.Time) error {
+	validator := jwt.NewValidator(
+		jwt.WithExpirationRequired(),
+		jwt.WithIssuer(p.config.Issuer),
+		jwt.WithAudience(p.config.Audience),
+		jwt.WithTimeFunc(func() time.Time { return now }),
+	)
+	err := validator.Validate(claims)
+	// The library has one error for all missing claims, so some cases look at the claim itself.
+	switch {
+	case err == nil:
+		return nil
+	case claims.Expires == 0:
+		return errNoExpiry
+	case errors.Is(err, jwt.ErrTokenExpired):
+		return errExpired
+	case errors.Is(err, jwt.ErrTokenNotValidYet):
+		return errNotYetValid
+	case errors.Is(err, jwt.ErrTokenInvalidIssuer), claims.issuer() == "":
+		return errIssuer
+	default:
+		return errAudience
 	}
-	who, err := identityIn(parts.payload, sale.SourceJWKS, now)
-	if err != nil {
-		return Identity{}, err
-	}
-	var claims struct {
-		Issuer   string           `json:"iss"`
-		Audience jwt.ClaimStrings `json:"aud"`
-	}
-	switch _, err := decodeSegment(parts.payload, &claims); {
-	case claims.Issuer != p.config.Issuer:
-		return Identity{}, errIssuer
-	case err != nil || !slices.Contains(claims.Audience, p.config.Audience):
-		return Identity{}, errAudience
-	}
-	p.seen.Set(digest, verified{who, signer})
-	return who, nil
 }

@@ -5,25 +5,25 @@ import (
 	"strings"
 	"time"
 
-	"seckill/app/ledger"
+	"seckill/app/platform/database"
 )
 
 // readOnlySettings each stop writes. No server has all of them.
 var readOnlySettings = []string{"read_only", "super_read_only", "innodb_read_only", "transaction_read_only", "tx_read_only"}
 
 func examineMySQL(ctx context.Context, c *chart, dsn string) {
-	l, err := ledger.New(dsn)
+	db, err := database.Open(dsn, 1)
 	if err != nil {
 		c.malformed("SECKILL_MYSQL_DSN", "user:password@tcp(host:3306)/database")
 		return
 	}
-	defer l.Close()
+	defer db.Close()
 	// The session's values are those that the service would get, with whatever the DSN sets.
 	var variables []struct {
 		Name  string `db:"Variable_name"`
 		Value string `db:"Value"`
 	}
-	if err := l.DB().SelectContext(ctx, &variables, "SHOW SESSION VARIABLES"); err != nil {
+	if err := db.SelectContext(ctx, &variables, "SHOW SESSION VARIABLES"); err != nil {
 		c.unreachable("SECKILL_MYSQL_DSN", err)
 		return
 	}
@@ -58,7 +58,7 @@ func examineMySQL(ctx context.Context, c *chart, dsn string) {
 		)
 	}
 	c.clock = readClock(time.Microsecond, func() (now time.Time, err error) {
-		err = l.DB().GetContext(ctx, &now, "SELECT UTC_TIMESTAMP(6)")
+		err = db.GetContext(ctx, &now, "SELECT UTC_TIMESTAMP(6)")
 		return now, err
 	})
 }

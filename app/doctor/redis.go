@@ -29,7 +29,7 @@ func examineRedis(ctx context.Context, c *chart, url string) {
 		defer inTurn.Unlock()
 		return examineMaster(ctx, c, g, master)
 	}); err != nil {
-		c.redisFailed(gate.ExplainKind(err))
+		c.redisFailed(gate.ExplainClusterError(err))
 		return
 	}
 	examineScripts(ctx, c, g)

@@ -15,6 +15,7 @@ import (
 
 	"seckill/app"
 	"seckill/app/openapi"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -124,7 +125,7 @@ func TestUnusableMessagesAreParkedListedAndReplayed(t *testing.T) {
 	s.publish("seckill.create", amqp.Publishing{Body: []byte(good)})
 
 	// An order of a sale that does not exist yet is unusable now, and usable later.
-	early := sale.NewOrderID(2, time.Now())
+	early := sale.NewOrderID(2, time.Now(), random.Secure)
 	reasons := map[string]string{
 		"\xff not JSON": "invalid character",
 		strings.Replace(good, `"version":1`, `"version":2`, 1):    "version 2",

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 )
 
 // doubleTapTime is a little longer than the pages take two taps in one place for one.
@@ -38,7 +38,7 @@ type point struct{ X, Y float64 }
 // newTab fails the test on any script error, and on anything that the Content-Security-Policy had to stop.
 func newTab(t *testing.T) *tab {
 	t.Helper()
-	path, err := devstack.FindBrowser()
+	path, err := servers.FindBrowser()
 	require.NoError(t, err)
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.NoFirstRun, chromedp.Flag("no-sandbox", os.Geteuid() == 0),

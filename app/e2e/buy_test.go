@@ -13,6 +13,7 @@ import (
 	"seckill/app"
 	"seckill/app/auth"
 	"seckill/app/openapi"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -127,7 +128,7 @@ func TestOrdersAreHiddenFromOtherShoppers(t *testing.T) {
 	s.shopper("bob", http.MethodPost, "/v1/orders/"+order.ID+"/pay", nil).notFound()
 	s.await(order, sale.Unpaid)
 
-	for _, id := range []sale.OrderID{sale.NewOrderID(1, time.Now()), sale.NewOrderID(77, time.Now()), "ord_1", sale.OrderID(strings.ToLower(order.ID))} {
+	for _, id := range []sale.OrderID{sale.NewOrderID(1, time.Now(), random.Secure), sale.NewOrderID(77, time.Now(), random.Secure), "ord_1", sale.OrderID(strings.ToLower(order.ID))} {
 		s.shopper("ann", http.MethodGet, "/v1/orders/"+string(id), nil).notFound()
 		s.shopper("ann", http.MethodPost, "/v1/orders/"+string(id)+"/cancel", nil).notFound()
 	}

@@ -15,9 +15,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"seckill/app/crowd"
+	"seckill/app/dev/crowd"
 	"seckill/app/e2e/checker"
 	"seckill/app/openapi"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -180,7 +181,7 @@ func (a *actor) shop() {
 		}
 	case fate < 50:
 		a.pay(checker.Payment{ID: rand.Text(), OrderID: order.ID, Amount: order.Amount - 1})
-		a.pay(checker.Payment{ID: rand.Text(), OrderID: string(sale.NewOrderID(1, time.Now())), Amount: 1})
+		a.pay(checker.Payment{ID: rand.Text(), OrderID: string(sale.NewOrderID(1, time.Now(), random.Secure)), Amount: 1})
 	case fate < 80:
 		payment := checker.Payment{ID: "pay-" + order.ID, OrderID: order.ID, Amount: order.Amount}
 		a.pay(payment)

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 	"seckill/app/e2e/checker"
 )
 
@@ -80,12 +80,12 @@ const (
 
 var faults = func() []fault {
 	all := []fault{
-		{"Redis killed and restarted", onRedis, losesRedisWrites, 0, restart(func() *devstack.Process { return stack.Redis })},
-		{"RabbitMQ killed and restarted", onRabbitMQ, 0, 0, restart(func() *devstack.Process { return stack.RabbitMQ })},
-		{"MySQL killed and restarted", onMySQL, stalls, 0, restart(func() *devstack.Process { return stack.MySQL })},
-		{"Redis away", onRedis, 0, longAway, freeze(func() *devstack.Process { return stack.Redis })},
-		{"RabbitMQ away", onRabbitMQ, 0, longAway, freeze(func() *devstack.Process { return stack.RabbitMQ })},
-		{"MySQL away", onMySQL, stalls, longAway, freeze(func() *devstack.Process { return stack.MySQL })},
+		{"Redis killed and restarted", onRedis, losesRedisWrites, 0, restart(func() *servers.Process { return stack.Redis })},
+		{"RabbitMQ killed and restarted", onRabbitMQ, 0, 0, restart(func() *servers.Process { return stack.RabbitMQ })},
+		{"MySQL killed and restarted", onMySQL, stalls, 0, restart(func() *servers.Process { return stack.MySQL })},
+		{"Redis away", onRedis, 0, longAway, freeze(func() *servers.Process { return stack.Redis })},
+		{"RabbitMQ away", onRabbitMQ, 0, longAway, freeze(func() *servers.Process { return stack.RabbitMQ })},
+		{"MySQL away", onMySQL, stalls, longAway, freeze(func() *servers.Process { return stack.MySQL })},
 
 		{"Redis flushed", onRedis, losesRedisWrites, 0, striker.flushRedis},
 		{"Redis restored from an old snapshot", onRedis, losesRedisWrites, aWhile, striker.restoreRedis},
@@ -120,7 +120,7 @@ var faults = func() []fault {
 	return append(processFaults(), all...)
 }()
 
-func restart(server func() *devstack.Process) func(striker, time.Duration) {
+func restart(server func() *servers.Process) func(striker, time.Duration) {
 	return func(s striker, _ time.Duration) {
 		server().Kill()
 		s.keepsSelling(server(), func() { require.NoError(s.t, server().Start(context.Background())) })
@@ -128,7 +128,7 @@ func restart(server func() *devstack.Process) func(striker, time.Duration) {
 }
 
 // freeze leaves the connections open and silent, which is harder to notice than a refusal.
-func freeze(server func() *devstack.Process) func(striker, time.Duration) {
+func freeze(server func() *servers.Process) func(striker, time.Duration) {
 	return func(s striker, outage time.Duration) {
 		server().Signal(syscall.SIGSTOP)
 		defer server().Signal(syscall.SIGCONT)
@@ -137,7 +137,7 @@ func freeze(server func() *devstack.Process) func(striker, time.Duration) {
 }
 
 // keepsSelling holds a lone outage of MySQL or RabbitMQ to its promise.
-func (s striker) keepsSelling(server *devstack.Process, outage func()) {
+func (s striker) keepsSelling(server *servers.Process, outage func()) {
 	began := time.Now()
 	outage()
 	if server != stack.Redis && s.single && time.Since(began) > 2*time.Second {

@@ -20,9 +20,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/app"
-	"seckill/app/crowd"
+	"seckill/app/dev/crowd"
 	"seckill/app/e2e/checker"
-	"seckill/app/webhook"
+	"seckill/app/platform/webhook"
 )
 
 const (

@@ -22,8 +22,8 @@ import (
 
 	"seckill/app/auth"
 	"seckill/app/openapi"
+	"seckill/app/platform/webhook"
 	"seckill/app/sale"
-	"seckill/app/webhook"
 )
 
 // fields is a JSON object in a request.

@@ -16,22 +16,22 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 	"seckill/app/openapi"
 	"seckill/app/sale"
 )
 
 // A dev is a running `seckill dev`, which by its nature starts servers of its own.
 type dev struct {
-	*devstack.Process
+	*servers.Process
 	welcome string
 }
 
 func startDev(t *testing.T, env []string) dev {
 	t.Helper()
-	addrs, err := devstack.FreeAddrs(2)
+	addrs, err := servers.FreeAddrs(2)
 	require.NoError(t, err)
-	d := dev{Process: &devstack.Process{
+	d := dev{Process: &servers.Process{
 		Name: "dev", Command: []string{program(t), "dev", "--listen", addrs[0], "--ops-listen", addrs[1]}, Env: env,
 		LogFile: filepath.Join(t.TempDir(), "log"),
 	}}
@@ -90,7 +90,7 @@ func awaitGone(t *testing.T, pids []int) {
 func TestDevNeedsNoSettingsKeepsItsDataAndLeavesNothing(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "a home")
 	require.NoError(t, os.Mkdir(home, 0o700))
-	realHome, err := devstack.Home()
+	realHome, err := servers.Home()
 	require.NoError(t, err)
 	require.NoError(t, os.Symlink(filepath.Join(realHome, "conda"), filepath.Join(home, "conda")))
 	env := []string{"SECKILL_HOME=" + home, "SECKILL_SERVERS=" + string(stack.Programs.Set), "PATH=" + os.Getenv("PATH")}

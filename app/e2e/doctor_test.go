@@ -15,16 +15,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/app"
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 	"seckill/app/doctor"
 	"seckill/app/ledger"
+	"seckill/app/platform/clock"
+	"seckill/app/platform/database"
+	"seckill/app/platform/random"
+	schema "seckill/sql"
 )
 
 // diagnosis gives the level of each check, by names such as "Redis version".
 type diagnosis map[string]doctor.Level
 
 // diagnose also holds every run to the exit code, to a fix for each problem, and to silence about the password.
-func diagnose(t *testing.T, tenant devstack.Tenant, password string, args ...string) diagnosis {
+func diagnose(t *testing.T, tenant servers.Tenant, password string, args ...string) diagnosis {
 	t.Helper()
 	stdout, stderr, code := seckill(t, tenant.Env(), append([]string{"doctor", "--json"}, args...)...)
 	assert.NotContains(t, stdout+stderr, password)
@@ -99,15 +103,15 @@ func TestDoctorFindsAPolicyThatDropsOrders(t *testing.T) {
 func TestDoctorKeepsPasswordsOutOfItsComplaints(t *testing.T) {
 	t.Parallel()
 	const password = "hunter2"
-	closed, err := devstack.FreeAddrs(1)
+	closed, err := servers.FreeAddrs(1)
 	require.NoError(t, err)
-	at := func(redisAddr, amqpAddr, mysqlAddr string) devstack.Tenant {
-		return devstack.Tenant{
+	at := func(redisAddr, amqpAddr, mysqlAddr string) servers.Tenant {
+		return servers.Tenant{
 			RedisURL: "redis://:" + password + "@" + redisAddr, AMQPURL: "amqp://ann:" + password + "@" + amqpAddr,
 			MySQLDSN: "ann:" + password + "@tcp(" + mysqlAddr + ")/shop",
 		}
 	}
-	for name, tenant := range map[string]devstack.Tenant{
+	for name, tenant := range map[string]servers.Tenant{
 		"refused":   at(stack.RedisAddr, stack.AMQPAddr, stack.MySQLAddr),
 		"away":      at(closed[0], closed[0], closed[0]),
 		"malformed": {RedisURL: "redis://:" + password + "%@" + closed[0], AMQPURL: "amqp://ann:" + password + "%@" + closed[0], MySQLDSN: "ann:" + password + "/shop"},
@@ -125,7 +129,7 @@ func TestDoctorKeepsPasswordsOutOfItsComplaints(t *testing.T) {
 
 func TestDoctorFindsBadSettings(t *testing.T) {
 	t.Parallel()
-	own, discard, err := devstack.StartTemporary(t.Context(), t.Output())
+	own, discard, err := servers.StartTemporary(t.Context(), t.Output())
 	require.NoError(t, err)
 	t.Cleanup(discard)
 	tenant, err := own.AddTenant(t.Context(), "careless")
@@ -170,11 +174,11 @@ func TestDoctorFindsBadSettings(t *testing.T) {
 	own.MySQL.Command = append(slices.DeleteFunc(healthy, func(arg string) bool { return strings.HasPrefix(arg, "--init-file") }), "--innodb-read-only")
 	require.NoError(t, own.MySQL.Start(t.Context()))
 	diagnose(t, tenant, own.Password).includes(t, diagnosis{"MySQL read_only": doctor.Fine, "MySQL innodb_read_only": doctor.Danger})
-	reader, err := ledger.New(tenant.MySQLDSN)
+	reader, err := database.Open(tenant.MySQLDSN, 4)
 	require.NoError(t, err)
 	defer reader.Close()
-	_, err = reader.Installation(t.Context())
+	_, err = ledger.New(reader, clock.System, random.Secure).Installation(t.Context())
 	require.ErrorContains(t, err, "MySQL is read-only")
-	_, err = reader.Migrate(t.Context())
+	_, err = reader.Migrate(t.Context(), schema.Migrations)
 	require.ErrorContains(t, err, "MySQL is read-only: innodb_read_only is ON")
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/app"
-	"seckill/app/crowd"
+	"seckill/app/dev/crowd"
 	"seckill/app/openapi"
 	"seckill/app/sale"
 )

@@ -25,7 +25,7 @@ import (
 	stripewebhook "github.com/stripe/stripe-go/v85/webhook"
 
 	"seckill/app"
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 )
 
 const stripeTestKey = "sk_test_123"
@@ -37,11 +37,11 @@ var stripeMock = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	addrs, err := devstack.FreeAddrs(2)
+	addrs, err := servers.FreeAddrs(2)
 	if err != nil {
 		return "", err
 	}
-	mock := &devstack.Process{
+	mock := &servers.Process{
 		Name: "stripe-mock", Command: []string{path, "-http-addr", addrs[0], "-https-addr", addrs[1]}, LogFile: filepath.Join(stack.Dir, "stripe-mock.log"),
 		Probe: func(context.Context) error { return askMock("http://"+addrs[0], http.MethodGet, "/v1/balance", "") },
 	}

@@ -19,8 +19,8 @@ import (
 
 	"seckill/app"
 	"seckill/app/auth"
+	"seckill/app/platform/webhook"
 	"seckill/app/sale"
-	"seckill/app/webhook"
 )
 
 func (r reply) invalid(field, complaint string) {

@@ -15,6 +15,7 @@ import (
 
 	"seckill/app"
 	"seckill/app/openapi"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -87,7 +88,7 @@ func TestReadsThatHangDelayNoOrderOrPayment(t *testing.T) {
 		var done atomic.Bool
 		for i := range 100 {
 			unknown := sale.ID(9000 + i)
-			path := strings.NewReplacer("SALE", unknown.String(), "ORDER", string(sale.NewOrderID(unknown, time.Now()))).Replace(c.path)
+			path := strings.NewReplacer("SALE", unknown.String(), "ORDER", string(sale.NewOrderID(unknown, time.Now(), random.Secure))).Replace(c.path)
 			readers.Go(func() {
 				for !done.Load() {
 					s.shopper("reader", http.MethodGet, path, nil)

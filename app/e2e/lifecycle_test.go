@@ -14,6 +14,7 @@ import (
 
 	"seckill/app"
 	"seckill/app/openapi"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -114,7 +115,7 @@ func TestPaymentsThatCannotPayAreOwedBack(t *testing.T) {
 func TestPaymentsForUnknownOrdersAreUnmatched(t *testing.T) {
 	s := openShop(t)
 	s.newSale(1)
-	orderIDs := []string{"", "their-order-7", string(sale.NewOrderID(1, time.Now())), string(sale.NewOrderID(99, time.Now()))}
+	orderIDs := []string{"", "their-order-7", string(sale.NewOrderID(1, time.Now(), random.Secure)), string(sale.NewOrderID(99, time.Now(), random.Secure))}
 	for _, orderID := range orderIDs {
 		for range 2 {
 			s.webhook(reportBody("succeeded", orderID, "for "+orderID, 5, "CNY")).ok()

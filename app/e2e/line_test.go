@@ -293,7 +293,7 @@ func TestRepeatThatMeetsItsOwnOfferGetsNoSecondPlace(t *testing.T) {
 func TestLeavingAndJoiningAgainCannotFillTheLine(t *testing.T) {
 	s := openShop(t)
 	id := s.newSale(0)
-	for range sale.MaxLeavings {
+	for range sale.MaxLeaves {
 		s.join("script", id)
 		s.line(http.MethodDelete, "script", id).ok()
 	}

@@ -12,17 +12,17 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 )
 
 // stack is shared by all tests. Each has its own database and virtual host, and so its own Redis keys.
 // A test that disturbs a whole server does not call t.Parallel, and so runs alone.
-var stack *devstack.Stack
+var stack *servers.Stack
 
 func TestMain(m *testing.M) {
 	var discard func()
 	var err error
-	if stack, discard, err = devstack.StartTemporary(context.Background(), os.Stderr); err != nil {
+	if stack, discard, err = servers.StartTemporary(context.Background(), os.Stderr); err != nil {
 		fmt.Fprintln(os.Stderr, "cannot start the servers:", err)
 		os.Exit(1)
 	}

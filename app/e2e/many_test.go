@@ -12,6 +12,7 @@ import (
 	"seckill/app"
 	"seckill/app/gate"
 	"seckill/app/openapi"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -28,16 +29,16 @@ func TestEachSaleInOneAdmissionKeepsItsOwnTerms(t *testing.T) {
 	require.NoError(t, err)
 	defer g.Close()
 
-	var bids []gate.Bid
+	var bids []gate.Request
 	for _, shopper := range []string{"ann", "bob"} {
 		for i := range sales {
-			bids = append(bids, gate.Bid{Sale: sale.ID(i + 1), Attempt: sale.Attempt{Shopper: sale.Shopper{Source: sale.SourceJWT, ID: shopper}, Quantity: 1}})
+			bids = append(bids, gate.Request{Sale: sale.ID(i + 1), OrderID: sale.NewOrderID(sale.ID(i+1), time.Now(), random.Secure), Attempt: sale.Attempt{Shopper: sale.Shopper{Source: sale.SourceJWT, ID: shopper}, Quantity: 1}})
 		}
 	}
 	verdicts, err := g.Admit(t.Context(), bids)
 	require.NoError(t, err)
 	ann, bob := verdicts[:len(sales)], verdicts[len(sales):]
-	terms := func(v gate.Verdict) string {
+	terms := func(v gate.Decision) string {
 		require.True(t, v.Granted(), "%+v", v)
 		return fmt.Sprintln(v.Order.ID.Sale(), v.Order.Shopper.ID, v.Order.Amount, v.Order.Currency, v.Order.ExpiresAt.Sub(v.Order.CreatedAt))
 	}
@@ -45,7 +46,7 @@ func TestEachSaleInOneAdmissionKeepsItsOwnTerms(t *testing.T) {
 	assert.Equal(t, sale.ErrSoldOut, bob[0].Refusal)
 	assert.Equal(t, sale.ErrLacksClaim, bob[1].Refusal)
 	assert.Equal(t, sale.ErrNotStarted, bob[2].Refusal)
-	assert.Equal(t, gate.Verdict{Err: gate.ErrClosed}, bob[3])
+	assert.Equal(t, gate.Decision{Err: gate.ErrClosed}, bob[3])
 	assert.ErrorContains(t, ann[4].Err, "WRONGTYPE")
 	assert.Equal(t, "sale_6 bob 5 USD 1m0s\n", terms(bob[5]))
 	assert.Equal(t, "2", s.redis.HGet(t.Context(), s.key(sales[5], "state"), "used:42").Val())
@@ -81,9 +82,9 @@ func TestMassExpiryTakesTurnsAndTellsOfEachOrderOnce(t *testing.T) {
 	require.NoError(t, err)
 	defer g.Close()
 	for first := 0; first < count; first += 100 {
-		bids := make([]gate.Bid, 100)
+		bids := make([]gate.Request, 100)
 		for i := range bids {
-			bids[i] = gate.Bid{Sale: 1, Attempt: sale.Attempt{Shopper: sale.Shopper{Source: sale.SourceJWT, ID: fmt.Sprint(first + i)}, Quantity: 1}}
+			bids[i] = gate.Request{Sale: 1, OrderID: sale.NewOrderID(1, time.Now(), random.Secure), Attempt: sale.Attempt{Shopper: sale.Shopper{Source: sale.SourceJWT, ID: fmt.Sprint(first + i)}, Quantity: 1}}
 		}
 		_, err := g.Admit(t.Context(), bids)
 		require.NoError(t, err)

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/app/ledger"
+	"seckill/app/platform/database"
 	schema "seckill/sql"
 )
 
@@ -25,10 +25,10 @@ func migrationFiles(statements ...string) fstest.MapFS {
 }
 
 func (s *shop) migrateFrom(files fs.FS) (applied int, err error) {
-	l, err := ledger.New(s.tenant.MySQLDSN)
+	l, err := database.Open(s.tenant.MySQLDSN, 4)
 	require.NoError(s.t, err)
 	defer l.Close()
-	return l.MigrateFrom(s.t.Context(), files)
+	return l.Migrate(s.t.Context(), files)
 }
 
 // tableDefinitions leaves out goose's own tables.

@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/app"
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 	"seckill/app/openapi"
+	"seckill/app/platform/webhook"
 	"seckill/app/sale"
-	"seckill/app/webhook"
 )
 
 func (s *shop) extend(saleID string, by time.Duration) reply {
@@ -162,15 +162,15 @@ func TestExampleShopShipsOnceAndPaysBack(t *testing.T) {
 }
 
 func checkExampleShop(t *testing.T, buildShop func() (path string, err error)) {
-	addrs, err := devstack.FreeAddrs(1)
+	addrs, err := servers.FreeAddrs(1)
 	require.NoError(t, err)
 	s := openShop(t, func(c *app.Config) {
 		c.CheckoutURL, c.EventsURL = "http://"+addrs[0]+"/checkout", "http://"+addrs[0]+"/events"
 	})
 	path, err := buildShop()
 	require.NoError(t, err)
-	example := &devstack.Process{
-		Name: "exampleshop", Command: []string{path}, LogFile: filepath.Join(t.TempDir(), "log"), Probe: devstack.ProbeHTTP("http://" + addrs[0] + "/pay/any"),
+	example := &servers.Process{
+		Name: "exampleshop", Command: []string{path}, LogFile: filepath.Join(t.TempDir(), "log"), Probe: servers.ProbeHTTP("http://" + addrs[0] + "/pay/any"),
 		Env: append(environment(&s.config), "SECKILL_URL="+s.api.url, "SHOP_LISTEN="+addrs[0]),
 	}
 	t.Cleanup(example.Kill)

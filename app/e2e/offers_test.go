@@ -11,6 +11,7 @@ import (
 	"seckill/app"
 	"seckill/app/gate"
 	"seckill/app/openapi"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -69,7 +70,7 @@ func TestShopperWhoLeftWhileAnOfferWasOnItsWayCanJoinAgain(t *testing.T) {
 	require.NoError(t, err)
 	defer g.Close()
 	head := sale.Entry{Number: 1, Attempt: sale.Attempt{Shopper: sale.Shopper{Source: sale.SourceJWT, ID: "ann"}, SKU: "42", Quantity: 1}}
-	verdicts, err := g.Offer(t.Context(), 1, 2, []sale.Entry{head})
+	verdicts, err := g.AdmitOffers(t.Context(), 1, 2, []gate.Offer{{Entry: head, OrderID: sale.NewOrderID(1, time.Now(), random.Secure)}})
 	require.NoError(t, err)
 	require.True(t, verdicts[0].Granted())
 

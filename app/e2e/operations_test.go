@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/app"
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 	"seckill/app/sale"
 )
 
@@ -49,9 +49,9 @@ func TestWorkerServesOnlyItsOpsAddress(t *testing.T) {
 	s.config.AdminKey, s.config.JWTSecret = "", ""
 	worker := s.start(app.RoleWorker)
 	for _, path := range []string{"/healthz", "/readyz", "/metrics", "/debug/pprof/heap"} {
-		require.NoError(t, devstack.ProbeHTTP(worker.opsURL+path)(t.Context()))
+		require.NoError(t, servers.ProbeHTTP(worker.opsURL+path)(t.Context()))
 	}
-	require.Error(t, devstack.ProbeHTTP(worker.url+"/healthz")(t.Context()))
+	require.Error(t, servers.ProbeHTTP(worker.url+"/healthz")(t.Context()))
 }
 
 func TestSlowAndIdleConnectionsCannotKeepShoppersOut(t *testing.T) {
@@ -88,7 +88,7 @@ func TestStoppingLetsARequestInFlightFinish(t *testing.T) {
 	w.redisWire.awaitStrike(t)
 
 	go s.api.stop()
-	eventually(t, "it takes no new connections", func() bool { return devstack.ProbeHTTP(s.api.url+"/healthz")(t.Context()) != nil })
+	eventually(t, "it takes no new connections", func() bool { return servers.ProbeHTTP(s.api.url+"/healthz")(t.Context()) != nil })
 	close(release)
 	(<-answered).order(http.StatusAccepted)
 	assert.Equal(t, 1, s.depth("seckill.create"))

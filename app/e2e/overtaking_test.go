@@ -12,6 +12,9 @@ import (
 	"seckill/app"
 	"seckill/app/ledger"
 	"seckill/app/openapi"
+	"seckill/app/platform/clock"
+	"seckill/app/platform/database"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -42,12 +45,13 @@ func TestExpiryYieldsToWhatHappensAfterItsReading(t *testing.T) {
 
 			wire, release := newProxy(t, stack.MySQLAddr), make(chan struct{})
 			wire.apply(&rule{on: statement("BEGIN"), times: 1, hold: release})
-			l, err := ledger.New(strings.Replace(s.tenant.MySQLDSN, wire.server, wire.addr, 1))
+			db, err := database.Open(strings.Replace(s.tenant.MySQLDSN, wire.server, wire.addr, 1), 4)
 			require.NoError(t, err)
-			defer l.Close()
+			defer db.Close()
+			l := ledger.New(db, clock.System, random.Secure)
 			var expiring errgroup.Group
 			expiring.Go(func() error {
-				_, err := l.Review(t.Context(), 1, []sale.OrderID{sale.OrderID(overtaken.ID), sale.OrderID(other.ID)})
+				_, err := l.ExpireOrders(t.Context(), 1, []sale.OrderID{sale.OrderID(overtaken.ID), sale.OrderID(other.ID)}, ledger.Wait)
 				return err
 			})
 			wire.awaitStrike(t) // so the orders have been read

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/app"
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 	"seckill/app/doctor"
 	"seckill/app/sale"
 )
@@ -49,7 +49,7 @@ func (s *shop) grantMySQL(lines []string) string {
 	for _, line := range lines {
 		s.exec(ours.Replace(line))
 	}
-	return strings.Replace(s.tenant.MySQLDSN, devstack.User, user, 1)
+	return strings.Replace(s.tenant.MySQLDSN, servers.User, user, 1)
 }
 
 // grantRabbitMQ gives a new user the manual's permissions on the shop's virtual host, and returns that user's URL.
@@ -66,7 +66,7 @@ func (s *shop) grantRabbitMQ(lines []string) string {
 		_, err := stack.Manage(s.t.Context(), http.MethodPut, call.path, string(body))
 		require.NoError(s.t, err)
 	}
-	return strings.Replace(s.tenant.AMQPURL, devstack.User, user, 1)
+	return strings.Replace(s.tenant.AMQPURL, servers.User, user, 1)
 }
 
 func TestWholeSaleRunsOnTheManualsLeastPrivileges(t *testing.T) {

@@ -13,6 +13,9 @@ import (
 	"seckill/app"
 	"seckill/app/doctor"
 	"seckill/app/ledger"
+	"seckill/app/platform/clock"
+	"seckill/app/platform/database"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -77,9 +80,10 @@ func TestReadOnlyConnectionIsReplaced(t *testing.T) {
 	s := newShop(t)
 	_, err := app.Migrate(t.Context(), s.tenant.MySQLDSN, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
-	l, err := ledger.New(s.tenant.MySQLDSN)
+	db, err := database.Open(s.tenant.MySQLDSN, 4)
 	require.NoError(t, err)
-	defer l.Close()
+	defer db.Close()
+	l := ledger.New(db, clock.System, random.Secure)
 
 	s.exec("SET GLOBAL TRANSACTION READ ONLY")
 	defer s.exec("SET GLOBAL TRANSACTION READ WRITE")

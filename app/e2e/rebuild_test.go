@@ -14,6 +14,7 @@ import (
 	"seckill/app"
 	"seckill/app/gate"
 	"seckill/app/openapi"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -131,13 +132,13 @@ func TestSupersededLoadingCannotTouchTheGate(t *testing.T) {
 	g, err := gate.New(stack.RedisURL(), "superseded")
 	require.NoError(t, err)
 	defer g.Close()
-	terms := &sale.Sale{ID: 1, Version: 1, Items: []sale.Item{{SKU: "42", Stock: 1}}}
+	terms := &sale.Sale{ID: 1, TermsVersion: 1, Items: []sale.Item{{SKU: "42", Stock: 1}}}
 
 	frozen, err := g.BeginLoading(ctx, 1, 1)
 	require.NoError(t, err)
 	current, err := g.BeginLoading(ctx, 1, 2)
 	require.NoError(t, err)
-	require.ErrorIs(t, frozen.Add(ctx, []sale.Order{{ID: sale.NewOrderID(1, time.Now()), Status: sale.Unpaid}}), gate.ErrClosed)
+	require.ErrorIs(t, frozen.Add(ctx, []sale.Order{{ID: sale.NewOrderID(1, time.Now(), random.Secure), Status: sale.Unpaid}}), gate.ErrClosed)
 	require.ErrorIs(t, frozen.Open(ctx, terms), gate.ErrClosed)
 	require.NoError(t, current.Open(ctx, terms))
 	_, err = g.BeginLoading(ctx, 1, 1)
@@ -161,7 +162,7 @@ func TestAuditFindsEachKindOfDamageAndRepairMendsIt(t *testing.T) {
 			return s.redis.HDel(s.t.Context(), s.key(id, "holds"), "jwt:ann").Err()
 		},
 		"which is not live": func(s *shop, id string) error {
-			return s.redis.HSet(s.t.Context(), s.key(id, "holds"), "jwt:bob", string(sale.NewOrderID(1, time.Now()))+":1").Err()
+			return s.redis.HSet(s.t.Context(), s.key(id, "holds"), "jwt:bob", string(sale.NewOrderID(1, time.Now(), random.Secure))+":1").Err()
 		},
 	} {
 		t.Run(problem, func(t *testing.T) {

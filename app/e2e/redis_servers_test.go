@@ -18,17 +18,17 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 )
 
 // A server is one more process of a server's program, beside those of the stack.
 type server struct {
-	*devstack.Process
+	*servers.Process
 	addr, port string
 }
 
 func freePorts(t *testing.T, count int) (ports []string) {
-	addrs, err := devstack.FreeAddrs(count)
+	addrs, err := servers.FreeAddrs(count)
 	require.NoError(t, err)
 	for _, addr := range addrs {
 		_, port, _ := net.SplitHostPort(addr)
@@ -43,7 +43,7 @@ func writeLines(t *testing.T, dir, name string, lines ...string) string {
 	return path
 }
 
-func startServer(t *testing.T, port string, process *devstack.Process) server {
+func startServer(t *testing.T, port string, process *servers.Process) server {
 	process.LogFile = filepath.Join(process.Dir, "log")
 	t.Cleanup(process.Kill)
 	require.NoError(t, process.Start(t.Context()))
@@ -64,7 +64,7 @@ func startRedis(t *testing.T, settings ...string) server {
 		command = append(command, "--sentinel")
 	}
 	client := redisAt(t, "127.0.0.1:"+port)
-	return startServer(t, port, &devstack.Process{Name: "Redis", Command: command, Dir: dir, Probe: func(ctx context.Context) error { return client.Ping(ctx).Err() }})
+	return startServer(t, port, &servers.Process{Name: "Redis", Command: command, Dir: dir, Probe: func(ctx context.Context) error { return client.Ping(ctx).Err() }})
 }
 
 func replicating() []string {

@@ -15,14 +15,14 @@ type edit struct{ file, old, new string }
 // safeguards are what the chaos mutants do without.
 var safeguards = map[string][]edit{
 	"the MySQL stock guard": {
-		{"app/sale/book.go", " && item.Available() >= order.Quantity", ""},
+		{"app/sale/order_recording.go", " && item.Available() >= order.Quantity", ""},
 		{"sql/0004_items.sql", "CHECK (used BETWEEN 0 AND stock)", "CHECK (used >= 0)"},
 	},
-	"the queued-order replay":    {{"app/worker/worker.go", "w.replayer, ", ""}},
-	"the restock retry":          {{"app/worker/worker.go", "w.restocker, ", ""}},
-	"asking Stripe":              {{"app/checkout/sessions.go", "if !heardOf {", "if !heardOf && false {"}},
+	"the queued-order replay":    {{"app/usecases/loops.go", "u.Orders.Recorder.ReplayQueued,", ""}},
+	"the restock retry":          {{"app/usecases/loops.go", "u.Orders.Restocker.Run,", ""}},
+	"asking Stripe":              {{"app/payments/session_closer.go", "if !paymentIsKnown {", "if !paymentIsKnown && false {"}},
 	"the delivery retry":         {{"app/ledger/outbox.go", "maxDeliveryTries = 27", "maxDeliveryTries = 1"}},
-	"keeping units for the line": {{"lua/admit.lua", "if wanted and not offer", "if false and not offer"}},
+	"keeping units for the line": {{"lua/admit.lua", "if wanted and not offering", "if false and not offering"}},
 }
 
 // overlayWithout writes the file that has the Go command build edited sources, and returns its path.

@@ -12,6 +12,7 @@ import (
 
 	"seckill/app"
 	"seckill/app/openapi"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -154,7 +155,7 @@ func TestSettledSaleLeavesRedisAndStillAnswers(t *testing.T) {
 	assert.Zero(t, s.redis.Exists(t.Context(), s.key(id, "state"), s.key(id, "holds"), s.key(id, "queued")).Val())
 	assert.Equal(t, kept.ID, s.try("ann", id).order(200).ID)
 	s.try("dee", id).conflict(sale.CodeEnded)
-	s.admin(http.MethodGet, "/orders/"+string(sale.NewOrderID(1, time.Now())), nil).notFound()
+	s.admin(http.MethodGet, "/orders/"+string(sale.NewOrderID(1, time.Now(), random.Secure)), nil).notFound()
 	s.refund(refunded, true).ok()
 	s.settles(id, units{available: 2, paid: 1})
 

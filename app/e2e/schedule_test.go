@@ -11,6 +11,7 @@ import (
 
 	"seckill/app"
 	"seckill/app/openapi"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -47,7 +48,7 @@ func TestSaleThatIsFarOffHasNoGateUntilItIsNear(t *testing.T) {
 	assert.False(t, s.hasKeys(far))
 	s.settles(far, units{available: 2})
 	assert.Len(t, as[openapi.SaleList](s.public("/v1/sales?current=true"), http.StatusOK).Data, 2)
-	s.admin(http.MethodGet, "/orders/"+string(sale.NewOrderID(1, time.Now())), nil).notFound()
+	s.admin(http.MethodGet, "/orders/"+string(sale.NewOrderID(1, time.Now(), random.Secure)), nil).notFound()
 
 	// No worker runs, so the change itself must have loaded the gate.
 	s.patch(far, startingIn(-time.Minute)).ok()

@@ -23,8 +23,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/app"
-	"seckill/app/devstack"
-	"seckill/app/webhook"
+	"seckill/app/dev/servers"
+	"seckill/app/platform/webhook"
 )
 
 const (
@@ -35,7 +35,7 @@ const (
 // A shop is one installation: its stores, its secrets and the processes that a test starts on them.
 type shop struct {
 	t      *testing.T
-	tenant devstack.Tenant
+	tenant servers.Tenant
 	config app.Config
 	// api is the first process that serves the API.
 	api *node
@@ -55,7 +55,7 @@ type node struct {
 	// stop drains a copy that runs inside the test.
 	stop func()
 	// process is set for one that runs as a program.
-	process *devstack.Process
+	process *servers.Process
 }
 
 var tenants atomic.Int64
@@ -99,7 +99,7 @@ func openShop(t *testing.T, adjust ...func(*app.Config)) *shop {
 }
 
 func (s *shop) configFor(role app.Role) (app.Config, *node) {
-	addrs, err := devstack.FreeAddrs(2)
+	addrs, err := servers.FreeAddrs(2)
 	require.NoError(s.t, err)
 	config := s.config
 	config.Role, config.Listen, config.OpsListen = role, addrs[0], addrs[1]
@@ -136,9 +136,9 @@ func (s *shop) start(role app.Role) *node {
 func (s *shop) launch(path string, role app.Role) *node {
 	s.t.Helper()
 	config, n := s.configFor(role)
-	n.process = &devstack.Process{
+	n.process = &servers.Process{
 		Name: string(role), Command: []string{path, "serve"}, Env: append(environment(&config), s.env...),
-		LogFile: filepath.Join(s.t.TempDir(), "log"), Probe: devstack.ProbeHTTP(n.opsURL + "/readyz"),
+		LogFile: filepath.Join(s.t.TempDir(), "log"), Probe: servers.ProbeHTTP(n.opsURL + "/readyz"),
 	}
 	require.NoError(s.t, n.process.Launch())
 	s.t.Cleanup(func() {

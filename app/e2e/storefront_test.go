@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/app"
+	"seckill/app/dev/sandbox"
 	"seckill/app/openapi"
 	"seckill/app/sale"
-	"seckill/app/sandbox"
 )
 
 // A storefront is a shop with phone login, and the sandbox for its payments.

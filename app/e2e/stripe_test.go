@@ -14,6 +14,7 @@ import (
 
 	"seckill/app"
 	"seckill/app/openapi"
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -163,7 +164,7 @@ func TestStripePaymentsThatAreNotOursAreLeftAlone(t *testing.T) {
 	send(t, http.MethodPost, s.api.url+"/v1/webhooks/stripe", nil, body).refused(401, sale.CodeUnauthorized)
 	assert.Equal(t, sale.Unpaid, s.read(order).Status)
 
-	stamp := fields{"seckill_installation": s.installation(), "seckill_order": sale.NewOrderID(1, time.Now())}
+	stamp := fields{"seckill_installation": s.installation(), "seckill_order": sale.NewOrderID(1, time.Now(), random.Secure)}
 	f.tell(s, completed, with(ours.object(), fields{"payment_intent": "pi_stray", "metadata": stamp})).ok()
 	assert.Equal(t, "pi_stray", s.audit(id).Unmatched[0].ID)
 

@@ -11,7 +11,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 )
 
 // startRabbitMQ starts a node that shares the stack's port mapper and cookie.
@@ -21,9 +21,9 @@ func startRabbitMQ(t *testing.T, name string, settings ...string) server {
 		"RABBITMQ_NODENAME=" + name + "@localhost", "RABBITMQ_DIST_PORT=" + ports[1], "RABBITMQ_MNESIA_BASE=" + filepath.Join(dir, "data"), "RABBITMQ_LOG_BASE=" + dir,
 		"RABBITMQ_ENABLED_PLUGINS_FILE=" + writeLines(t, dir, "enabled_plugins", "[]."),
 		"RABBITMQ_CONFIG_FILE=" + writeLines(t, dir, "rabbitmq.conf",
-			append(settings, "listeners.tcp.1 = 127.0.0.1:"+ports[0], "default_user = "+devstack.User, "default_pass = "+stack.Password)...),
+			append(settings, "listeners.tcp.1 = 127.0.0.1:"+ports[0], "default_user = "+servers.User, "default_pass = "+stack.Password)...),
 	})
-	return startServer(t, ports[0], &devstack.Process{Name: name, Command: stack.RabbitMQ.Command, Env: env, Dir: dir, Probe: func(context.Context) error {
+	return startServer(t, ports[0], &servers.Process{Name: name, Command: stack.RabbitMQ.Command, Env: env, Dir: dir, Probe: func(context.Context) error {
 		conn, err := amqp.Dial(amqpURL("amqp", ports[0]))
 		if err != nil {
 			return err
@@ -33,5 +33,5 @@ func startRabbitMQ(t *testing.T, name string, settings ...string) server {
 }
 
 func amqpURL(scheme, port string) string {
-	return fmt.Sprintf("%s://%s:%s@127.0.0.1:%s/", scheme, devstack.User, stack.Password, port)
+	return fmt.Sprintf("%s://%s:%s@127.0.0.1:%s/", scheme, servers.User, stack.Password, port)
 }

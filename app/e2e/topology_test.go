@@ -25,7 +25,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 )
 
 // playOn strikes one fault under the chaos crowd and its checker, and prints a row of the manual's table.
@@ -242,6 +242,6 @@ func TestTopologyTLS(t *testing.T) {
 	distrustful.Kill()
 
 	playOn(t, r, "TLS to all three: Redis killed and restarted", losesRedisWrites, func(s striker) {
-		restart(func() *devstack.Process { return redisServer.Process })(s, 0)
+		restart(func() *servers.Process { return redisServer.Process })(s, 0)
 	})
 }

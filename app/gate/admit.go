@@ -1,168 +1,225 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
-	"time"
 
 	"seckill/app/sale"
 )
 
 var admitScript = newScript("admit.lua")
 
-// The kinds of attempts, which admit.lua describes.
+// An attemptKind says who is asking for units. admit.lua describes the kinds.
+type attemptKind string
+
 const (
-	purchases = "purchase"
-	offers    = "offer"
-	revivals  = "revival"
+	kindPurchase attemptKind = "purchase"
+	kindOffer    attemptKind = "offer"
+	kindRevival  attemptKind = "revival"
 )
 
-// refusals are numbered as in admit.lua.
-var refusals = map[int64]error{
-	1: sale.ErrNoSuchSale, 2: sale.ErrSKURequired, 3: sale.ErrUnknownSKU, 4: sale.ErrOverMaxQuantity,
-	5: sale.ErrEnded, 6: sale.ErrPaused, 7: sale.ErrNotStarted, 8: sale.ErrSoldOut, 9: sale.ErrInsufficientStock,
-	10: sale.ErrJoinLine, 11: sale.ErrBlocked, 12: sale.ErrLacksClaim, 13: sale.ErrTooManyLapses, 14: sale.ErrPriceChanged,
+// refusalByCode has the refusal codes of admit.lua.
+var refusalByCode = map[int64]error{
+	1:  sale.ErrNoSuchSale,
+	2:  sale.ErrSKURequired,
+	3:  sale.ErrUnknownSKU,
+	4:  sale.ErrOverMaxQuantity,
+	5:  sale.ErrEnded,
+	6:  sale.ErrPaused,
+	7:  sale.ErrNotStarted,
+	8:  sale.ErrSoldOut,
+	9:  sale.ErrInsufficientStock,
+	10: sale.ErrJoinLine,
+	11: sale.ErrBlocked,
+	12: sale.ErrLacksClaim,
+	13: sale.ErrTooManyLapses,
+	14: sale.ErrPriceChanged,
 }
 
-// A Verdict is the gate's answer to one attempt.
-type Verdict struct {
+// A Decision is the gate's result for one attempt.
+type Decision struct {
 	// Err means that the gate is closed, or that the outcome is unknown.
 	Err error
 	// Refusal says why there is no order.
 	Refusal error
-	// Held names the order that the shopper already holds, or that an earlier request with the same key made.
-	Held sale.OrderID
-	// Order is the one just granted, or the held one while that is still queued.
+	// HeldOrder names the order that the shopper already holds, or that an earlier request with the same key made.
+	HeldOrder sale.OrderID
+	// Order is the order just granted, or the held order while it is still queued.
 	Order *sale.Order
 }
 
 // Granted reports whether the attempt made a new order.
-func (v *Verdict) Granted() bool { return v.Order != nil && v.Held == "" }
+func (d *Decision) Granted() bool { return d.Order != nil && d.HeldOrder == "" }
 
-// A Bid is an attempt in a sale.
-type Bid struct {
+// A Request is an attempt to buy in a sale.
+type Request struct {
 	Sale sale.ID
+	// OrderID is the id that the order gets if it is granted.
+	OrderID sale.OrderID
 	sale.Attempt
 }
 
-// Admit decides each sale's bids in order. It grants units and queues their order in one step. The sales must share a lane.
-func (g *Gate) Admit(ctx context.Context, bids []Bid) ([]Verdict, error) {
-	now, asks := time.Now(), make([]ask, len(bids))
-	for i := range bids {
-		asks[i] = ask{sale: bids[i].Sale, Attempt: &bids[i].Attempt, hold: holdValue(sale.NewOrderID(bids[i].Sale, now), 1)}
+// Admit decides each sale's requests in order. It grants units and queues their order in one step.
+// All the sales must have the same BatchKey.
+func (g *Gate) Admit(ctx context.Context, requests []Request) ([]Decision, error) {
+	attempts := make([]scriptAttempt, len(requests))
+	for i := range requests {
+		request := &requests[i]
+		attempts[i] = scriptAttempt{
+			Attempt: &request.Attempt,
+			sale:    request.Sale,
+			hold:    formatHold(request.OrderID, firstGeneration),
+		}
 	}
-	return g.decide(ctx, purchases, 0, asks)
+	return g.decide(ctx, kindPurchase, 0, attempts)
 }
 
-// Offer is Admit for the heads of one line, as they stood at one of its versions. It grants nothing after the first
-// that it does not, and nothing at all if the gate has heard of a later version: the entries may have closed since.
-func (g *Gate) Offer(ctx context.Context, id sale.ID, lineVersion int64, heads []sale.Entry) ([]Verdict, error) {
-	now, asks := time.Now(), make([]ask, len(heads))
-	for i := range heads {
-		asks[i] = ask{sale: id, Attempt: &heads[i].Attempt, hold: holdValue(sale.NewOrderID(id, now), 1), entry: heads[i].Number}
-	}
-	return allOrNone(g.decide(ctx, offers, lineVersion, asks))
+// An Offer is a line entry whose turn has come, and the id that its order gets if it is granted.
+type Offer struct {
+	Entry   sale.Entry
+	OrderID sale.OrderID
 }
 
-// Readmit asks for the next generation of each expired order's hold, whether or not the sale still takes orders.
-func (g *Gate) Readmit(ctx context.Context, id sale.ID, expired []sale.Order) ([]Verdict, error) {
-	asks := make([]ask, len(expired))
+// AdmitOffers is Admit for the first entries of one line, as they stood at lineVersion. It stops granting at the
+// first offer that is not granted. If the gate has a later version of the line it grants nothing, because the
+// entries may have closed since.
+func (g *Gate) AdmitOffers(ctx context.Context, id sale.ID, lineVersion int64, offers []Offer) ([]Decision, error) {
+	attempts := make([]scriptAttempt, len(offers))
+	for i := range offers {
+		offer := &offers[i]
+		attempts[i] = scriptAttempt{
+			Attempt:     &offer.Entry.Attempt,
+			sale:        id,
+			hold:        formatHold(offer.OrderID, firstGeneration),
+			entryNumber: offer.Entry.Number,
+		}
+	}
+	return g.decideOneSale(ctx, kindOffer, lineVersion, attempts)
+}
+
+// AdmitRevivals asks for the next generation of each expired order's hold, even if the sale no longer takes orders.
+func (g *Gate) AdmitRevivals(ctx context.Context, id sale.ID, expired []sale.Order) ([]Decision, error) {
+	attempts := make([]scriptAttempt, len(expired))
 	for i, order := range expired {
-		attempt := &sale.Attempt{Shopper: order.Shopper, SKU: order.SKU, Quantity: order.Quantity}
-		asks[i] = ask{sale: id, Attempt: attempt, hold: holdValue(order.ID, order.Generation+1)}
+		attempts[i] = scriptAttempt{
+			Attempt: &sale.Attempt{Shopper: order.Shopper, SKU: order.SKU, Quantity: order.Quantity},
+			sale:    id,
+			hold:    formatHold(order.ID, order.Generation+1),
+		}
 	}
-	return allOrNone(g.decide(ctx, revivals, 0, asks))
+	return g.decideOneSale(ctx, kindRevival, 0, attempts)
 }
 
-func allOrNone(verdicts []Verdict, err error) ([]Verdict, error) {
-	for _, verdict := range verdicts {
-		err = cmp.Or(err, verdict.Err)
-	}
-	return verdicts, err
-}
-
-// An ask is an attempt, with the hold that it wants.
-type ask struct {
+// A scriptAttempt is an attempt with all that admit.lua needs to know about it.
+type scriptAttempt struct {
 	*sale.Attempt
-	sale          sale.ID
-	hold, shopper string
-	// entry is the number of the entry that an offer is for.
-	entry int64
+	sale sale.ID
+	// hold is what the shopper holds if the attempt is granted.
+	hold string
+	// entryNumber names the line entry that an offer serves. It is zero for the other kinds.
+	entryNumber int64
+	// shopperKey is a field so that appendArgs can point to it without allocating.
+	shopperKey string
 }
 
-const argsPerAsk = 8
+const argsPerAttempt = 8
 
+// blockedClaims replaces the claims of a blocked shopper. It is a variable so that appendArgs can point to it.
 var blockedClaims = "!"
 
-func (a *ask) appendTo(args []any) []any {
+// appendArgs appends the attempt's arguments, in the order of the ARG_ constants in admit.lua.
+// It appends pointers, because a string would be copied to the heap to become an interface.
+func (a *scriptAttempt) appendArgs(args []any) []any {
+	a.shopperKey = a.Shopper.Key()
 	claims := (*string)(&a.Claims)
-	if a.shopper = a.Shopper.Key(); a.Blocked {
+	if a.Blocked {
 		claims = &blockedClaims
 	}
-	price := ""
+	agreedPrice := ""
 	if a.Price != nil {
-		price = strconv.FormatInt(*a.Price, 10) + a.Currency
+		agreedPrice = strconv.FormatInt(*a.Price, 10) + a.Currency
 	}
-	// Pointers, because a string would be copied to the heap to become an interface.
-	args = append(args, &a.shopper, &a.hold, &a.SKU, a.Quantity, (*string)(&a.Metadata), claims, price)
-	if a.entry != 0 {
-		return append(args, a.entry)
+	args = append(args, &a.shopperKey, &a.hold, &a.SKU, a.Quantity, (*string)(&a.Metadata), claims, agreedPrice)
+	if a.entryNumber != 0 {
+		return append(args, a.entryNumber)
 	}
 	return append(args, (*string)(&a.RequestKey))
 }
 
-// decide is one call of admit.lua.
-func (g *Gate) decide(ctx context.Context, kind string, lineVersion int64, asks []ask) ([]Verdict, error) {
-	places := map[sale.ID][]int{}
-	for i := range asks {
-		places[asks[i].sale] = append(places[asks[i].sale], i)
-	}
-	ids := slices.Collect(maps.Keys(places))
-	args := append(make([]any, 0, 2+len(ids)+argsPerAsk*len(asks)), kind, lineVersion)
-	for _, id := range ids {
-		args = append(args, len(places[id]))
-		for _, i := range places[id] {
-			args = asks[i].appendTo(args)
-		}
-	}
-	results, err := admitScript.run(ctx, g.redis, g.keys(ids...), args).Slice()
+// decideOneSale is decide for attempts that succeed or fail together: it also returns the first Decision.Err.
+func (g *Gate) decideOneSale(
+	ctx context.Context, kind attemptKind, lineVersion int64, attempts []scriptAttempt,
+) ([]Decision, error) {
+	decisions, err := g.decide(ctx, kind, lineVersion, attempts)
 	if err != nil {
 		return nil, err
 	}
-	verdicts := make([]Verdict, len(asks))
-	for s, id := range ids {
-		for n, i := range places[id] {
-			switch result := results[s].(type) {
+	for _, decision := range decisions {
+		if decision.Err != nil {
+			return decisions, decision.Err
+		}
+	}
+	return decisions, nil
+}
+
+// decide makes one call of admit.lua, and returns the decisions in the order of the attempts.
+func (g *Gate) decide(
+	ctx context.Context, kind attemptKind, lineVersion int64, attempts []scriptAttempt,
+) ([]Decision, error) {
+	indexesBySale := map[sale.ID][]int{}
+	for i := range attempts {
+		id := attempts[i].sale
+		indexesBySale[id] = append(indexesBySale[id], i)
+	}
+	ids := slices.Collect(maps.Keys(indexesBySale))
+
+	args := make([]any, 0, 2+len(ids)+argsPerAttempt*len(attempts))
+	args = append(args, string(kind), lineVersion)
+	for _, id := range ids {
+		args = append(args, len(indexesBySale[id]))
+		for _, i := range indexesBySale[id] {
+			args = attempts[i].appendArgs(args)
+		}
+	}
+	saleResults, err := admitScript.run(ctx, g.redis, g.keys(ids...), args).Slice()
+	if err != nil {
+		return nil, err
+	}
+
+	decisions := make([]Decision, len(attempts))
+	for saleIndex, id := range ids {
+		for indexInSale, i := range indexesBySale[id] {
+			switch result := saleResults[saleIndex].(type) {
 			case []any:
-				verdicts[i] = parseVerdict(asks[i].hold, result[n])
+				decisions[i] = parseDecision(attempts[i].hold, result[indexInSale])
 			case error:
-				verdicts[i].Err = fmt.Errorf("redis: admit.lua: %w", result)
+				decisions[i].Err = fmt.Errorf("redis: admit.lua: %w", result)
 			default:
-				verdicts[i].Err = ErrClosed
+				decisions[i].Err = ErrClosed
 			}
 		}
 	}
-	return verdicts, nil
+	return decisions, nil
 }
 
-func parseVerdict(wanted string, result any) (verdict Verdict) {
+// parseDecision reads the result of one attempt, which asked for newHold.
+func parseDecision(newHold string, result any) (decision Decision) {
 	switch result := result.(type) {
 	case int64:
-		verdict.Refusal = refusals[result]
+		decision.Refusal = refusalByCode[result]
 	case string:
-		verdict.Order, verdict.Err = parseEntry(wanted, result)
+		decision.Order, decision.Err = parseQueuedOrder(newHold, result)
 	case []any:
-		hold, _ := result[0].(string)
-		verdict.Held, _ = parseHold(hold)
-		if entry, queued := result[1].(string); queued {
-			verdict.Order, verdict.Err = parseEntry(hold, entry)
+		existingHold, _ := result[0].(string)
+		decision.HeldOrder, _ = parseHold(existingHold)
+		if text, isQueued := result[1].(string); isQueued {
+			decision.Order, decision.Err = parseQueuedOrder(existingHold, text)
 		}
 	default:
-		verdict.Err = fmt.Errorf("admit.lua answered %v", result)
+		decision.Err = fmt.Errorf("admit.lua returned %v", result)
 	}
-	return verdict
+	return decision
 }

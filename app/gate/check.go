@@ -15,23 +15,24 @@ import (
 var (
 	// ErrEvicting means that Redis may drop keys without a trace.
 	ErrEvicting = errors.New("set Redis's maxmemory-policy to noeviction")
-	// ErrWrongKind means that the URL's scheme does not say whether it leads to a server, a Sentinel or a cluster.
+	// ErrWrongKind means that the URL's scheme does not match what it leads to: a server, a Sentinel or a cluster.
 	ErrWrongKind = errors.New("that is another kind of Redis server")
 )
 
 // Check returns an error unless Redis is of the kind that the URL says, keeps every key that it accepts,
-// and runs the gate's scripts. It logs what Redis would not tell.
+// and runs the gate's scripts. It logs what it could not find out.
 func (g *Gate) Check(ctx context.Context, log *slog.Logger) error {
 	var policyUnknown atomic.Bool
 	err := g.EachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
-		facts, err := Describe(ctx, master)
+		info, err := Describe(ctx, master)
 		if err != nil {
 			return err
 		}
-		if err := g.CheckKind(facts); err != nil {
+		if err := g.CheckKind(info); err != nil {
 			return err
 		}
-		if policy, told := facts["maxmemory_policy"]; !told {
+		policy, known := info["maxmemory_policy"]
+		if !known {
 			policyUnknown.Store(true)
 		} else if policy != "noeviction" {
 			return fmt.Errorf("%w: with %s it may evict stock and orders", ErrEvicting, policy)
@@ -39,7 +40,7 @@ func (g *Gate) Check(ctx context.Context, log *slog.Logger) error {
 		return nil
 	})
 	if err != nil {
-		return ExplainKind(err)
+		return ExplainClusterError(err)
 	}
 	if err := g.TryScripts(ctx); err != nil {
 		return err
@@ -53,54 +54,64 @@ func (g *Gate) Check(ctx context.Context, log *slog.Logger) error {
 	return nil
 }
 
-// Describe returns the fields of a server's INFO. Where that is refused, it has only redis_mode, role and the version,
-// which come from HELLO: no ACL can deny that command.
+// Describe returns the fields of a server's INFO. If INFO is refused, it returns only redis_mode, role and the
+// version. Those come from HELLO, which no ACL can deny.
 func Describe(ctx context.Context, client *redis.Client) (map[string]string, error) {
-	info, err := client.Info(ctx).Result()
+	text, err := client.Info(ctx).Result()
 	if isRefusal(err) {
 		return describeByHello(ctx, client)
 	}
-	facts := map[string]string{}
-	for line := range strings.Lines(info) {
+	if err != nil {
+		return nil, err
+	}
+	info := map[string]string{}
+	for line := range strings.Lines(text) {
 		if name, value, ok := strings.Cut(strings.TrimSpace(line), ":"); ok {
-			facts[name] = value
+			info[name] = value
 		}
 	}
-	facts["redis_mode"] = cmp.Or(facts["redis_mode"], facts["server_mode"]) // the second is Valkey's
-	return facts, err
+	info["redis_mode"] = cmp.Or(info["redis_mode"], info["server_mode"]) // Valkey calls it server_mode
+	return info, nil
 }
 
 func describeByHello(ctx context.Context, client *redis.Client) (map[string]string, error) {
 	pairs, err := client.Do(ctx, "hello", 2).Slice()
-	hello := map[any]string{}
+	if err != nil {
+		return nil, err
+	}
+	hello := map[string]string{}
 	for i := 0; i+1 < len(pairs); i += 2 {
-		hello[pairs[i]], _ = pairs[i+1].(string)
+		name, _ := pairs[i].(string)
+		hello[name], _ = pairs[i+1].(string)
 	}
 	return map[string]string{
-		"redis_mode": hello["mode"], "role": hello["role"], hello["server"] + "_version": hello["version"],
-	}, err
+		"redis_mode":                 hello["mode"],
+		"role":                       hello["role"],
+		hello["server"] + "_version": hello["version"],
+	}, nil
 }
 
-// CheckKind compares what Describe has found with the URL.
-func (g *Gate) CheckKind(facts map[string]string) error {
-	if mode := facts["redis_mode"]; mode == "sentinel" || mode == "cluster" && g.redis.cluster() == nil {
+// CheckKind returns ErrWrongKind if the server that Describe has described needs another scheme in the URL.
+func (g *Gate) CheckKind(info map[string]string) error {
+	mode := info["redis_mode"]
+	if mode == "sentinel" || (mode == "cluster" && g.redis.cluster() == nil) {
 		return fmt.Errorf("%w: write it as redis+%s://", ErrWrongKind, mode)
 	}
 	return nil
 }
 
-// ExplainKind turns the error of EachMaster into ErrWrongKind if a cluster's URL has led to a plain server.
-func ExplainKind(err error) error {
+// ExplainClusterError turns the error of EachMaster into ErrWrongKind if a cluster's URL has led to a plain server.
+func ExplainClusterError(err error) error {
 	if strings.Contains(err.Error(), "cluster support disabled") {
 		return fmt.Errorf("%w: write it as redis://", ErrWrongKind)
 	}
 	return err
 }
 
-// isRefusal reports whether Redis has answered that it will not run a command, as opposed to not just now.
+// isRefusal reports whether Redis will never run the command, as opposed to failing for the moment.
 func isRefusal(err error) bool {
-	reply, answered := errors.AsType[redis.Error](err)
-	if !answered || redis.IsAuthError(err) || redis.IsMaxClientsError(err) {
+	reply, isReply := errors.AsType[redis.Error](err)
+	if !isReply || redis.IsAuthError(err) || redis.IsMaxClientsError(err) {
 		return false
 	}
 	return redis.IsPermissionError(err) || strings.HasPrefix(reply.Error(), "ERR ")

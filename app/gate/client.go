@@ -10,43 +10,58 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-const callTimeout = time.Second
+// The clients give up quickly and never retry. Their callers know what is safe to repeat.
+const (
+	callTimeout  = time.Second
+	noRetries    = -1 // go-redis reads 0 as its default
+	dialAttempts = 1
+	respVersion  = 2
+	clientName   = "seckill"
+)
 
-// A server is a client, with what its scripts have shown of the Redis behind it.
-type server struct {
+// A redisClient is a client, together with what running scripts has revealed about its server.
+type redisClient struct {
 	redis.UniversalClient
-	// refusesInfo stays set, so that a denied command is not tried at every call.
+	// refusesInfo means that scripts may not call INFO. It stays set, so that the denied command is not tried again.
 	refusesInfo atomic.Bool
-	// hidesShards means that one address leads to several shards, and a script must keep to one.
+	// hidesShards means that one address leads to several shards, so a script may use only one sale's keys.
 	hidesShards atomic.Bool
 }
 
 // cluster is nil unless the URL names a Redis Cluster.
-func (s *server) cluster() *redis.ClusterClient {
-	cluster, _ := s.UniversalClient.(*redis.ClusterClient)
+func (c *redisClient) cluster() *redis.ClusterClient {
+	cluster, _ := c.UniversalClient.(*redis.ClusterClient)
 	return cluster
 }
 
 // newClient reads a redis:// or rediss:// URL, whose scheme may end in +sentinel or +cluster.
-// Its clients give up quickly and leave it to their callers what to repeat.
 func newClient(url string) (redis.UniversalClient, error) {
 	scheme, rest, _ := strings.Cut(url, "://")
-	scheme, kind, _ := strings.Cut(scheme, "+")
-	switch plain := scheme + "://" + rest; kind {
+	plainScheme, kind, _ := strings.Cut(scheme, "+")
+	plainURL := plainScheme + "://" + rest
+	switch kind {
 	case "sentinel":
-		return newSentinelClient(plain)
+		return newSentinelClient(plainURL)
 	case "cluster":
-		return newClusterClient(plain)
+		return newClusterClient(plainURL)
 	default:
-		o, err := redis.ParseURL(url)
-		if err != nil {
-			return nil, err
-		}
-		o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = -1, 1, true
-		o.DialTimeout, o.PoolTimeout, o.ReadTimeout, o.WriteTimeout = callTimeout, callTimeout, callTimeout, callTimeout
-		o.Protocol, o.DisableIdentity, o.ClientName = 2, true, "seckill"
-		return redis.NewClient(o), nil
+		return newSingleClient(url)
 	}
+}
+
+func newSingleClient(url string) (redis.UniversalClient, error) {
+	o, err := redis.ParseURL(url)
+	if err != nil {
+		return nil, err
+	}
+	o.MaxRetries = noRetries
+	o.DialerRetries = dialAttempts
+	o.ContextTimeoutEnabled = true
+	o.DialTimeout, o.PoolTimeout, o.ReadTimeout, o.WriteTimeout = callTimeout, callTimeout, callTimeout, callTimeout
+	o.Protocol = respVersion
+	o.DisableIdentity = true
+	o.ClientName = clientName
+	return redis.NewClient(o), nil
 }
 
 func newSentinelClient(url string) (redis.UniversalClient, error) {
@@ -57,25 +72,35 @@ func newSentinelClient(url string) (redis.UniversalClient, error) {
 	if o.MasterName == "" {
 		return nil, errors.New("needs ?master_name=, the name under which the Sentinels know the master")
 	}
-	o.Username, o.Password = cmp.Or(o.Username, o.SentinelUsername), cmp.Or(o.Password, o.SentinelPassword)
-	o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = -1, 1, true
+	o.Username = cmp.Or(o.Username, o.SentinelUsername)
+	o.Password = cmp.Or(o.Password, o.SentinelPassword)
+	o.MaxRetries = noRetries
+	o.DialerRetries = dialAttempts
+	o.ContextTimeoutEnabled = true
 	o.DialTimeout, o.PoolTimeout, o.ReadTimeout, o.WriteTimeout = callTimeout, callTimeout, callTimeout, callTimeout
-	o.Protocol, o.DisableIdentity, o.ClientName = 2, true, "seckill"
+	o.Protocol = respVersion
+	o.DisableIdentity = true
+	o.ClientName = clientName
 	if o.TLSConfig != nil {
 		o.TLSConfig.ServerName = "" // each server is checked under its own name, not the first Sentinel's
 	}
 	return redis.NewFailoverClient(o), nil
 }
 
-// newClusterClient may send a script twice, since following redirects turns retries on. Each script of the gate can bear that.
+// newClusterClient returns a client that may send a script twice, because following redirects turns retries on.
+// The gate's scripts are safe to repeat, except that load_holds.lua counts a repeated chunk's lapses twice.
 func newClusterClient(url string) (redis.UniversalClient, error) {
 	o, err := redis.ParseClusterURL(url)
 	if err != nil {
 		return nil, err
 	}
-	o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = -1, 1, true
+	o.MaxRetries = noRetries
+	o.DialerRetries = dialAttempts
+	o.ContextTimeoutEnabled = true
 	o.DialTimeout, o.PoolTimeout, o.ReadTimeout, o.WriteTimeout = callTimeout, callTimeout, callTimeout, callTimeout
-	o.Protocol, o.DisableIdentity, o.ClientName = 2, true, "seckill"
+	o.Protocol = respVersion
+	o.DisableIdentity = true
+	o.ClientName = clientName
 	o.ClusterStateReloadInterval = time.Second // a master that hangs gives no other sign of its failover
 	if o.TLSConfig != nil && o.TLSConfig.ServerName != "" {
 		o.Dialer = clusterTLS{config: o.TLSConfig, seeds: o.Addrs}.dial

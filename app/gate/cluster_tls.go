@@ -18,15 +18,17 @@ type clusterTLS struct {
 	seeds  []string
 }
 
-// dial leaves all verifying to crypto/tls. A certificate that it has refused only picks the name for a second handshake.
+// dial leaves all verification to crypto/tls. If the certificate is for another name, dial uses the refused
+// certificate only to choose which known host to verify in a second handshake.
 func (c clusterTLS) dial(ctx context.Context, network, addr string) (net.Conn, error) {
 	conn, err := c.dialAs(ctx, network, addr, c.config.ServerName)
-	mismatch, misnamed := errors.AsType[x509.HostnameError](err)
-	if !misnamed {
+	mismatch, isMismatch := errors.AsType[x509.HostnameError](err)
+	if !isMismatch {
 		return conn, err
 	}
 	for _, known := range append([]string{addr}, c.seeds...) {
-		if host, _, _ := net.SplitHostPort(known); mismatch.Certificate.VerifyHostname(host) == nil {
+		host, _, _ := net.SplitHostPort(known)
+		if mismatch.Certificate.VerifyHostname(host) == nil {
 			return c.dialAs(ctx, network, addr, host)
 		}
 	}
@@ -36,5 +38,6 @@ func (c clusterTLS) dial(ctx context.Context, network, addr string) (net.Conn, e
 func (c clusterTLS) dialAs(ctx context.Context, network, addr, name string) (net.Conn, error) {
 	config := c.config.Clone()
 	config.ServerName = name
-	return redis.NewDialer(&redis.Options{TLSConfig: config, DialTimeout: callTimeout})(ctx, network, addr)
+	dial := redis.NewDialer(&redis.Options{TLSConfig: config, DialTimeout: callTimeout})
+	return dial(ctx, network, addr)
 }

@@ -16,15 +16,15 @@ import (
 // MaxBatch is the most orders or attempts in one call. It keeps scripts short, and within Lua's stack.
 const MaxBatch = 1000
 
-// ErrClosed means that the sale's gate is missing or in doubt, and waits to be rebuilt.
+// ErrClosed means that the sale's gate is missing or may have lost writes, and waits to be rebuilt.
 var ErrClosed = errors.New("the sale's gate is closed")
 
-// The client would log each refused dial by itself, and its callers already report the errors.
+// go-redis would log each refused dial, but the gate's callers already report those errors.
 func init() { logging.Disable() }
 
 // A Gate is one installation's keys in Redis.
 type Gate struct {
-	redis  *server
+	redis  *redisClient
 	prefix string
 }
 
@@ -34,21 +34,22 @@ func New(url, installation string) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Gate{redis: &server{UniversalClient: client}, prefix: "seckill:" + installation + ":"}, nil
+	return &Gate{redis: &redisClient{UniversalClient: client}, prefix: "seckill:" + installation + ":"}, nil
 }
 
-// A Lane is a set of sales whose calls may wait for each other.
-type Lane sale.ID
+// A BatchKey groups the sales that may share a call of Admit.
+type BatchKey sale.ID
 
-// LaneOf puts all sales in one lane, except on a cluster: a script keeps to one slot, and a shard that hangs must not hold up the others.
-func (g *Gate) LaneOf(id sale.ID) Lane {
+// BatchKeyOf gives all sales the same key, unless Redis has shards. Then each sale has its own, because a script
+// may use only one slot, and a shard that hangs must not hold up the others.
+func (g *Gate) BatchKeyOf(id sale.ID) BatchKey {
 	if g.redis.cluster() != nil || g.redis.hidesShards.Load() {
-		return Lane(id)
+		return BatchKey(id)
 	}
 	return 0
 }
 
-// Keyspace is for the features that keep keys of their own, which must begin with the prefix.
+// Keyspace lends the client to features that keep their own keys. Those keys must begin with the prefix.
 func (g *Gate) Keyspace() (client redis.Cmdable, prefix string) {
 	return g.redis.UniversalClient, g.prefix
 }
@@ -56,15 +57,17 @@ func (g *Gate) Keyspace() (client redis.Cmdable, prefix string) {
 // Close drops the connections.
 func (g *Gate) Close() error { return g.redis.Close() }
 
-// Ping reports whether Redis answers.
+// Ping reports whether Redis responds.
 func (g *Gate) Ping(ctx context.Context) error { return g.redis.Ping(ctx).Err() }
 
 // PingAll is Ping for every shard.
 func (g *Gate) PingAll(ctx context.Context) error {
-	return g.EachMaster(ctx, func(ctx context.Context, master *redis.Client) error { return master.Ping(ctx).Err() })
+	return g.EachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
+		return master.Ping(ctx).Err()
+	})
 }
 
-// EachMaster visits the server that takes writes, or each of a cluster's, at once.
+// EachMaster visits the server that takes writes. On a cluster it visits all the masters concurrently.
 func (g *Gate) EachMaster(ctx context.Context, visit func(context.Context, *redis.Client) error) error {
 	if cluster := g.redis.cluster(); cluster != nil {
 		return cluster.ForEachMaster(ctx, visit)
@@ -76,16 +79,17 @@ func (g *Gate) key(id sale.ID, name string) string { return g.prefix + "{" + id.
 func (g *Gate) holdsKey(id sale.ID) string         { return g.key(id, "holds") }
 func (g *Gate) queuedKey(id sale.ID) string        { return g.key(id, "queued") }
 
-// keys lists those of each sale as prelude.lua does.
+// keys returns the four keys of each sale, in the order that prelude.lua expects.
 func (g *Gate) keys(ids ...sale.ID) []string {
 	keys := make([]string, 0, 4*len(ids))
 	for _, id := range ids {
-		stem := g.key(id, "")
-		keys = append(keys, stem+"state", stem+"holds", stem+"queued", stem+"lapses")
+		prefix := g.key(id, "")
+		keys = append(keys, prefix+"state", prefix+"holds", prefix+"queued", prefix+"lapses")
 	}
 	return keys
 }
 
+// parseShopper is the inverse of Shopper.Key.
 func parseShopper(field string) sale.Shopper {
 	source, id, _ := strings.Cut(field, ":")
 	return sale.Shopper{Source: sale.Source(source), ID: id}

@@ -16,22 +16,22 @@ const maxProbeID = 1 << 18
 
 // TryScripts runs probe.lua on each master, the way that every script of the gate is run. It leaves no key behind.
 func (g *Gate) TryScripts(ctx context.Context) error {
-	trial := &Gate{redis: g.redis, prefix: g.prefix + "probe:"}
-	if err := g.EachMaster(ctx, trial.probe); err != nil {
+	probeGate := &Gate{redis: g.redis, prefix: g.prefix + "probe:"}
+	if err := g.EachMaster(ctx, probeGate.probe); err != nil {
 		return fmt.Errorf("Redis cannot run seckill's scripts: %w", err) //nolint:staticcheck // Redis is a name
 	}
 	return nil
 }
 
 func (g *Gate) probe(ctx context.Context, master *redis.Client) error {
-	id, err := g.saleOn(ctx, master)
+	id, err := g.saleIDOn(ctx, master)
 	if err != nil {
 		return err
 	}
 	if err := g.run(ctx, probeScript, id).Err(); err != nil {
 		return err
 	}
-	// A script that Redis has cached needs no EVAL, but each will after a restart.
+	// A script that Redis has cached needs no EVAL, but after a restart every script needs it.
 	if err := probeScript.variantFor(g.redis).Eval(ctx, g.redis, g.keys(id)).Err(); err != nil {
 		return err
 	}
@@ -39,22 +39,26 @@ func (g *Gate) probe(ctx context.Context, master *redis.Client) error {
 		return nil
 	}
 	// Two sales in one call show whether there are shards behind a proxy, before a purchase fails on them.
-	if cmd := probeScript.run(ctx, g.redis, g.keys(id, id+1), nil); !failedWith(cmd, crossSlot) {
-		return cmd.Err()
+	cmd := probeScript.run(ctx, g.redis, g.keys(id, id+1), nil)
+	if failedWith(cmd, codeCrossSlot) {
+		return nil // run has set hidesShards
 	}
-	return nil
+	return cmd.Err()
 }
 
-// saleOn returns an id whose keys belong to that master.
-func (g *Gate) saleOn(ctx context.Context, master *redis.Client) (sale.ID, error) {
+// saleIDOn returns a sale id whose keys belong to the master.
+func (g *Gate) saleIDOn(ctx context.Context, master *redis.Client) (sale.ID, error) {
 	cluster := g.redis.cluster()
 	if cluster == nil {
 		return 1, nil
 	}
 	for id := sale.ID(1); id <= maxProbeID; id++ {
 		owner, err := cluster.MasterForKey(ctx, g.holdsKey(id))
-		if err != nil || owner.Options().Addr == master.Options().Addr {
-			return id, err
+		if err != nil {
+			return 0, err
+		}
+		if owner.Options().Addr == master.Options().Addr {
+			return id, nil
 		}
 	}
 	return 0, fmt.Errorf("%s has lost its slots", master.Options().Addr)

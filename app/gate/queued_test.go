@@ -1,44 +1,66 @@
 package gate
 
 import (
-	"strings"
 	"testing"
-	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"seckill/app/sale"
 )
 
-// entryHead is in format 1, which every later release must still read.
-const entryHead = "3\n1000\n60\n0\nCNY\n250\n红 M\n2\n{\"a\":1}\n"
+// These tests cover read_queued.lua and read_queued_of.lua, and the plain commands on queued orders.
 
-// A shopper's id may hold any bytes, and an entry cut short is an error.
-func FuzzEntry(f *testing.F) {
-	f.Add("ann", uint8(0))
-	f.Add("a\n:b\x00", uint8(12))
-	f.Fuzz(func(t *testing.T, shopperID string, cut uint8) {
-		shopper := sale.Shopper{Source: sale.SourceJWT, ID: shopperID}
-		order, err := parseEntry("id:1", entryHead+shopper.Key())
+func TestQueuedFindsOrdersWhetherOrNotTheGateIsOpen(t *testing.T) {
+	f := openSale(t)
+	recorded, queued := f.buy(hats("ann", 1)), f.buy(hats("bob", 2))
+	require.NoError(t, f.gate.ClearQueued(f.ctx, []*sale.Order{&recorded}))
+	ids := []sale.OrderID{recorded.ID, f.newOrderID(), queued.ID}
+
+	for _, wantOpen := range []bool{true, false} {
+		orders, open, err := f.gate.Queued(f.ctx, f.sale.ID, ids)
 		require.NoError(t, err)
-		require.Equal(t, &sale.Order{
-			ID: "id", Shopper: shopper, SKU: "红 M", Quantity: 2, Amount: 500, Currency: "CNY", Metadata: `{"a":1}`,
-			CreatedAt: time.Unix(1, 0).UTC(), ExpiresAt: time.Unix(61, 0).UTC(), Epoch: 3, Status: sale.Queued, Generation: 1,
-		}, order)
-
-		_, err = parseEntry("id:1", entryHead[:int(cut)%len(entryHead)]+strings.ReplaceAll(shopperID, "\n", ""))
-		require.Error(t, err)
-	})
+		assert.Equal(t, []sale.Order{queued}, orders)
+		assert.Equal(t, wantOpen, open)
+		f.simulateRestart()
+	}
 }
 
-func TestEntryNamesItsOrigin(t *testing.T) {
-	bought, err := parseEntry("id:1", "2:3\n1000\n60\n0\nCNY\n250\n42\n2\nthe-key\n{}\njwt:ann")
-	require.NoError(t, err)
-	offered, err := parseEntry("id:1", "2:3\n1000\n60\n1\nCNY\n250\n42\n2\n17\n{}\njwt:ann")
-	require.NoError(t, err)
-	require.Equal(t, sale.RequestKey("the-key"), bought.RequestKey)
-	require.EqualValues(t, 17, offered.Entry)
+func TestQueuedOfCollectsEachShoppersOrdersFromTheReadableSales(t *testing.T) {
+	first := openSale(t)
+	second, damaged := addSale(t, first.gate, 2), addSale(t, first.gate, 3)
+	second.load(firstEpoch)
+	damaged.load(firstEpoch)
+	anns := []sale.Order{first.buy(hats("ann", 1)), second.buy(hats("ann", 2))}
+	unreadable := damaged.buy(hats("ann", 1))
+	damaged.setField("queued", holdOf(&unreadable), "cut short")
+	recorded := first.buy(hats("bob", 1))
+	require.NoError(t, first.gate.ClearQueued(t.Context(), []*sale.Order{&recorded}))
+	first.buy(hats("cat", 1))
 
-	bought.RequestKey, bought.Offered, bought.Entry = "", true, 17
-	require.Equal(t, bought, offered)
+	ann, bob := shopper("ann"), shopper("bob")
+	found := first.gate.QueuedOf(t.Context(), []sale.ID{1, 3, 2, 4}, []sale.Shopper{ann, bob, ann})
+
+	assert.Equal(t, map[sale.Shopper][]sale.Order{ann: anns, bob: nil}, found)
+}
+
+func TestClearQueuedForgetsOnlyTheGivenGeneration(t *testing.T) {
+	f := openSale(t)
+	order := f.buy(hats("ann", 1))
+	f.release(expired(order))
+	revived := f.revive(order).Order
+
+	require.NoError(t, f.gate.ClearQueued(f.ctx, []*sale.Order{&order}))
+
+	for generation, want := range map[int64]bool{1: false, 2: true} {
+		queued, err := f.gate.IsQueued(f.ctx, f.sale.ID, Hold{OrderID: order.ID, Generation: generation})
+		require.NoError(t, err)
+		assert.Equal(t, want, queued, "generation %d", generation)
+	}
+	var scanned []*sale.Order
+	require.NoError(t, f.gate.ScanQueued(f.ctx, f.sale.ID, func(orders []*sale.Order) error {
+		scanned = append(scanned, orders...)
+		return nil
+	}))
+	assert.Equal(t, []*sale.Order{revived}, scanned)
 }

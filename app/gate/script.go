@@ -15,46 +15,54 @@ import (
 
 // The errors from which the gate learns what its server allows.
 const (
-	noInfo    = "NOINFO" // from prelude.lua
-	crossSlot = "CROSSSLOT"
+	codeNoInfo    = "NOINFO" // from prelude.lua
+	codeCrossSlot = "CROSSSLOT"
 )
 
+// A script has two variants, for servers that do and do not let scripts call INFO.
 type script struct {
 	name                  string
 	withInfo, withoutInfo *redis.Script
 }
 
 func newScript(name string) script {
-	return script{name, redis.NewScript(lua.Source(name)), redis.NewScript(lua.SourceWithoutInfo(name))}
+	return script{
+		name:        name,
+		withInfo:    redis.NewScript(lua.Source(name)),
+		withoutInfo: redis.NewScript(lua.SourceWithoutInfo(name)),
+	}
 }
 
-func (s script) variantFor(on *server) *redis.Script {
-	if on.refusesInfo.Load() {
+func (s script) variantFor(client *redisClient) *redis.Script {
+	if client.refusesInfo.Load() {
 		return s.withoutInfo
 	}
 	return s.withInfo
 }
 
-// explained turns the nil with which every script reports a closed gate into ErrClosed.
-func (s script) explained(cmd *redis.Cmd) *redis.Cmd {
-	if err := cmd.Err(); errors.Is(err, redis.Nil) {
+// translateError turns the nil with which every script reports a closed gate into ErrClosed.
+// To any other error it adds the script's name.
+func (s script) translateError(cmd *redis.Cmd) {
+	err := cmd.Err()
+	if errors.Is(err, redis.Nil) {
 		cmd.SetErr(ErrClosed)
 	} else if err != nil {
 		cmd.SetErr(fmt.Errorf("redis: %s: %w", s.name, err))
 	}
-	return cmd
 }
 
-func (s script) run(ctx context.Context, on *server, keys []string, args []any) *redis.Cmd {
-	cmd := s.variantFor(on).Run(ctx, on, keys, args...)
-	if failedWith(cmd, noInfo) {
-		on.refusesInfo.Store(true)
-		cmd = s.withoutInfo.Run(ctx, on, keys, args...)
+// run calls the script, and notes in the client what any error reveals about the server.
+func (s script) run(ctx context.Context, client *redisClient, keys []string, args []any) *redis.Cmd {
+	cmd := s.variantFor(client).Run(ctx, client, keys, args...)
+	if failedWith(cmd, codeNoInfo) {
+		client.refusesInfo.Store(true)
+		cmd = s.withoutInfo.Run(ctx, client, keys, args...)
 	}
-	if failedWith(cmd, crossSlot) {
-		on.hidesShards.Store(true)
+	if failedWith(cmd, codeCrossSlot) {
+		client.hidesShards.Store(true)
 	}
-	return s.explained(cmd)
+	s.translateError(cmd)
+	return cmd
 }
 
 func (g *Gate) run(ctx context.Context, s script, id sale.ID, args ...any) *redis.Cmd {
@@ -63,22 +71,25 @@ func (g *Gate) run(ctx context.Context, s script, id sale.ID, args ...any) *redi
 
 // runEach is run for many sales in one round trip, or one to each shard.
 func (g *Gate) runEach(ctx context.Context, s script, ids []sale.ID, args ...any) []*redis.Cmd {
-	pipeline, cmds := g.redis.Pipeline(), make([]*redis.Cmd, len(ids))
+	pipeline := g.redis.Pipeline()
+	cmds := make([]*redis.Cmd, len(ids))
 	for i, id := range ids {
 		cmds[i] = s.variantFor(g.redis).EvalSha(ctx, pipeline, g.keys(id), args...)
 	}
-	_, _ = pipeline.Exec(ctx) // each has its own error
+	_, _ = pipeline.Exec(ctx) // each command has its own error
 	for i, cmd := range cmds {
-		if redis.HasErrorPrefix(cmd.Err(), "NOSCRIPT") || failedWith(cmd, noInfo) { // so it has changed nothing
+		if redis.HasErrorPrefix(cmd.Err(), "NOSCRIPT") || failedWith(cmd, codeNoInfo) {
+			// The script has changed nothing, so it is safe to run again.
 			cmds[i] = g.run(ctx, s, ids[i], args...)
 		} else {
-			s.explained(cmd)
+			s.translateError(cmd)
 		}
 	}
 	return cmds
 }
 
-// failedWith also looks into a list of results, where admit.lua puts each sale's error.
+// failedWith reports whether a command's error has the code. It also looks into a list of results,
+// where admit.lua puts each sale's error.
 func failedWith(cmd *redis.Cmd, code string) bool {
 	hasCode := func(result any) bool {
 		err, failed := result.(error)

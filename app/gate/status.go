@@ -13,20 +13,21 @@ import (
 
 var readStatusScript = newScript("read_status.lua")
 
+// sampleSize is how many queued orders a status looks at to find the oldest.
 const sampleSize = 50
 
 // A Status is one sale's gate at one instant.
 type Status struct {
 	Open bool
 	// Now is Redis's clock, which decides the sale window.
-	Now     time.Time
-	Epoch   int64
-	Version int64
-	// Activity stands still while no hold is made or ended.
+	Now          time.Time
+	Epoch        int64
+	TermsVersion int64
+	// Activity rises whenever holds are made or ended.
 	Activity int64
 	Holds    int64
 	Queued   int64
-	// BacklogAge is that of the oldest in a sample of the queued orders.
+	// BacklogAge is the age of the oldest order in a sample of the queued orders.
 	BacklogAge time.Duration
 
 	fields map[string]string
@@ -39,7 +40,12 @@ func (s *Status) MayHaveQueuedFor(age time.Duration) bool {
 
 // Item returns the gate's counts for an item.
 func (s *Status) Item(sku string) sale.Item {
-	return sale.Item{SKU: sku, Price: s.number("price:" + sku), Stock: s.number("stock:" + sku), Used: s.number("used:" + sku)}
+	return sale.Item{
+		SKU:   sku,
+		Price: s.number("price:" + sku),
+		Stock: s.number("stock:" + sku),
+		Used:  s.number("used:" + sku),
+	}
 }
 
 // number reads a missing field as zero, as the scripts do.
@@ -53,20 +59,23 @@ func (g *Gate) Status(ctx context.Context, id sale.ID) (Status, error) {
 	return parseStatus(g.run(ctx, readStatusScript, id, sampleSize))
 }
 
-// Statuses reads the gates of many sales, a thousand in a round trip. Those that it could not read, as on one shard, are left out.
-func (g *Gate) Statuses(ctx context.Context, ids []sale.ID) (statuses map[sale.ID]*Status, err error) {
-	statuses = make(map[sale.ID]*Status, len(ids))
+// Statuses reads the gates of many sales, MaxBatch in a round trip. If it cannot read some, as when one shard is
+// down, it returns the others together with the last error.
+func (g *Gate) Statuses(ctx context.Context, ids []sale.ID) (map[sale.ID]*Status, error) {
+	statuses := make(map[sale.ID]*Status, len(ids))
+	var lastErr error
 	for chunk := range slices.Chunk(ids, MaxBatch) {
 		for i, cmd := range g.runEach(ctx, readStatusScript, chunk, sampleSize) {
-			if status, readErr := parseStatus(cmd); readErr == nil {
-				statuses[chunk[i]] = &status
-			} else {
-				err = readErr
+			status, err := parseStatus(cmd)
+			if err != nil {
+				lastErr = err
+				continue
 			}
+			statuses[chunk[i]] = &status
 		}
 	}
-	g.renewStamps(ctx, statuses)
-	return statuses, err
+	g.refreshProcessIDs(ctx, statuses)
+	return statuses, lastErr
 }
 
 func parseStatus(cmd *redis.Cmd) (Status, error) {
@@ -78,9 +87,13 @@ func parseStatus(cmd *redis.Cmd) (Status, error) {
 	for i := 0; i < len(pairs); i += 2 {
 		s.fields[pairs[i]] = pairs[i+1]
 	}
-	s.Open, s.Now = s.number("open") == 1, time.UnixMilli(s.number("now"))
-	s.Epoch, s.Version, s.Activity = s.number("epoch"), s.number("version"), s.number("activity")
-	s.Holds, s.Queued = s.number("holds"), s.number("queued")
+	s.Open = s.number("open") == 1
+	s.Now = time.UnixMilli(s.number("now"))
+	s.Epoch = s.number("epoch")
+	s.TermsVersion = s.number("version")
+	s.Activity = s.number("activity")
+	s.Holds = s.number("holds")
+	s.Queued = s.number("queued")
 	s.BacklogAge = s.Now.Sub(time.UnixMilli(s.number("queued_since")))
 	return s, nil
 }

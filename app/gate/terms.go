@@ -15,38 +15,46 @@ var (
 	narrowTermsScript = newScript("narrow_terms.lua")
 )
 
-// SetTerms gives the gate a committed version of the sale. An older version than it has is ignored.
+// SetTerms gives the gate a committed version of the sale. The gate ignores it unless the version is new.
 func (g *Gate) SetTerms(ctx context.Context, s *sale.Sale) error {
-	args := []any{s.Version, "frozen", s.Deleted, "terms", termsOf(s)}
+	args := []any{s.TermsVersion, "frozen", s.Deleted, "terms", packTerms(s)}
 	for _, item := range s.Items {
 		args = append(args, "price:"+item.SKU, item.Price, "stock:"+item.SKU, item.Stock)
 	}
 	return g.run(ctx, setTermsScript, s.ID, args...).Err()
 }
 
-// termsOf packs what prelude.lua lists. That is quicker to read than text, and usually within the 64 bytes
-// up to which Redis keeps a hash in one piece. No text of the terms is longer than 128 bytes.
-func termsOf(s *sale.Sale) []byte {
+// packTerms writes what load_terms in admit.lua reads. Packed bytes are quicker to read than text, and usually fit
+// the 64 bytes up to which Redis stores a hash compactly.
+func packTerms(s *sale.Sale) []byte {
 	onlySKU := ""
 	if len(s.Items) == 1 {
 		onlySKU = s.Items[0].SKU
 	}
-	// Values of a fixed size leave nothing to fail on.
-	packed, _ := binary.Append(nil, binary.BigEndian, []int64{s.VisibleAt.UnixMilli(), s.StartsAt.UnixMilli(), s.EndsAt.UnixMilli()})
-	packed, _ = binary.Append(packed, binary.BigEndian, []uint32{uint32(s.MaxQuantity), uint32(s.MaxLapses)})
-	packed, _ = binary.Append(packed, binary.BigEndian, []bool{s.Paused, s.Test, s.Mode == sale.Draw})
-	for _, text := range []string{seconds(s.PaymentWindow), seconds(cmp.Or(s.OfferWindow, s.PaymentWindow)), s.Currency, onlySKU, s.RequiredClaim} {
-		packed = append(append(packed, byte(len(text))), text...)
+	offerWindow := cmp.Or(s.OfferWindow, s.PaymentWindow)
+
+	times := []int64{s.VisibleAt.UnixMilli(), s.StartsAt.UnixMilli(), s.EndsAt.UnixMilli()}
+	limits := []uint32{uint32(s.MaxQuantity), uint32(s.MaxLapses)}
+	flags := []bool{s.Paused, s.Test, s.Mode == sale.Draw}
+	texts := []string{formatSeconds(s.PaymentWindow), formatSeconds(offerWindow), s.Currency, onlySKU, s.RequiredClaim}
+
+	// Append cannot fail on values of a fixed size.
+	packed, _ := binary.Append(nil, binary.BigEndian, times)
+	packed, _ = binary.Append(packed, binary.BigEndian, limits)
+	packed, _ = binary.Append(packed, binary.BigEndian, flags)
+	for _, text := range texts {
+		packed = append(packed, byte(len(text))) // no text of the terms is longer than 128 bytes
+		packed = append(packed, text...)
 	}
 	return packed
 }
 
-func seconds(d time.Duration) string { return strconv.Itoa(int(d / time.Second)) }
+func formatSeconds(d time.Duration) string { return strconv.Itoa(int(d / time.Second)) }
 
-// Narrow cuts the gate's stock to that of s, and with freeze admits nobody until the next terms.
+// NarrowTerms cuts the gate's stock to the stock in s. With freeze, the gate also admits nobody until the next terms.
 // It refuses if orders that the gate has granted, recorded or not, are in the way.
-func (g *Gate) Narrow(ctx context.Context, s *sale.Sale, freeze bool) error {
-	args := []any{s.Version, freeze}
+func (g *Gate) NarrowTerms(ctx context.Context, s *sale.Sale, freeze bool) error {
+	args := []any{s.TermsVersion, freeze}
 	for _, item := range s.Items {
 		args = append(args, item.SKU, item.Stock)
 	}

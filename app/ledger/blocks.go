@@ -6,45 +6,56 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"seckill/app/platform/database"
 	"seckill/app/sale"
 )
 
-// A Block is an operator's word on a shopper.
+// A Block says that an operator has barred a shopper from every sale.
 type Block struct {
 	Shopper sale.Shopper
-	// Blocked is false once it has been lifted.
+	// Blocked is false once the block has been lifted.
 	Blocked   bool
 	Reason    string
 	ChangedAt time.Time
-	Version   int64
+	// Version rises with each change to any block.
+	Version int64
+}
+
+type blockRow struct {
+	ShopperID     string      `db:"shopper_id"`
+	ShopperSource sale.Source `db:"shopper_source"`
+	Blocked       bool        `db:"blocked"`
+	Reason        string      `db:"reason"`
+	ChangedAt     time.Time   `db:"changed_at"`
+	Version       int64       `db:"version"`
+}
+
+func (r *blockRow) block() Block {
+	return Block{
+		Shopper: sale.Shopper{Source: r.ShopperSource, ID: r.ShopperID},
+		Blocked: r.Blocked, Reason: r.Reason, ChangedAt: r.ChangedAt, Version: r.Version,
+	}
 }
 
 func selectBlocks(ctx context.Context, q sqlx.QueryerContext, rest string, args ...any) ([]Block, error) {
-	type row struct {
-		ID        string      `db:"shopper_id"`
-		Source    sale.Source `db:"shopper_source"`
-		Blocked   bool        `db:"blocked"`
-		Reason    string      `db:"reason"`
-		ChangedAt time.Time   `db:"changed_at"`
-		Version   int64       `db:"version"`
-	}
-	return selectAll(ctx, q, func(r *row) Block {
-		return Block{sale.Shopper{Source: r.Source, ID: r.ID}, r.Blocked, r.Reason, r.ChangedAt, r.Version}
-	}, "SELECT shopper_id, shopper_source, blocked, reason, changed_at, version FROM blocks "+rest, args...)
+	return database.SelectAs(ctx, q, (*blockRow).block,
+		"SELECT shopper_id, shopper_source, blocked, reason, changed_at, version FROM blocks "+rest, args...)
 }
 
-// SetBlock blocks a shopper, or lifts that.
+// SetBlock blocks a shopper, or lifts the block.
 func (l *Ledger) SetBlock(ctx context.Context, shopper sale.Shopper, blocked bool, reason string) error {
-	return l.Transact(ctx, func(tx *sqlx.Conn) error {
-		if _, err := selectAll(ctx, tx, itself[string], "SELECT id FROM installation FOR UPDATE"); err != nil {
+	return l.db.Transact(ctx, func(tx *sqlx.Conn) error {
+		// This lock makes the versions commit in order, so that a reader of BlocksSince misses none.
+		if _, err := database.Select[string](ctx, tx, "SELECT id FROM installation FOR UPDATE"); err != nil {
 			return err
 		}
-		versions, err := selectAll(ctx, tx, itself[int64], "SELECT COALESCE(MAX(version), 0) + 1 FROM blocks")
+		nextVersion, err := selectValue[int64](ctx, tx, "SELECT COALESCE(MAX(version), 0) + 1 FROM blocks")
 		if err != nil {
 			return err
 		}
-		_, err = Exec(ctx, tx, `REPLACE INTO blocks (shopper_id, shopper_source, blocked, reason, changed_at, version)
-			VALUES (?, ?, ?, ?, UTC_TIMESTAMP(3), ?)`, shopper.ID, shopper.Source, blocked, reason, versions[0])
+		_, err = database.Exec(ctx, tx, `
+			REPLACE INTO blocks (shopper_id, shopper_source, blocked, reason, changed_at, version)
+			VALUES (?, ?, ?, ?, UTC_TIMESTAMP(3), ?)`, shopper.ID, shopper.Source, blocked, reason, nextVersion)
 		return err
 	})
 }
@@ -54,10 +65,10 @@ func (l *Ledger) BlocksSince(ctx context.Context, version int64) ([]Block, error
 	return selectBlocks(ctx, l.db, "WHERE version > ? ORDER BY version LIMIT ?", version, MaxBatch)
 }
 
-// Blocks reads a page of those in force, newest first, from below a version unless that is zero.
+// Blocks reads a page of the blocks in force, newest first. It starts below a version, unless that is zero.
 func (l *Ledger) Blocks(ctx context.Context, below int64, limit int) ([]Block, error) {
-	var where conditions
-	where.add("blocked")
-	where.addIf(below != 0, "version < ?", below)
-	return selectBlocks(ctx, l.db, where.sql+" ORDER BY version DESC LIMIT ?", append(where.args, limit)...)
+	var where database.Conditions
+	where.Add("blocked")
+	where.AddIf(below != 0, "version < ?", below)
+	return selectBlocks(ctx, l.db, where.SQL+" ORDER BY version DESC LIMIT ?", append(where.Args, limit)...)
 }

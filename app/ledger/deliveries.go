@@ -7,16 +7,18 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
+
+	"seckill/app/platform/database"
 )
 
-// maxPause bounds how long one answer holds up the other events, some of which are offers that soon expire.
+// maxPause limits how long one response can delay the other events. Some of them are offers, which soon expire.
 const maxPause = 5 * time.Minute
 
 var errNotSent = errors.New("not sent, since the shop has answered 410 Gone; a replay resumes sending")
 
 // A Delivery is one try at posting an event to the shop.
 type Delivery struct {
-	Event   *Outgoing
+	Event   *OutboxEvent
 	TriedAt time.Time
 	// HTTPStatus is zero if there was no answer.
 	HTTPStatus int
@@ -26,9 +28,9 @@ type Delivery struct {
 	RetryAfter time.Duration
 }
 
-func (d *Delivery) saysGone() bool { return d.HTTPStatus == http.StatusGone }
+func (d *Delivery) isGone() bool { return d.HTTPStatus == http.StatusGone }
 
-// pause is how long all events should wait. Only these statuses speak of the receiver, and not of one event.
+// pause is how long all events should wait. Only these statuses describe the receiver, and not one event.
 func (d *Delivery) pause() time.Duration {
 	switch d.HTTPStatus {
 	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
@@ -38,81 +40,88 @@ func (d *Delivery) pause() time.Duration {
 	}
 }
 
-// A postponement puts off the next try for at least a wait. It uses up the tries that were scheduled within that
-// wait, so that the last one stays about as far from the first.
+// A postponement delays the next try by at least a wait. The tries that were scheduled within that wait count as
+// used, so that a Retry-After header does not lengthen the whole span of retries.
 type postponement struct {
 	wait  time.Duration
 	tries int
 }
 
 func (d *Delivery) postponement() postponement {
-	wait := min(d.RetryAfter, delivering.longestWait)
-	return postponement{wait, min(delivering.triesWithin(wait, d.Event.Tries), maxDeliveryTries-1-d.Event.Tries)}
+	wait := min(d.RetryAfter, deliverJob.maxWait)
+	triesUsed := deliverJob.triesWithin(wait, d.Event.Tries)
+	triesBeforeLast := maxDeliveryTries - 1 - d.Event.Tries
+	return postponement{wait: wait, tries: min(triesUsed, triesBeforeLast)}
 }
 
-// ClaimDeliveries takes events that are due at the shop's URL. It takes none while the URL is paused, and fails
-// them unsent while it is gone.
-func (l *Ledger) ClaimDeliveries(ctx context.Context, c Claim) ([]Outgoing, error) {
+// ClaimDeliveries takes events that are due at the shop's URL. It takes none while the URL is paused.
+// If the URL has answered 410 Gone, it marks the events as failed without sending them.
+func (l *Ledger) ClaimDeliveries(ctx context.Context, c Claim) ([]OutboxEvent, error) {
 	url := c.By.EventsURL
 	state, err := l.endpoint(ctx, url)
 	if err != nil || state.Paused {
 		return nil, err
 	}
-	events, err := l.claimEvents(ctx, delivering, c)
+	events, err := l.claimEvents(ctx, deliverJob, c)
 	if err != nil || !state.Gone || len(events) == 0 {
 		return events, err
 	}
-	// Again, since these may be the events of a replay that has just resumed the URL.
+	// Read the state again, because these may be the events of a replay that has just resumed the URL.
 	if state, err = l.endpoint(ctx, url); err != nil || !state.Gone {
 		return events, err
 	}
 	unsent := make([]Delivery, len(events))
 	for i := range events {
-		unsent[i] = Delivery{Event: &events[i], TriedAt: time.Now(), Problem: errNotSent}
+		unsent[i] = Delivery{Event: &events[i], TriedAt: l.clock.Now(), Problem: errNotSent}
 	}
 	return nil, l.LogDeliveries(ctx, url, unsent)
 }
 
-// LogDeliveries stores what came of some tries at a URL, and sets the time of the next for those that failed.
+// LogDeliveries stores the outcomes of some tries at a URL, and schedules the next try of each event that failed.
 func (l *Ledger) LogDeliveries(ctx context.Context, url Digest, deliveries []Delivery) error {
-	var done, unwanted, lastFailed []int64
-	failed := map[postponement][]int64{}
-	rows := newInsert("deliveries (event_id, tried_at, http_status, problem)", len(deliveries))
+	var delivered, gone, outOfTries []int64
+	toRetry := map[postponement][]int64{}
+	logRows := database.NewInsert("deliveries (event_id, tried_at, http_status, problem)", len(deliveries))
 	for _, d := range deliveries {
-		rows = rows.number(d.Event.Number).time(d.TriedAt).number(int64(d.HTTPStatus)).text(describe(d.Problem)).endRow()
+		number := d.Event.Number
+		logRows = logRows.Number(number).Time(d.TriedAt).Number(int64(d.HTTPStatus)).Text(problemText(d.Problem)).
+			EndRow()
 		switch {
 		case d.Problem == nil:
-			done = append(done, d.Event.Number)
-		case d.saysGone(), errors.Is(d.Problem, errNotSent):
-			unwanted = append(unwanted, d.Event.Number)
+			delivered = append(delivered, number)
+		case d.isGone(), errors.Is(d.Problem, errNotSent):
+			gone = append(gone, number)
 		case d.Event.Tries+1 < maxDeliveryTries:
 			next := d.postponement()
-			failed[next] = append(failed[next], d.Event.Number)
+			toRetry[next] = append(toRetry[next], number)
 		default:
-			lastFailed = append(lastFailed, d.Event.Number)
+			outOfTries = append(outOfTries, number)
 		}
 	}
-	const giveUp = "delivery = 'failed', deliver_at = NULL"
-	return l.Transact(ctx, func(tx *sqlx.Conn) error {
-		if err := delivering.updateIf(ctx, tx, done, "TRUE", "delivery = 'delivered', deliver_at = NULL"); err != nil {
+	const (
+		markDelivered = "delivery = 'delivered', deliver_at = NULL"
+		markFailed    = "delivery = 'failed', deliver_at = NULL"
+		// A replay during the try resets the count, and the event must then stay pending.
+		wasLastTry = "deliver_at IS NOT NULL AND deliver_tries + 1 >= ?"
+	)
+	return l.db.Transact(ctx, func(tx *sqlx.Conn) error {
+		if err := deliverJob.updateIf(ctx, tx, delivered, "TRUE", markDelivered); err != nil {
 			return err
 		}
-		for next, numbers := range failed {
-			if err := delivering.update(ctx, tx, numbers, delivering.retryAfter(next.wait, next.tries)); err != nil {
+		for next, numbers := range toRetry {
+			if err := deliverJob.update(ctx, tx, numbers, deliverJob.retryAfterSQL(next.wait, next.tries)); err != nil {
 				return err
 			}
 		}
-		if err := delivering.update(ctx, tx, unwanted, giveUp); err != nil {
+		if err := deliverJob.update(ctx, tx, gone, markFailed); err != nil {
 			return err
 		}
-		// Unless it has been replayed meanwhile.
-		const isLast = "deliver_at IS NOT NULL AND deliver_tries + 1 >= ?"
-		if err := delivering.updateIf(ctx, tx, lastFailed, isLast, giveUp, maxDeliveryTries); err != nil {
+		if err := deliverJob.updateIf(ctx, tx, outOfTries, wasLastTry, markFailed, maxDeliveryTries); err != nil {
 			return err
 		}
 		if err := restrictEndpoint(ctx, tx, url, deliveries); err != nil {
 			return err
 		}
-		return rows.exec(ctx, tx)
+		return logRows.Exec(ctx, tx)
 	})
 }

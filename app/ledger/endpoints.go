@@ -5,41 +5,40 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
+
+	"seckill/app/platform/database"
 )
 
-// An endpoint is what an events URL has asked of all workers.
+// An endpoint is the state of an events URL, which all workers share.
 type endpoint struct {
 	Paused bool `db:"paused"`
 	Gone   bool `db:"gone"`
 }
 
 func (l *Ledger) endpoint(ctx context.Context, url Digest) (endpoint, error) {
-	found, err := selectAll(ctx, l.db, itself[endpoint],
+	return selectValue[endpoint](ctx, l.db,
 		"SELECT paused_until > UTC_TIMESTAMP(3) AS paused, gone FROM endpoints WHERE url = ?", url)
-	if len(found) == 0 {
-		return endpoint{}, err
-	}
-	return found[0], nil
 }
 
-// restrictEndpoint pauses a URL or notes that it is gone, if any of these tries asked for that.
+// restrictEndpoint pauses a URL, or notes that it is gone, if the response to any of these tries asked for that.
 func restrictEndpoint(ctx context.Context, tx *sqlx.Conn, url Digest, deliveries []Delivery) error {
 	var pause time.Duration
 	var gone bool
 	for i := range deliveries {
-		pause, gone = max(pause, deliveries[i].pause()), gone || deliveries[i].saysGone()
+		pause = max(pause, deliveries[i].pause())
+		gone = gone || deliveries[i].isGone()
 	}
 	if pause == 0 && !gone {
 		return nil
 	}
-	_, err := Exec(ctx, tx, "INSERT INTO endpoints (url, paused_until, gone) VALUES (?, "+later+", ?) "+
-		"ON DUPLICATE KEY UPDATE paused_until = GREATEST(paused_until, "+later+"), gone = gone OR ?",
+	_, err := database.Exec(ctx, tx, `INSERT INTO endpoints (url, paused_until, gone) VALUES (?, `+nowPlusMicros+`, ?)
+		ON DUPLICATE KEY UPDATE paused_until = GREATEST(paused_until, `+nowPlusMicros+`), gone = gone OR ?`,
 		url, pause.Microseconds(), gone, pause.Microseconds(), gone)
 	return err
 }
 
-// resumeEndpoints takes an operator's word that the shop's URL wants events again.
+// resumeEndpoints lets deliveries go again to every URL that was paused or gone.
 func (l *Ledger) resumeEndpoints(ctx context.Context) error {
-	_, err := Exec(ctx, l.db, "DELETE FROM endpoints")
+	_, err := database.Exec(ctx, l.db, "DELETE FROM endpoints")
 	return err
 }

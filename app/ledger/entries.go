@@ -4,9 +4,11 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 
+	"seckill/app/platform/database"
 	"seckill/app/sale"
 )
 
@@ -36,44 +38,61 @@ func (r *entryRow) entry() sale.Entry {
 }
 
 func selectEntries(ctx context.Context, q sqlx.QueryerContext, rest string, args ...any) ([]sale.Entry, error) {
-	return selectAll(ctx, q, (*entryRow).entry,
-		"SELECT number, ticket, shopper_id, shopper_source, sku, quantity, price, metadata, claims, status, order_id, version FROM entries "+rest, args...)
+	return database.SelectAs(ctx, q, (*entryRow).entry, `
+		SELECT number, ticket, shopper_id, shopper_source, sku, quantity, price, metadata, claims,
+			status, order_id, version
+		FROM entries `+rest, args...)
 }
 
-// ofShoppers is a condition that may also match a shopper's namesake from another source.
-func ofShoppers(shoppers []sale.Shopper) (string, []any) {
-	ids, sources := make([]string, len(shoppers)), []sale.Source{}
+// matchShoppers returns a condition for the shoppers' rows, and its arguments. Ids and sources are matched separately,
+// so it may also match another shopper who has one of the ids in another of the sources.
+func matchShoppers(shoppers []sale.Shopper) (string, []any) {
+	ids := make([]string, len(shoppers))
+	sources := []sale.Source{}
 	for i, shopper := range shoppers {
-		if ids[i] = shopper.ID; !slices.Contains(sources, shopper.Source) {
+		ids[i] = shopper.ID
+		if !slices.Contains(sources, shopper.Source) {
 			sources = append(sources, shopper.Source)
 		}
 	}
-	idList, args := in(nil, ids)
-	sourceList, args := in(args, sources)
+	idList, args := database.In(nil, ids)
+	sourceList, args := database.In(args, sources)
 	return "shopper_id IN " + idList + " AND shopper_source IN " + sourceList, args
 }
 
 func waitingEntriesOf(ctx context.Context, tx *sqlx.Conn, id sale.ID, shoppers []sale.Shopper) ([]sale.Entry, error) {
-	whose, args := ofShoppers(shoppers)
-	return selectEntries(ctx, tx, "FORCE INDEX (one_place) WHERE "+whose+" AND sale_id = ? AND waiting = TRUE", append(args, id)...)
+	ofShoppers, args := matchShoppers(shoppers)
+	return selectEntries(ctx, tx, "FORCE INDEX (one_place) WHERE "+ofShoppers+" AND sale_id = ? AND waiting = TRUE",
+		append(args, id)...)
 }
 
-func countEntriesOf(ctx context.Context, tx *sqlx.Conn, id sale.ID, shoppers []sale.Shopper) (map[sale.Shopper]int64, error) {
-	whose, args := ofShoppers(shoppers)
-	rows, err := selectAll(ctx, tx, itself[entryRow], "SELECT shopper_id, shopper_source, COUNT(*) AS number FROM entries FORCE INDEX (one_place) WHERE "+
-		whose+" AND sale_id = ? GROUP BY shopper_id, shopper_source", append(args, id)...)
+// countEntriesOf counts each shopper's entries in a sale, including the closed ones.
+func countEntriesOf(
+	ctx context.Context, tx *sqlx.Conn, id sale.ID, shoppers []sale.Shopper,
+) (map[sale.Shopper]int64, error) {
+	type row struct {
+		ID      string      `db:"shopper_id"`
+		Source  sale.Source `db:"shopper_source"`
+		Entries int64       `db:"total"`
+	}
+	ofShoppers, args := matchShoppers(shoppers)
+	rows, err := database.Select[row](ctx, tx, `
+		SELECT shopper_id, shopper_source, COUNT(*) AS total FROM entries FORCE INDEX (one_place)
+		WHERE `+ofShoppers+" AND sale_id = ? GROUP BY shopper_id, shopper_source", append(args, id)...)
 	counts := map[sale.Shopper]int64{}
-	for _, row := range rows {
-		counts[sale.Shopper{Source: row.ShopperSource, ID: row.ShopperID}] = row.Number
+	for _, r := range rows {
+		counts[sale.Shopper{Source: r.Source, ID: r.ID}] = r.Entries
 	}
 	return counts, err
 }
 
 // LastEntries returns each shopper's latest entry in a sale, if they have one.
-func (l *Ledger) LastEntries(ctx context.Context, id sale.ID, shoppers []sale.Shopper) (map[sale.Shopper]*sale.Entry, error) {
-	whose, args := ofShoppers(shoppers)
-	numbers, err := selectAll(ctx, l.db, itself[int64],
-		"SELECT MAX(number) FROM entries FORCE INDEX (one_place) WHERE "+whose+" AND sale_id = ? GROUP BY shopper_id, shopper_source", append(args, id)...)
+func (l *Ledger) LastEntries(
+	ctx context.Context, id sale.ID, shoppers []sale.Shopper,
+) (map[sale.Shopper]*sale.Entry, error) {
+	ofShoppers, args := matchShoppers(shoppers)
+	numbers, err := database.Select[int64](ctx, l.db, `SELECT MAX(number) FROM entries FORCE INDEX (one_place)
+		WHERE `+ofShoppers+" AND sale_id = ? GROUP BY shopper_id, shopper_source", append(args, id)...)
 	if len(numbers) == 0 {
 		return nil, err
 	}
@@ -86,38 +105,53 @@ func (l *Ledger) LastEntries(ctx context.Context, id sale.ID, shoppers []sale.Sh
 }
 
 func entriesByNumber(ctx context.Context, q sqlx.QueryerContext, id sale.ID, numbers []int64) ([]sale.Entry, error) {
-	list, args := in([]any{id}, numbers)
+	list, args := database.In([]any{id}, numbers)
 	return selectEntries(ctx, q, "FORCE INDEX (PRIMARY) WHERE sale_id = ? AND number IN "+list, args...)
 }
 
-func saveLine(ctx context.Context, tx *sqlx.Conn, before *Stored, book *sale.Book) error {
-	added, closed, recertified := book.ChangedEntries()
-	if line := &book.Sale.Line; *line != before.Line {
-		if _, err := Exec(ctx, tx, `UPDATE sales SET line_length = ?, line_version = ?, drawn = ?, draw_length = ?, draw_version = ?,
-			gate_kept = gate_kept OR ? WHERE id = ?`,
-			line.Length, line.Version, line.Drawn, line.DrawLength, line.DrawVersion, book.Sale.NeedsGate(book.Now), before.ID); err != nil {
+// saveLine writes the aggregate's changes to the line and its entries.
+func saveLine(ctx context.Context, tx *sqlx.Conn, stored *StoredSale, aggregate *sale.Aggregate) error {
+	if line := &aggregate.Sale.Line; *line != stored.Line {
+		_, err := database.Exec(ctx, tx, `UPDATE sales SET line_length = ?, line_version = ?,
+			drawn = ?, draw_length = ?, draw_version = ?, gate_kept = gate_kept OR ? WHERE id = ?`,
+			line.Length, line.Version,
+			line.Drawn, line.DrawLength, line.DrawVersion, aggregate.Sale.NeedsGate(aggregate.Now), stored.ID)
+		if err != nil {
 			return err
 		}
 	}
-	for _, e := range recertified {
-		if _, err := Exec(ctx, tx, "UPDATE entries SET claims = ? WHERE sale_id = ? AND number = ?", e.Claims, before.ID, e.Number); err != nil {
+	added, closed, withNewClaims := aggregate.ChangedEntries()
+	for _, e := range withNewClaims {
+		_, err := database.Exec(ctx, tx, "UPDATE entries SET claims = ? WHERE sale_id = ? AND number = ?",
+			e.Claims, stored.ID, e.Number)
+		if err != nil {
 			return err
 		}
 	}
-	if err := closeEntries(ctx, tx, &book.Sale, closed); err != nil || len(added) == 0 {
+	if err := updateClosedEntries(ctx, tx, &aggregate.Sale, closed); err != nil {
 		return err
 	}
-	rows := newInsert("entries (sale_id, number, ticket, shopper_id, shopper_source, sku, quantity, price, metadata, claims, joined_at, status, version)", len(added))
-	for _, e := range added {
-		rows = rows.number(int64(before.ID)).number(e.Number).text(string(e.Ticket[:])).text(e.Shopper.ID).text(string(e.Shopper.Source)).
-			text(e.SKU).number(e.Quantity).number(*e.Price).text(string(e.Metadata)).
-			text(string(e.Claims)).time(book.Now).text(string(e.Status)).number(e.Version).endRow()
-	}
-	return rows.exec(ctx, tx)
+	return insertEntries(ctx, tx, stored.ID, added, aggregate.Now)
 }
 
-// closeEntries joins the table with a list, since each entry has an order of its own.
-func closeEntries(ctx context.Context, tx *sqlx.Conn, s *sale.Sale, closed []*sale.Entry) error {
+func insertEntries(ctx context.Context, tx *sqlx.Conn, id sale.ID, added []*sale.Entry, now time.Time) error {
+	if len(added) == 0 {
+		return nil
+	}
+	rows := database.NewInsert(`entries (sale_id, number, ticket, shopper_id, shopper_source, sku, quantity, price,
+		metadata, claims, joined_at, status, version)`, len(added))
+	for _, e := range added {
+		rows = rows.Number(int64(id)).Number(e.Number).Text(string(e.Ticket[:])).
+			Text(e.Shopper.ID).Text(string(e.Shopper.Source)).
+			Text(e.SKU).Number(e.Quantity).Number(*e.Price).
+			Text(string(e.Metadata)).Text(string(e.Claims)).Time(now).Text(string(e.Status)).Number(e.Version).
+			EndRow()
+	}
+	return rows.Exec(ctx, tx)
+}
+
+// updateClosedEntries joins the table with a list of values, so that one statement gives each entry its own order id.
+func updateClosedEntries(ctx context.Context, tx *sqlx.Conn, s *sale.Sale, closed []*sale.Entry) error {
 	if len(closed) == 0 {
 		return nil
 	}
@@ -125,8 +159,10 @@ func closeEntries(ctx context.Context, tx *sqlx.Conn, s *sale.Sale, closed []*sa
 	for _, e := range closed {
 		args = append(args, e.Number, e.Status, e.OrderID)
 	}
-	_, err := Exec(ctx, tx, "UPDATE (SELECT ? AS number, ? AS status, ? AS order_id"+strings.Repeat(" UNION ALL SELECT ?, ?, ?", len(closed)-1)+`) closed
-		STRAIGHT_JOIN entries e ON e.sale_id = ? AND e.number = closed.number SET e.status = closed.status, e.order_id = closed.order_id, e.version = ?`,
+	moreRows := strings.Repeat(" UNION ALL SELECT ?, ?, ?", len(closed)-1)
+	_, err := database.Exec(ctx, tx, `UPDATE (SELECT ? AS number, ? AS status, ? AS order_id`+moreRows+`) closed
+		STRAIGHT_JOIN entries e ON e.sale_id = ? AND e.number = closed.number
+		SET e.status = closed.status, e.order_id = closed.order_id, e.version = ?`,
 		append(args, s.ID, s.Line.Version)...)
 	return err
 }

@@ -7,45 +7,55 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"seckill/app/platform/database"
 	"seckill/app/sale"
 )
 
-// Imported is what became of one sale of an import.
-type Imported struct {
+// ImportResult is the outcome for one sale of an import.
+type ImportResult struct {
 	// ID is zero for a new sale that was not stored.
 	ID sale.ID
-	// Earlier says that another import created it, and Differs that it had other content then.
-	Earlier, Differs bool
+	// Existed says that an earlier import created the sale. Differs says that its content was different then.
+	Existed, Differs bool
 	UnknownShop      bool
 }
 
-func (i Imported) refused() bool { return i.Differs || i.UnknownShop }
+func (i ImportResult) refused() bool { return i.Differs || i.UnknownShop }
 
 // ImportSales stores the sales that are new, or none if any is refused. Their keys must differ.
-func (l *Ledger) ImportSales(ctx context.Context, sales []sale.Import, dryRun bool) (outcomes []Imported, err error) {
-	err = l.Transact(ctx, func(tx *sqlx.Conn) error {
-		if outcomes, err = checkImports(ctx, tx, sales); err != nil || dryRun || slices.ContainsFunc(outcomes, Imported.refused) {
+func (l *Ledger) ImportSales(ctx context.Context, sales []sale.Import, dryRun bool) ([]ImportResult, error) {
+	var results []ImportResult
+	err := l.db.Transact(ctx, func(tx *sqlx.Conn) (err error) {
+		if results, err = checkImports(ctx, tx, sales); err != nil {
 			return err
 		}
+		if dryRun || slices.ContainsFunc(results, ImportResult.refused) {
+			return nil
+		}
 		for i := range sales {
-			if s := &sales[i]; !outcomes[i].Earlier {
-				if outcomes[i].ID, err = insertSale(ctx, tx, &s.Sale, Idempotency{Key: s.Key, Digest: s.Digest}); err != nil {
-					return err
-				}
+			if results[i].Existed {
+				continue
+			}
+			request := Idempotency{Key: sales[i].Key, Digest: sales[i].Digest}
+			if results[i].ID, err = insertSale(ctx, tx, &sales[i].Sale, request); err != nil {
+				return err
 			}
 		}
 		return nil
 	})
-	return outcomes, refuseUnknownShop(err)
+	return results, refuseUnknownShop(err)
 }
 
-func checkImports(ctx context.Context, tx *sqlx.Conn, sales []sale.Import) ([]Imported, error) {
-	keys, wantedShops := make([]string, len(sales)), make([]sale.ShopID, len(sales))
+// checkImports finds the sales that were imported before, and the new ones that name an unknown shop.
+func checkImports(ctx context.Context, tx *sqlx.Conn, sales []sale.Import) ([]ImportResult, error) {
+	keys := make([]string, len(sales))
+	shopIDs := make([]sale.ShopID, len(sales))
 	for i := range sales {
-		keys[i], wantedShops[i] = sales[i].Key, sales[i].ShopID
+		keys[i] = sales[i].Key
+		shopIDs[i] = sales[i].ShopID
 	}
-	list, args := in(nil, wantedShops)
-	shops, err := selectAll(ctx, tx, itself[sale.ShopID], "SELECT id FROM shops WHERE id IN "+list, args...)
+	list, args := database.In(nil, shopIDs)
+	knownShops, err := database.Select[sale.ShopID](ctx, tx, "SELECT id FROM shops WHERE id IN "+list, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -54,18 +64,19 @@ func checkImports(ctx context.Context, tx *sqlx.Conn, sales []sale.Import) ([]Im
 		Key    string  `db:"idempotency_key"`
 		Digest []byte  `db:"request_digest"`
 	}
-	list, args = in(nil, keys)
-	earlier, err := selectAll(ctx, tx, itself[row], "SELECT id, idempotency_key, request_digest FROM sales WHERE idempotency_key IN "+list, args...)
+	list, args = database.In(nil, keys)
+	existing, err := database.Select[row](ctx, tx,
+		"SELECT id, idempotency_key, request_digest FROM sales WHERE idempotency_key IN "+list, args...)
 	if err != nil {
 		return nil, err
 	}
-	outcomes := make([]Imported, len(sales))
-	for _, found := range earlier {
+	results := make([]ImportResult, len(sales))
+	for _, found := range existing {
 		i := slices.Index(keys, found.Key)
-		outcomes[i] = Imported{ID: found.ID, Earlier: true, Differs: !bytes.Equal(found.Digest, sales[i].Digest)}
+		results[i] = ImportResult{ID: found.ID, Existed: true, Differs: !bytes.Equal(found.Digest, sales[i].Digest)}
 	}
-	for i, shop := range wantedShops {
-		outcomes[i].UnknownShop = !outcomes[i].Earlier && shop != 0 && !slices.Contains(shops, shop)
+	for i, shop := range shopIDs {
+		results[i].UnknownShop = !results[i].Existed && shop != 0 && !slices.Contains(knownShops, shop)
 	}
-	return outcomes, nil
+	return results, nil
 }

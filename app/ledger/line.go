@@ -6,123 +6,151 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"seckill/app/platform/database"
 	"seckill/app/sale"
 )
 
-// changeLine runs work on a book that knows of no entries yet, and returns the sale as that leaves it.
-func (l *Ledger) changeLine(ctx context.Context, id sale.ID, work func(*sqlx.Conn, *sale.Book) error) (after *sale.Sale, err error) {
-	err = l.withSale(ctx, id, func(tx *sqlx.Conn, s *Stored) error {
+// changeLine locks a sale, holds its draw if that is due, runs work and saves the changes. It returns the changed sale.
+// The aggregate starts without entries, so work must load those that it needs.
+func (l *Ledger) changeLine(
+	ctx context.Context, id sale.ID, work func(*sqlx.Conn, *sale.Aggregate) error,
+) (*sale.Sale, error) {
+	var changed *sale.Sale
+	err := l.withLockedSale(ctx, id, Wait, func(tx *sqlx.Conn, s *StoredSale) error {
 		if s.Deleted {
 			return sale.ErrNoSuchSale
 		}
-		book := sale.NewBook(&s.Sale, s.Now, nil, nil)
-		book.HoldDrawIfDue()
-		if err := work(tx, book); err != nil {
+		aggregate := s.newAggregate(nil, nil)
+		aggregate.HoldDrawIfDue()
+		if err := work(tx, aggregate); err != nil {
 			return err
 		}
-		after = &book.Sale
-		return saveBooks(ctx, tx, &folio{before: s, book: book})
+		changed = &aggregate.Sale
+		return saveUnits(ctx, tx, &unitOfWork{stored: s, aggregate: aggregate})
 	})
-	return after, err
+	return changed, err
 }
 
 // HoldDraw holds a sale's draw if that is due.
 func (l *Ledger) HoldDraw(ctx context.Context, id sale.ID) (*sale.Sale, error) {
-	return l.changeLine(ctx, id, func(*sqlx.Conn, *sale.Book) error { return nil })
+	return l.changeLine(ctx, id, func(*sqlx.Conn, *sale.Aggregate) error { return nil })
 }
 
-// Leave closes the entries that these shoppers have waiting, and returns a refusal or nil for each.
-func (l *Ledger) Leave(ctx context.Context, id sale.ID, shoppers []sale.Shopper) (after *sale.Sale, refusals []error, err error) {
-	refusals = make([]error, len(shoppers))
-	after, err = l.changeLine(ctx, id, func(tx *sqlx.Conn, book *sale.Book) error {
+// Leave closes the shoppers' waiting entries. It returns the changed sale, and a refusal or nil for each shopper.
+func (l *Ledger) Leave(ctx context.Context, id sale.ID, shoppers []sale.Shopper) (*sale.Sale, []error, error) {
+	refusals := make([]error, len(shoppers))
+	changed, err := l.changeLine(ctx, id, func(tx *sqlx.Conn, aggregate *sale.Aggregate) error {
 		waiting, err := waitingEntriesOf(ctx, tx, id, shoppers)
 		if err != nil {
 			return err
 		}
 		counts, err := countEntriesOf(ctx, tx, id, shoppers)
-		book.Knows(waiting)
-		for i, shopper := range shoppers {
-			refusals[i] = book.Leave(shopper, counts[shopper])
+		if err != nil {
+			return err
 		}
-		return err
+		aggregate.LoadEntries(waiting)
+		for i, shopper := range shoppers {
+			refusals[i] = aggregate.Leave(shopper, counts[shopper])
+		}
+		return nil
 	})
-	return after, refusals, err
+	return changed, refusals, err
 }
 
-// Shares are what came of sharing units out among the heads of a line.
-type Shares struct {
-	// Offers are the entries that get some, in their order, as they stood at LineVersion.
+// An Allocation is the outcome of sharing units among the first entries of a line.
+type Allocation struct {
+	// Offers are the entries that get units, in line order, as they were at LineVersion.
 	Offers      []sale.Entry
 	LineVersion int64
-	// Weeded says that entries were closed, because they may not have an offer.
-	Weeded bool
+	// ClosedEntries says that some entries were closed, because their shoppers may not have an offer.
+	ClosedEntries bool
 }
 
-// ShareOut says which of the entries, given in their order, get some of the units.
-func (l *Ledger) ShareOut(ctx context.Context, id sale.ID, units int64, numbers []int64) (shares Shares, err error) {
-	_, err = l.changeLine(ctx, id, func(tx *sqlx.Conn, book *sale.Book) error {
+// Allocate decides which entries get some of the units. The entries' numbers are given in line order.
+func (l *Ledger) Allocate(ctx context.Context, id sale.ID, units int64, numbers []int64) (Allocation, error) {
+	var allocation Allocation
+	_, err := l.changeLine(ctx, id, func(tx *sqlx.Conn, aggregate *sale.Aggregate) error {
 		entries, err := entriesByNumber(ctx, tx, id, numbers)
 		if err != nil {
 			return err
 		}
-		entries = slices.DeleteFunc(entries, func(e sale.Entry) bool { return e.Status != sale.EntryWaiting })
-		byNumber := map[int64]sale.Shopper{}
-		for _, entry := range entries {
-			byNumber[entry.Number] = entry.Shopper
-		}
-		var heads []sale.Shopper
-		for _, number := range numbers {
-			if shopper, waits := byNumber[number]; waits {
-				heads = append(heads, shopper)
-			}
-		}
-		records, err := recordsOf(ctx, tx, id, heads)
-		book.Knows(entries)
-		offers := book.ShareOut(units, heads, records)
-		_, closed, _ := book.ChangedEntries()
-		shares = Shares{Offers: offers, LineVersion: book.Sale.Line.Version, Weeded: len(closed) > 0}
-		return err
-	})
-	return shares, err
-}
-
-func recordsOf(ctx context.Context, tx *sqlx.Conn, id sale.ID, shoppers []sale.Shopper) (map[sale.Shopper]sale.Record, error) {
-	whose, args := ofShoppers(shoppers)
-	orders, err := selectAll(ctx, tx, (*orderRow).order, "SELECT "+holdColumns+" FROM orders FORCE INDEX (one_live_order) WHERE "+whose+" AND sale_id = ?", append(args, id)...)
-	if err != nil {
-		return nil, err
-	}
-	records := map[sale.Shopper]sale.Record{}
-	for _, order := range orders {
-		record := records[order.Shopper]
-		record.Lapses += order.Lapses()
-		if order.Status.Live() {
-			record.Holds = order.ID
-		}
-		records[order.Shopper] = record
-	}
-	blocks, err := selectBlocks(ctx, tx, "WHERE blocked AND "+whose, args...)
-	for _, block := range blocks {
-		record := records[block.Shopper]
-		record.Blocked = true
-		records[block.Shopper] = record
-	}
-	return records, err
-}
-
-// seat closes the entries of shoppers whose orders have just been placed. Without a line it costs nothing.
-func seat(ctx context.Context, tx *sqlx.Conn, book *sale.Book, placed []*sale.Order) error {
-	if book.Sale.Waiting() > 0 && len(placed) > 0 {
-		shoppers := make([]sale.Shopper, len(placed))
-		for i, order := range placed {
-			shoppers[i] = order.Shopper
-		}
-		waiting, err := waitingEntriesOf(ctx, tx, book.Sale.ID, shoppers)
+		waiting := slices.DeleteFunc(entries, func(e sale.Entry) bool { return e.Status != sale.EntryWaiting })
+		shoppers := shoppersInOrder(waiting, numbers)
+		facts, err := selectShopperFacts(ctx, tx, id, shoppers)
 		if err != nil {
 			return err
 		}
-		book.Knows(waiting)
+		aggregate.LoadEntries(waiting)
+		offers := aggregate.Allocate(units, shoppers, facts)
+		_, closed, _ := aggregate.ChangedEntries()
+		allocation = Allocation{
+			Offers:        offers,
+			LineVersion:   aggregate.Sale.Line.Version,
+			ClosedEntries: len(closed) > 0,
+		}
+		return nil
+	})
+	return allocation, err
+}
+
+// shoppersInOrder returns the entries' shoppers in the order of the numbers. It skips a number that has no entry.
+func shoppersInOrder(entries []sale.Entry, numbers []int64) []sale.Shopper {
+	byNumber := map[int64]sale.Shopper{}
+	for _, entry := range entries {
+		byNumber[entry.Number] = entry.Shopper
 	}
-	book.Seat(placed)
+	var shoppers []sale.Shopper
+	for _, number := range numbers {
+		if shopper, found := byNumber[number]; found {
+			shoppers = append(shoppers, shopper)
+		}
+	}
+	return shoppers
+}
+
+// selectShopperFacts reads what decides whether each shopper may have an offer.
+func selectShopperFacts(
+	ctx context.Context, tx *sqlx.Conn, id sale.ID, shoppers []sale.Shopper,
+) (map[sale.Shopper]sale.ShopperFacts, error) {
+	ofShoppers, args := matchShoppers(shoppers)
+	orders, err := database.SelectAs(ctx, tx, (*orderRow).order,
+		"SELECT "+holdColumns+" FROM orders FORCE INDEX (one_live_order) WHERE "+ofShoppers+" AND sale_id = ?",
+		append(args, id)...)
+	if err != nil {
+		return nil, err
+	}
+	byShopper := map[sale.Shopper]sale.ShopperFacts{}
+	for _, order := range orders {
+		facts := byShopper[order.Shopper]
+		facts.Lapses += order.Lapses()
+		if order.Status.Live() {
+			facts.LiveOrder = order.ID
+		}
+		byShopper[order.Shopper] = facts
+	}
+	blocks, err := selectBlocks(ctx, tx, "WHERE blocked AND "+ofShoppers, args...)
+	for _, block := range blocks {
+		facts := byShopper[block.Shopper]
+		facts.Blocked = true
+		byShopper[block.Shopper] = facts
+	}
+	return byShopper, err
+}
+
+// closeEntriesOfBuyers closes the entries of the shoppers whose orders were just added.
+// It reads nothing if nobody is waiting in the sale's line.
+func closeEntriesOfBuyers(ctx context.Context, tx *sqlx.Conn, aggregate *sale.Aggregate, added []*sale.Order) error {
+	if aggregate.Sale.Waiting() > 0 && len(added) > 0 {
+		shoppers := make([]sale.Shopper, len(added))
+		for i, order := range added {
+			shoppers[i] = order.Shopper
+		}
+		waiting, err := waitingEntriesOf(ctx, tx, aggregate.Sale.ID, shoppers)
+		if err != nil {
+			return err
+		}
+		aggregate.LoadEntries(waiting)
+	}
+	aggregate.CloseEntries(added)
 	return nil
 }

@@ -9,11 +9,13 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"seckill/app/platform/database"
 	"seckill/app/sale"
 )
 
 const orderColumns = `id, shopper_id, shopper_source, sku, quantity, amount, currency, metadata,
-	created_at, expires_at, offered, epoch, status, version, generation, grace_seconds, written_off, request_key, cancelled_at`
+	created_at, expires_at, offered, epoch, status, version, generation, grace_seconds, written_off,
+	request_key, cancelled_at`
 
 // holdColumns are all that the gate needs of an order.
 const holdColumns = `id, shopper_id, shopper_source, sku, quantity, offered, status, generation, written_off,
@@ -43,7 +45,7 @@ type orderRow struct {
 
 func (r *orderRow) order() sale.Order {
 	return sale.Order{
-		ID: r.ID, Shopper: sale.Shopper{Source: r.ShopperSource, ID: r.ShopperID},
+		ID: r.ID, Shopper: r.shopper(),
 		SKU: r.SKU, Quantity: r.Quantity, Amount: r.Amount, Currency: r.Currency, Metadata: r.Metadata,
 		CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, Offered: r.Offered, Epoch: r.Epoch,
 		Status: r.Status, Version: r.Version, Generation: r.Generation,
@@ -52,54 +54,75 @@ func (r *orderRow) order() sale.Order {
 	}
 }
 
-func withPayments(rest string) string {
-	return "(SELECT " + orderColumns + " FROM orders " + rest + ") o LEFT JOIN payments p FORCE INDEX (by_order) ON p.order_id = o.id AND p.reuse = ''"
+func (r *orderRow) shopper() sale.Shopper {
+	return sale.Shopper{Source: r.ShopperSource, ID: r.ShopperID}
 }
 
-// selectOrders reads orders with their payments, in one statement so that the two agree.
+// withPayments returns a FROM clause that joins the selected orders, as o, with their payments, as p.
+func withPayments(rest string) string {
+	return "(SELECT " + orderColumns + " FROM orders " + rest + ") o " +
+		"LEFT JOIN payments p FORCE INDEX (by_order) ON p.order_id = o.id AND p.reuse = ''"
+}
+
+// selectOrders reads orders with their payments, newest order first. It uses one statement, so that the two agree.
+// Like the other select functions, it takes the rest of the statement, after the table's name.
 func selectOrders(ctx context.Context, q sqlx.QueryerContext, rest string, args ...any) ([]sale.Order, error) {
 	type row struct {
 		orderRow
 		paymentRow
 	}
-	rows, err := selectAll(ctx, q, func(r *row) *row { return r }, "SELECT o.*, "+paymentColumns+" FROM "+withPayments(rest), args...)
-	// Here, since MySQL would sort such wide rows on disk.
+	toPointer := func(r *row) *row { return r } // Pointers are cheaper to sort than such wide rows.
+	rows, err := database.SelectAs(ctx, q, toPointer,
+		"SELECT o.*, "+paymentColumns+" FROM "+withPayments(rest), args...)
+	if err != nil {
+		return nil, err
+	}
+	// MySQL would sort these rows on disk, so they are sorted here.
 	slices.SortFunc(rows, func(a, b *row) int {
 		return cmp.Or(cmp.Compare(b.ID, a.ID), cmp.Compare(a.Number.Int64, b.Number.Int64))
 	})
 	var orders []sale.Order
-	for i := range rows {
-		if i == 0 || rows[i].ID != rows[i-1].ID {
-			orders = append(orders, rows[i].order())
+	for i, r := range rows {
+		if i == 0 || r.ID != rows[i-1].ID {
+			orders = append(orders, r.order())
 		}
-		if last := &orders[len(orders)-1]; rows[i].PaymentID.Valid {
-			last.Payments = append(last.Payments, rows[i].payment())
+		if r.PaymentID.Valid {
+			order := &orders[len(orders)-1]
+			order.Payments = append(order.Payments, r.payment())
 		}
 	}
-	return orders, err
+	return orders, nil
 }
 
 const ofSaleByID = "FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id IN "
 
 func ordersByID(ctx context.Context, q sqlx.QueryerContext, id sale.ID, orderIDs []sale.OrderID) ([]sale.Order, error) {
-	list, args := in([]any{id}, orderIDs)
+	list, args := database.In([]any{id}, orderIDs)
 	return selectOrders(ctx, q, ofSaleByID+list, args...)
 }
 
-// ordersSeldomPaid is ordersByID, unsorted, with half the columns. If any order has a payment, it reads them all again.
-func ordersSeldomPaid(ctx context.Context, q sqlx.QueryerContext, id sale.ID, orderIDs []sale.OrderID) ([]sale.Order, error) {
-	list, args := in([]any{id}, orderIDs)
-	orders, err := selectAll(ctx, q, (*orderRow).order, "SELECT o.* FROM "+withPayments(ofSaleByID+list)+" WHERE p.number IS NULL", args...)
+// ordersLikelyUnpaid is a cheaper ordersByID for orders that are expected to have no payments: it reads no payment
+// columns, and does not sort. If any order has a payment or is missing, it falls back to ordersByID.
+func ordersLikelyUnpaid(
+	ctx context.Context, q sqlx.QueryerContext, id sale.ID, orderIDs []sale.OrderID,
+) ([]sale.Order, error) {
+	list, args := database.In([]any{id}, orderIDs)
+	orders, err := database.SelectAs(ctx, q, (*orderRow).order,
+		"SELECT o.* FROM "+withPayments(ofSaleByID+list)+" WHERE p.number IS NULL", args...)
 	if err != nil || len(orders) == len(orderIDs) {
 		return orders, err
 	}
 	return ordersByID(ctx, q, id, orderIDs)
 }
 
-func liveOrdersOf(ctx context.Context, q sqlx.QueryerContext, shopperIDs []string, sales ...sale.ID) ([]sale.Order, error) {
-	saleList, args := in(nil, sales)
-	list, args := in(args, shopperIDs)
-	return selectOrders(ctx, q, "FORCE INDEX (one_live_order) WHERE sale_id IN "+saleList+" AND live = TRUE AND shopper_id IN "+list, args...)
+func liveOrdersOf(
+	ctx context.Context, q sqlx.QueryerContext, shopperIDs []string, sales ...sale.ID,
+) ([]sale.Order, error) {
+	saleList, args := database.In(nil, sales)
+	shopperList, args := database.In(args, shopperIDs)
+	return selectOrders(ctx, q,
+		"FORCE INDEX (one_live_order) WHERE sale_id IN "+saleList+" AND live = TRUE AND shopper_id IN "+shopperList,
+		args...)
 }
 
 // Orders returns those of a sale's orders that are recorded.
@@ -120,14 +143,15 @@ type OrderPage struct {
 
 func (p OrderPage) before() string {
 	if p.After == "" {
-		return "~" // sorts after every id
+		return "~" // This sorts after every id.
 	}
 	return string(p.After)
 }
 
 // OrdersOfSale reads a page of a sale's orders.
 func (l *Ledger) OrdersOfSale(ctx context.Context, id sale.ID, page OrderPage) ([]sale.Order, error) {
-	return selectOrders(ctx, l.db, "FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id < ? ORDER BY id DESC LIMIT ?", id, page.before(), page.Limit)
+	return selectOrders(ctx, l.db, "FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id < ? ORDER BY id DESC LIMIT ?",
+		id, page.before(), page.Limit)
 }
 
 // OrdersOfShopper reads a page of a shopper's orders.
@@ -136,42 +160,57 @@ func (l *Ledger) OrdersOfShopper(ctx context.Context, shopper sale.Shopper, page
 		shopper.ID, shopper.Source, page.before(), page.Limit)
 }
 
-// mattersToGate picks the orders that use units, count as lapses, or may be asked for again by their key.
-const mattersToGate = `(live OR written_off OR request_key <> ''
+// neededByGate selects the orders that use units, count as lapses, or may be asked for again by their key.
+const neededByGate = `(live OR written_off OR request_key <> ''
 	OR NOT offered AND (status = 'expired' OR generation > 1 OR cancelled_at IS NOT NULL))`
 
 // ScanForGate visits the orders that the gate must know, a page at a time, with only the fields of a hold.
 func (l *Ledger) ScanForGate(ctx context.Context, id sale.ID, visit func([]sale.Order) error) error {
-	for after := sale.OrderID(""); ; {
-		page, cancel := context.WithTimeout(ctx, pageTimeout)
-		orders, err := selectAll(page, l.db, (*orderRow).order, "SELECT "+holdColumns+
-			" FROM orders FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id > ? AND "+mattersToGate+" ORDER BY id LIMIT ?", id, after, MaxBatch)
-		cancel()
-		if err == nil && len(orders) > 0 {
-			after = orders[len(orders)-1].ID // first, since the page is the visitor's to change
-			err = visit(orders)
-		}
-		if err != nil || len(orders) < MaxBatch {
+	var after sale.OrderID
+	for {
+		orders, err := l.pageForGate(ctx, id, after)
+		if len(orders) == 0 {
 			return err
+		}
+		after = orders[len(orders)-1].ID // This is read first, because visit may change the page.
+		if err := visit(orders); err != nil {
+			return err
+		}
+		if len(orders) < MaxBatch {
+			return nil
 		}
 	}
 }
 
-const pageTimeout = 5 * time.Second
+func (l *Ledger) pageForGate(ctx context.Context, id sale.ID, after sale.OrderID) ([]sale.Order, error) {
+	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+	defer cancel()
+	return database.SelectAs(ctx, l.db, (*orderRow).order, "SELECT "+holdColumns+` FROM orders FORCE INDEX (PRIMARY)
+		WHERE sale_id = ? AND id > ? AND `+neededByGate+" ORDER BY id LIMIT ?", id, after, MaxBatch)
+}
 
-// FindOrders reads a page of the orders that have a payment with this id, or belong to a shopper with one of these.
-func (l *Ledger) FindOrders(ctx context.Context, paymentID string, shopperIDs []string, page OrderPage) ([]sale.Order, error) {
-	list, args := in(nil, shopperIDs)
-	orders, err := selectOrders(ctx, l.db, "FORCE INDEX (one_live_order) WHERE shopper_id IN "+list+" AND id < ? ORDER BY id DESC LIMIT ?",
+// FindOrders reads a page of the orders that have a payment with this id, or belong to a shopper with one of these ids.
+func (l *Ledger) FindOrders(
+	ctx context.Context, paymentID string, shopperIDs []string, page OrderPage,
+) ([]sale.Order, error) {
+	list, args := database.In(nil, shopperIDs)
+	orders, err := selectOrders(ctx, l.db,
+		"FORCE INDEX (one_live_order) WHERE shopper_id IN "+list+" AND id < ? ORDER BY id DESC LIMIT ?",
 		append(args, page.before(), page.Limit)...)
 	if err != nil {
 		return nil, err
 	}
 	payments, err := selectPayments(ctx, l.db, "WHERE id = ? AND order_id < ?", paymentID, page.before())
+	if err != nil {
+		return nil, err
+	}
 	for _, payment := range payments {
-		paid, readErr := l.Orders(ctx, payment.OrderID.Sale(), []sale.OrderID{payment.OrderID})
-		orders, err = append(orders, paid...), cmp.Or(err, readErr)
+		paid, err := l.Orders(ctx, payment.OrderID.Sale(), []sale.OrderID{payment.OrderID})
+		if err != nil {
+			return nil, err
+		}
+		orders = append(orders, paid...)
 	}
 	slices.SortFunc(orders, func(a, b sale.Order) int { return cmp.Compare(b.ID, a.ID) })
-	return slices.CompactFunc(orders, func(a, b sale.Order) bool { return a.ID == b.ID }), err
+	return slices.CompactFunc(orders, func(a, b sale.Order) bool { return a.ID == b.ID }), nil
 }

@@ -3,6 +3,8 @@ package ledger
 import (
 	"context"
 	"time"
+
+	"seckill/app/platform/database"
 )
 
 // A DeliveryStatus says whether an event has reached the shop's URL.
@@ -20,47 +22,56 @@ const (
 // maxDeliveryTries puts the last try about 75 hours after the first.
 const maxDeliveryTries = 27
 
-// ClaimAnnouncements takes events that are due at the exchange.
-func (l *Ledger) ClaimAnnouncements(ctx context.Context, c Claim) ([]Outgoing, error) {
-	return l.claimEvents(ctx, announcing, c)
+// ClaimUnpublished takes events that are due at the exchange.
+func (l *Ledger) ClaimUnpublished(ctx context.Context, c Claim) ([]OutboxEvent, error) {
+	return l.claimEvents(ctx, publishJob, c)
 }
 
-func (l *Ledger) claimEvents(ctx context.Context, e errand, c Claim) ([]Outgoing, error) {
-	numbers, err := l.claim(ctx, e, c)
+func (l *Ledger) claimEvents(ctx context.Context, j job, c Claim) ([]OutboxEvent, error) {
+	numbers, err := l.claim(ctx, j, c)
 	if len(numbers) == 0 {
 		return nil, err
 	}
-	list, args := in(nil, numbers)
+	list, args := database.In(nil, numbers)
 	return l.selectEvents(ctx, "PRIMARY", "WHERE e.id IN "+list+" ORDER BY e.id", args...)
 }
 
-// Announced is what came of publishing some events, by their numbers.
-type Announced struct {
-	// Routed are in a queue. No queue was bound for those that are Unrouted. The broker did not confirm those Refused.
-	Routed, Unrouted, Refused []int64
+// PublishResult sorts the numbers of some events by the outcome of publishing them.
+type PublishResult struct {
+	// Routed events are in a queue.
+	Routed []int64
+	// Unrouted events were confirmed, but no queue was bound for them.
+	Unrouted []int64
+	// Refused events were not confirmed by the broker.
+	Refused []int64
 }
 
-// LogAnnouncements notes which events the broker has confirmed, and sets the time of the next try for the others.
-func (l *Ledger) LogAnnouncements(ctx context.Context, a Announced) error {
-	if err := announcing.update(ctx, l.db, a.Routed, "announce_at = NULL, unrouted = FALSE"); err != nil {
+// SavePublishResult notes which events the broker has confirmed, and schedules the next try for the others.
+func (l *Ledger) SavePublishResult(ctx context.Context, result PublishResult) error {
+	if err := publishJob.update(ctx, l.db, result.Routed, "announce_at = NULL, unrouted = FALSE"); err != nil {
 		return err
 	}
-	if err := announcing.update(ctx, l.db, a.Unrouted, "announce_at = NULL, unrouted = TRUE"); err != nil {
+	if err := publishJob.update(ctx, l.db, result.Unrouted, "announce_at = NULL, unrouted = TRUE"); err != nil {
 		return err
 	}
-	return announcing.update(ctx, l.db, a.Refused, announcing.retry())
+	return publishJob.update(ctx, l.db, result.Refused, publishJob.retrySQL())
 }
 
-// SkipDeliveries gives up a batch of events that no worker has taken for a time, and returns how many.
-// It leaves them all to a worker that has the URL, even one that is behind or has lately stopped.
+// SkipDeliveries marks as skipped a batch of the events that no worker has claimed for a time, and returns how many.
+// It skips none if any worker has an events URL, even a worker that is behind or has recently stopped.
 func (l *Ledger) SkipDeliveries(ctx context.Context, dueFor time.Duration) (int, error) {
 	if hasURL, err := l.hasEventsURL(ctx); hasURL || err != nil {
 		return 0, err
 	}
-	numbers, err := selectAll(ctx, l.db, itself[int64],
-		"SELECT id FROM order_events WHERE delivery = 'pending' AND deliver_at <= "+later+" LIMIT ?", -dueFor.Microseconds(), MaxBatch)
+	const (
+		isOverdue   = "deliver_at <= " + nowPlusMicros
+		markSkipped = "delivery = 'skipped', deliver_at = NULL"
+	)
+	numbers, err := database.Select[int64](ctx, l.db,
+		"SELECT id FROM order_events WHERE delivery = 'pending' AND "+isOverdue+" LIMIT ?",
+		-dueFor.Microseconds(), MaxBatch)
 	if len(numbers) == 0 {
 		return 0, err
 	}
-	return len(numbers), delivering.updateIf(ctx, l.db, numbers, "deliver_at <= "+later, "delivery = 'skipped', deliver_at = NULL", -dueFor.Microseconds())
+	return len(numbers), deliverJob.updateIf(ctx, l.db, numbers, isOverdue, markSkipped, -dueFor.Microseconds())
 }

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -9,182 +8,227 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"seckill/app/platform/database"
 	"seckill/app/sale"
 )
 
-// Recorded is what came of a batch of queued orders.
-type Recorded struct {
-	// Orders are as they now stand, in the order given, and nil where there is no such sale or, among several, it was busy.
-	Orders []*sale.Order
-	// Added counts those that were new.
+// RecordResult is the outcome of a batch of queued orders.
+type RecordResult struct {
+	// Orders has the current state of each stored order, whether it was new or not.
+	Orders map[sale.OrderID]*sale.Order
+	// Skipped are the queued orders that were not stored, because their sale was locked or does not exist.
+	// Only a batch of several sales skips orders.
+	Skipped []*sale.Order
+	// Added counts the orders that were new.
 	Added  int
 	Events []sale.Event
 }
 
-// An intake is one sale's share of a batch.
-type intake struct {
-	folio
-	queued, placed []*sale.Order
+// A saleBatch is the part of a batch that belongs to one sale.
+type saleBatch struct {
+	unitOfWork
+	// queued are the orders as they arrived: new orders, duplicates and revivals.
+	queued []*sale.Order
+	// added are the orders that were not stored before. Each is accepted or rejected.
+	added []*sale.Order
 }
 
-// Record stores queued orders and revivals once each, however often they arrive. They may be of many sales,
-// and normally cost the same few statements as those of one.
-func (l *Ledger) Record(ctx context.Context, queued []*sale.Order) (recorded Recorded, err error) {
+// Record stores the orders that the gate has admitted. Each is stored once, however often it arrives.
+// A queued order may also be a revival: the gate has given an expired order its units again, for a late payment.
+//
+// The orders may belong to many sales, and normally cost the same few statements as the orders of one.
+// A batch of one sale follows onBusy, and returns sale.ErrNoSuchSale if that sale does not exist.
+func (l *Ledger) Record(ctx context.Context, queued []*sale.Order, onBusy OnBusy) (RecordResult, error) {
 	bySale := sale.BySale(queued)
-	err = l.Transact(ctx, func(tx *sqlx.Conn) error {
-		sales, err := l.lockSales(ctx, tx, slices.Collect(maps.Keys(bySale)))
+	var result RecordResult
+	err := l.db.Transact(ctx, func(tx *sqlx.Conn) error {
+		sales, err := l.lockSales(ctx, tx, slices.Collect(maps.Keys(bySale)), onBusy)
 		if err != nil {
 			return err
 		}
-		intakes := make([]*intake, len(sales))
+		batches := make([]*saleBatch, len(sales))
 		for i := range sales {
-			intakes[i] = &intake{folio: folio{before: &sales[i]}, queued: bySale[sales[i].ID]}
+			batches[i] = &saleBatch{unitOfWork: unitOfWork{stored: &sales[i]}, queued: bySale[sales[i].ID]}
 		}
-		placed, err := place(ctx, tx, intakes)
+
+		if err := addNewOrders(ctx, tx, batches); err != nil {
+			return err
+		}
+		earlyPayments, err := selectEarlyPayments(ctx, tx, batches)
 		if err != nil {
 			return err
 		}
-		early, err := earlyPayments(ctx, tx, placed)
-		if err != nil {
-			return err
-		}
-		recorded = Recorded{Orders: make([]*sale.Order, len(queued)), Added: len(placed)}
-		folios, books := make([]*folio, len(intakes)), make(map[sale.ID]*sale.Book, len(intakes))
-		for i, in := range intakes {
-			if err := in.follow(ctx, tx, early); err != nil {
+		units := make([]*unitOfWork, len(batches))
+		for i, batch := range batches {
+			if err := batch.completeNewOrders(ctx, tx, earlyPayments); err != nil {
 				return err
 			}
-			folios[i], books[in.before.ID], recorded.Events = &in.folio, in.book, append(recorded.Events, in.book.Events...)
+			batch.reviveOrders()
+			units[i] = &batch.unitOfWork
 		}
-		for i, arrived := range queued {
-			if book := books[arrived.ID.Sale()]; book != nil {
-				recorded.Orders[i] = book.Order(arrived.ID)
-			}
-		}
-		return saveBooks(ctx, tx, folios...)
+
+		result = newRecordResult(queued, batches)
+		return saveUnits(ctx, tx, units...)
 	})
-	return recorded, err
+	return result, err
 }
 
-// place first assumes that every order and shopper is new, which the unique keys check for free.
-// Only when they object does it read what is there. INSERT IGNORE would lose rows and miscount units.
-func place(ctx context.Context, tx *sqlx.Conn, intakes []*intake) (placed []*sale.Order, err error) {
-	for _, in := range intakes {
-		placed = append(placed, in.placeBeside(nil)...)
-	}
-	// A rejection is believed only on the full facts: a repeat in the batch may have taken its units.
-	if !slices.ContainsFunc(placed, isRejected) {
-		if err := insertOrders(ctx, tx, intakes); !isMySQLError(err, errDuplicateKey) {
-			return placed, err
+// addNewOrders opens each batch's aggregate, and inserts the orders that are not stored yet.
+func addNewOrders(ctx context.Context, tx *sqlx.Conn, batches []*saleBatch) error {
+	// A revival changes an order that is already stored, so its batch has to read first.
+	if !slices.ContainsFunc(batches, (*saleBatch).hasRevival) {
+		done, err := tryAddWithoutReading(ctx, tx, batches)
+		if done || err != nil {
+			return err
 		}
 	}
-	known, err := readKnown(ctx, tx, intakes)
+	stored, err := selectRelatedOrders(ctx, tx, batches)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	placed = nil
-	for _, in := range intakes {
-		placed = append(placed, in.placeBeside(known[in.before.ID])...)
+	for _, batch := range batches {
+		batch.aggregate = batch.stored.newAggregate(stored[batch.stored.ID], nil)
+		batch.added = batch.aggregate.AddOrders(batch.queued)
 	}
-	return placed, insertOrders(ctx, tx, intakes)
+	return insertOrders(ctx, tx, batches)
 }
 
-func (in *intake) placeBeside(known []sale.Order) []*sale.Order {
-	in.book = sale.NewBook(&in.before.Sale, in.before.Now, known, nil)
-	in.placed = in.book.Place(in.queued)
-	return in.placed
+// tryAddWithoutReading is the usual path. It assumes that every order is new and that no shopper has a live order,
+// and lets the table's unique keys check that. If it returns false, it has written nothing.
+// INSERT IGNORE would not do: it drops rows silently, and the counters would then be wrong.
+func tryAddWithoutReading(ctx context.Context, tx *sqlx.Conn, batches []*saleBatch) (bool, error) {
+	for _, batch := range batches {
+		batch.aggregate = batch.stored.newAggregate(nil, nil)
+		batch.added = batch.aggregate.AddOrders(batch.queued)
+		// The rejection may be wrong: a duplicate of a stored order may have been counted against the stock again.
+		if slices.ContainsFunc(batch.added, isRejected) {
+			return false, nil
+		}
+	}
+	err := insertOrders(ctx, tx, batches)
+	if database.IsError(err, database.DuplicateKey) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
-// readKnown reads those of the orders that are recorded, and what their shoppers hold.
-func readKnown(ctx context.Context, tx *sqlx.Conn, intakes []*intake) (map[sale.ID][]sale.Order, error) {
-	var ranges, shopperIDs []string
-	var saleIDs []sale.ID
-	var args []any
-	for _, one := range intakes {
-		orderIDs := make([]sale.OrderID, len(one.queued))
-		for i, order := range one.queued {
-			orderIDs[i], shopperIDs = order.ID, append(shopperIDs, order.Shopper.ID)
+// selectRelatedOrders reads the queued orders that are already stored, and the live orders of their shoppers.
+func selectRelatedOrders(ctx context.Context, tx *sqlx.Conn, batches []*saleBatch) (map[sale.ID][]sale.Order, error) {
+	var (
+		saleIDs    []sale.ID
+		shopperIDs []string
+		conditions []string
+		args       []any
+	)
+	for _, batch := range batches {
+		saleIDs = append(saleIDs, batch.stored.ID)
+		orderIDs := make([]sale.OrderID, len(batch.queued))
+		for i, order := range batch.queued {
+			orderIDs[i] = order.ID
+			shopperIDs = append(shopperIDs, order.Shopper.ID)
 		}
 		var list string
-		list, args = in(append(args, one.before.ID), orderIDs)
-		ranges, saleIDs = append(ranges, "sale_id = ? AND id IN "+list), append(saleIDs, one.before.ID)
+		list, args = database.In(append(args, batch.stored.ID), orderIDs)
+		conditions = append(conditions, "sale_id = ? AND id IN "+list)
 	}
-	recorded, err := selectOrders(ctx, tx, "FORCE INDEX (PRIMARY) WHERE "+strings.Join(ranges, " OR "), args...)
+	stored, err := selectOrders(ctx, tx, "FORCE INDEX (PRIMARY) WHERE "+strings.Join(conditions, " OR "), args...)
 	if err != nil {
 		return nil, err
 	}
 	live, err := liveOrdersOf(ctx, tx, shopperIDs, saleIDs...)
-	known := map[sale.ID][]sale.Order{}
-	for _, order := range append(recorded, live...) {
-		known[order.ID.Sale()] = append(known[order.ID.Sale()], order)
+	if err != nil {
+		return nil, err
 	}
-	return known, err
+	bySale := map[sale.ID][]sale.Order{}
+	for _, order := range append(stored, live...) {
+		id := order.ID.Sale()
+		bySale[id] = append(bySale[id], order)
+	}
+	return bySale, nil
 }
 
-// follow does all that comes of placing the orders.
-func (in *intake) follow(ctx context.Context, tx *sqlx.Conn, early []sale.Payment) error {
-	if err := markStaleIfMiscounted(ctx, tx, in.before, in.placed); err != nil {
-		return err
-	}
-	if err := seat(ctx, tx, in.book, in.placed); err != nil {
-		return err
-	}
-	in.book.MatchEarly(in.placed, early)
-	in.book.PayFree(in.placed)
-	for _, arrived := range in.queued {
-		if arrived.Generation > 1 {
-			in.book.Revive(arrived, arrived.Epoch >= in.before.LoadedEpoch)
+// selectEarlyPayments reads the payments that may have arrived before the added orders. Order ids sort by time and
+// a batch's ids are close together, so one range of the index covers them. It may include other orders' payments.
+func selectEarlyPayments(ctx context.Context, tx *sqlx.Conn, batches []*saleBatch) ([]sale.Payment, error) {
+	var first, last sale.OrderID
+	for _, batch := range batches {
+		for _, order := range batch.added {
+			if first == "" || order.ID < first {
+				first = order.ID
+			}
+			last = max(last, order.ID)
 		}
 	}
+	if first == "" {
+		return nil, nil
+	}
+	return selectPayments(ctx, tx,
+		"WHERE status IN ('unmatched', 'refunded') AND order_id BETWEEN ? AND ? ORDER BY number", first, last)
+}
+
+// completeNewOrders applies what the added orders mean for the gate, the line and the payments.
+func (b *saleBatch) completeNewOrders(ctx context.Context, tx *sqlx.Conn, earlyPayments []sale.Payment) error {
+	if b.gateHasDrifted() && !b.stored.Deleted {
+		if err := markGateStale(ctx, tx, b.stored); err != nil {
+			return err
+		}
+	}
+	if err := closeEntriesOfBuyers(ctx, tx, b.aggregate, b.added); err != nil {
+		return err
+	}
+	b.aggregate.MatchEarlyPayments(b.added, earlyPayments)
+	b.aggregate.PayFreeOrders(b.added)
 	return nil
 }
 
-func insertOrders(ctx context.Context, tx *sqlx.Conn, intakes []*intake) error {
-	count := 0
-	for _, in := range intakes {
-		count += len(in.placed)
-	}
-	if count == 0 {
-		return nil
-	}
-	rows := newInsert(`orders (sale_id, id, shopper_id, shopper_source, sku, quantity, amount, currency, metadata,
-		created_at, expires_at, offered, epoch, status, request_key)`, count)
-	for _, in := range intakes {
-		// In the order of the primary key, InnoDB appends to one page and leaves it full.
-		for _, o := range slices.SortedFunc(slices.Values(in.placed), func(a, b *sale.Order) int { return cmp.Compare(a.ID, b.ID) }) {
-			rows = rows.number(int64(in.before.ID)).text(string(o.ID)).text(o.Shopper.ID).text(string(o.Shopper.Source)).
-				text(o.SKU).number(o.Quantity).number(o.Amount).text(o.Currency).text(string(o.Metadata)).
-				time(o.CreatedAt).time(o.ExpiresAt).flag(o.Offered).number(o.Epoch).text(string(o.Status)).
-				text(string(o.RequestKey)).endRow()
+// gateHasDrifted reports whether an added order shows that the gate's counts differ from the ledger's.
+func (b *saleBatch) gateHasDrifted() bool {
+	for _, order := range b.added {
+		fromOlderGate := order.Epoch < b.stored.LoadedEpoch
+		switch {
+		case !b.stored.HasGate():
+			return true // The sale was thought to need no gate.
+		case fromOlderGate && !isRejected(order):
+			return true // The current gate was loaded without this order.
+		case !fromOlderGate && isRejected(order):
+			return true // The current gate admitted an order that it should have refused.
 		}
 	}
-	return rows.exec(ctx, tx)
+	return false
 }
+
+// reviveOrders applies the batch's revivals. One that an older gate granted is not trusted, because the current gate
+// may have sold the same units.
+func (b *saleBatch) reviveOrders() {
+	for _, order := range b.queued {
+		if isRevival(order) {
+			trusted := order.Epoch >= b.stored.LoadedEpoch
+			b.aggregate.Revive(order, trusted)
+		}
+	}
+}
+
+func (b *saleBatch) hasRevival() bool { return slices.ContainsFunc(b.queued, isRevival) }
+
+// isRevival reports whether a queued order is a later hold of an order. The first hold is generation 1.
+func isRevival(order *sale.Order) bool { return order.Generation > 1 }
 
 func isRejected(order *sale.Order) bool { return order.Status == sale.Rejected }
 
-// markStaleIfMiscounted calls for a rebuild after an order that the gate's loading may have missed,
-// one that the gate should not have granted, or any order in a sale that was thought to need no gate.
-func markStaleIfMiscounted(ctx context.Context, tx *sqlx.Conn, s *Stored, placed []*sale.Order) error {
-	miscounted := slices.ContainsFunc(placed, func(o *sale.Order) bool {
-		return !s.HasGate() || (o.Epoch < s.LoadedEpoch) != isRejected(o)
-	})
-	if !miscounted || s.Deleted {
-		return nil
+func newRecordResult(queued []*sale.Order, batches []*saleBatch) RecordResult {
+	result := RecordResult{Orders: make(map[sale.OrderID]*sale.Order, len(queued))}
+	aggregates := make(map[sale.ID]*sale.Aggregate, len(batches))
+	for _, batch := range batches {
+		aggregates[batch.stored.ID] = batch.aggregate
+		result.Added += len(batch.added)
+		result.Events = append(result.Events, batch.aggregate.Events...)
 	}
-	s.Settled, s.GateKept = false, true
-	_, err := Exec(ctx, tx, "UPDATE sales SET gate_stale = TRUE, gate_kept = TRUE, settled = FALSE WHERE id = ?", s.ID)
-	return err
-}
-
-// earlyPayments reads a range, which costs one index probe since a batch's ids are close in time.
-func earlyPayments(ctx context.Context, tx *sqlx.Conn, placed []*sale.Order) ([]sale.Payment, error) {
-	if len(placed) == 0 {
-		return nil, nil
+	for _, order := range queued {
+		if aggregate, locked := aggregates[order.ID.Sale()]; locked {
+			result.Orders[order.ID] = aggregate.Order(order.ID)
+		} else {
+			result.Skipped = append(result.Skipped, order)
+		}
 	}
-	first, last := placed[0].ID, placed[0].ID
-	for i := range placed {
-		first, last = min(first, placed[i].ID), max(last, placed[i].ID)
-	}
-	return selectPayments(ctx, tx, "WHERE status IN ('unmatched', 'refunded') AND order_id BETWEEN ? AND ? ORDER BY number", first, last)
+	return result
 }

@@ -5,18 +5,19 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"seckill/app/platform/database"
 	"seckill/app/sale"
 )
 
 var errNameInUse = sale.Refuse(sale.CodeNameInUse, "another shop has that name")
 
 func selectShops(ctx context.Context, q sqlx.QueryerContext, rest string, args ...any) ([]sale.Shop, error) {
-	return selectAll(ctx, q, itself[sale.Shop], "SELECT id, name, description, image_url FROM shops "+rest, args...)
+	return database.Select[sale.Shop](ctx, q, "SELECT id, name, description, image_url FROM shops "+rest, args...)
 }
 
 // ShopsByID reads those of the shops that exist.
 func (l *Ledger) ShopsByID(ctx context.Context, ids []sale.ShopID) ([]sale.Shop, error) {
-	list, args := in(nil, ids)
+	list, args := database.In(nil, ids)
 	return selectShops(ctx, l.db, "WHERE id IN "+list, args...)
 }
 
@@ -28,15 +29,16 @@ type ShopQuery struct {
 
 // Shops reads a page of shops.
 func (l *Ledger) Shops(ctx context.Context, query ShopQuery) ([]sale.Shop, error) {
-	var where conditions
-	where.addIf(query.After != 0, "id < ?", query.After)
-	return selectShops(ctx, l.db, where.sql+" ORDER BY id DESC LIMIT ?", append(where.args, query.Limit)...)
+	var where database.Conditions
+	where.AddIf(query.After != 0, "id < ?", query.After)
+	return selectShops(ctx, l.db, where.SQL+" ORDER BY id DESC LIMIT ?", append(where.Args, query.Limit)...)
 }
 
-// CreateShop stores a shop, or finds the one that is just like it.
+// CreateShop stores a shop. If an identical shop exists it returns that one, so that the request can be repeated.
 func (l *Ledger) CreateShop(ctx context.Context, shop sale.Shop) (sale.Shop, error) {
-	_, err := Exec(ctx, l.db, "INSERT INTO shops (name, description, image_url) VALUES (?, ?, ?)", shop.Name, shop.Description, shop.ImageURL)
-	if err != nil && !isMySQLError(err, errDuplicateKey) {
+	_, err := database.Exec(ctx, l.db, "INSERT INTO shops (name, description, image_url) VALUES (?, ?, ?)",
+		shop.Name, shop.Description, shop.ImageURL)
+	if err != nil && !database.IsError(err, database.DuplicateKey) {
 		return shop, err
 	}
 	named, err := selectShops(ctx, l.db, "WHERE name = ?", shop.Name)
@@ -50,9 +52,9 @@ func (l *Ledger) CreateShop(ctx context.Context, shop sale.Shop) (sale.Shop, err
 	}
 }
 
-// ReviseShop applies a change to a shop.
-func (l *Ledger) ReviseShop(ctx context.Context, id sale.ShopID, change sale.ShopChange) (next sale.Shop, err error) {
-	err = l.Transact(ctx, func(tx *sqlx.Conn) error {
+// UpdateShop applies a change to a shop.
+func (l *Ledger) UpdateShop(ctx context.Context, id sale.ShopID, change sale.ShopChange) (next sale.Shop, err error) {
+	err = l.db.Transact(ctx, func(tx *sqlx.Conn) error {
 		current, err := selectShops(ctx, tx, "WHERE id = ? FOR UPDATE", id)
 		if err != nil {
 			return err
@@ -63,8 +65,9 @@ func (l *Ledger) ReviseShop(ctx context.Context, id sale.ShopID, change sale.Sho
 		if next, err = current[0].Apply(change); err != nil {
 			return err
 		}
-		_, err = Exec(ctx, tx, "UPDATE shops SET name = ?, description = ?, image_url = ? WHERE id = ?", next.Name, next.Description, next.ImageURL, id)
-		if isMySQLError(err, errDuplicateKey) {
+		_, err = database.Exec(ctx, tx, "UPDATE shops SET name = ?, description = ?, image_url = ? WHERE id = ?",
+			next.Name, next.Description, next.ImageURL, id)
+		if database.IsError(err, database.DuplicateKey) {
 			return errNameInUse
 		}
 		return err
@@ -74,8 +77,9 @@ func (l *Ledger) ReviseShop(ctx context.Context, id sale.ShopID, change sale.Sho
 
 // DeleteShop removes a shop that has no sales.
 func (l *Ledger) DeleteShop(ctx context.Context, id sale.ShopID) error {
-	switch matched, err := Exec(ctx, l.db, "DELETE FROM shops WHERE id = ?", id); {
-	case isMySQLError(err, errHasChildRows):
+	matched, err := database.Exec(ctx, l.db, "DELETE FROM shops WHERE id = ?", id)
+	switch {
+	case database.IsError(err, database.HasChildRows):
 		return sale.Refuse(sale.CodeHasSales, "sales belong to the shop; give them another shop_id, or none")
 	case err == nil && matched == 0:
 		return sale.ErrNoSuchShop

@@ -4,10 +4,11 @@ import (
 	"context"
 	"time"
 
+	"seckill/app/platform/database"
 	"seckill/app/sale"
 )
 
-// Totals sets an item's counter beside the units that its orders add up to.
+// Totals has an item's counters and the sums of its orders' units, so that an audit can compare them.
 type Totals struct {
 	sale.Item
 	Unpaid     int64 `db:"unpaid"`
@@ -19,7 +20,7 @@ type Totals struct {
 
 // Totals adds up a sale's orders for each item, at one instant.
 func (l *Ledger) Totals(ctx context.Context, id sale.ID, overdueAfter time.Duration) ([]Totals, error) {
-	return selectAll(ctx, l.db, itself[Totals], `
+	return database.Select[Totals](ctx, l.db, `
 		SELECT i.sku, i.stock, i.used, i.sold, i.lost, i.waiting,
 			COALESCE(unpaid, 0) AS unpaid, COALESCE(paid, 0) AS paid,
 			COALESCE(written_off, 0) AS written_off, COALESCE(overdue, 0) AS overdue

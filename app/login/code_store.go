@@ -2,6 +2,7 @@ package login
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -10,8 +11,8 @@ import (
 	"seckill/lua"
 )
 
-// liveCodes is how many codes a number can be sent within the life of one.
-const liveCodes = int(CodeLife / ResendAfter)
+// maxLiveCodes is how many codes a number can be sent before the first of them expires.
+const maxLiveCodes = int(CodeLife / ResendAfter)
 
 var (
 	addCodeScript      = redis.NewScript(lua.Login("add_code.lua"))
@@ -19,11 +20,16 @@ var (
 	guessScript        = redis.NewScript(lua.Login("guess.lua"))
 )
 
-// codeKeys are the places for a number's codes. Each code has a key to itself, and so expires in its own time.
+// phoneKey puts all of a number's keys into one slot of a Redis Cluster.
+func (s *Service) phoneKey(phone, name string) string {
+	return s.KeyPrefix + "phone:{" + phone + "}:" + name
+}
+
+// codeKeys returns a key for each code that a number can have, so that each code expires by itself.
 func (s *Service) codeKeys(phone string) []string {
 	keys := []string{s.phoneKey(phone, "code")}
-	for place := 2; place <= liveCodes; place++ {
-		keys = append(keys, s.phoneKey(phone, fmt.Sprint("code", place)))
+	for i := 2; i <= maxLiveCodes; i++ {
+		keys = append(keys, s.phoneKey(phone, fmt.Sprint("code", i)))
 	}
 	return keys
 }
@@ -37,29 +43,46 @@ func (s *Service) addCode(ctx context.Context, phone, code string) error {
 
 // withdrawCode removes a code that was never sent. If that fails, the code expires by itself.
 func (s *Service) withdrawCode(ctx context.Context, phone, code string) {
-	ctx, cancel := cleanupContext(ctx)
+	ctx, cancel := s.undoContext(ctx)
 	defer cancel()
 	withdrawCodeScript.Run(ctx, s.Redis, s.codeKeys(phone), code)
 }
 
-// guess returns what guess.lua does.
-func (s *Service) guess(ctx context.Context, phone, code string) (time.Duration, error) {
+// checkCode returns nil if the code is one of the number's live codes. A wrong code counts against
+// the number's limits, unless it is empty.
+func (s *Service) checkCode(ctx context.Context, phone, code string) error {
 	keys := append([]string{s.phoneKey(phone, "wrong")}, s.codeKeys(phone)...)
-	wait, err := guessScript.Run(ctx, s.Redis, keys,
+	result, err := guessScript.Run(ctx, s.Redis, keys,
 		code, wrongGuessesPerCode, wrongGuessesPerDay, day.Milliseconds()).Int64()
-	if err != nil {
-		return 0, fmt.Errorf("redis: %w", err)
+	switch {
+	case err != nil:
+		return fmt.Errorf("redis: %w", err)
+	case result < 0:
+		return errWrongCode
+	case result > 0:
+		wait := time.Duration(result) * time.Millisecond
+		return rateLimited("too many wrong codes have been tried for this number", wait)
+	default:
+		return nil
 	}
-	return time.Duration(wait) * time.Millisecond, nil
 }
 
-// spendCodes removes all of a number's codes. Of several callers at once, only one succeeds.
-func (s *Service) spendCodes(ctx context.Context, phone string) error {
-	spent, err := s.Redis.Del(ctx, s.codeKeys(phone)...).Result()
+// checkGuessesLeft refuses a number that has had too many wrong guesses.
+func (s *Service) checkGuessesLeft(ctx context.Context, phone string) error {
+	err := s.checkCode(ctx, phone, "")
+	if errors.Is(err, errWrongCode) {
+		return nil
+	}
+	return err
+}
+
+// consumeCodes deletes all of a number's codes. Of several concurrent callers, only one succeeds.
+func (s *Service) consumeCodes(ctx context.Context, phone string) error {
+	deleted, err := s.Redis.Del(ctx, s.codeKeys(phone)...).Result()
 	if err != nil {
 		return fmt.Errorf("redis: %w", err)
 	}
-	if spent == 0 {
+	if deleted == 0 {
 		return errWrongCode
 	}
 	return nil

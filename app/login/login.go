@@ -7,26 +7,34 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckill/app/batch"
-	"seckill/app/ledger"
-	"seckill/app/metrics"
-	"seckill/app/webhook"
+	"seckill/app/platform"
+	"seckill/app/platform/batch"
+	"seckill/app/platform/database"
+	"seckill/app/platform/webhook"
 )
 
-// Config is what phone login works with.
+const (
+	maxBatch     = 1000
+	batchTimeout = 2 * time.Second
+	undoTimeout  = 250 * time.Millisecond
+)
+
+// Config has the stores and the settings of phone login.
 type Config struct {
 	Redis     redis.Cmdable
 	KeyPrefix string
-	Ledger    *ledger.Ledger
-	Metrics   *metrics.Metrics
+	DB        *database.DB
+	platform.Env
 
-	// SMSURL is the shop's endpoint, to which codes are posted under Signing.
+	// SMSURL is the shop's endpoint to which codes are posted. Signing signs each post.
 	SMSURL  string
 	Signing *webhook.Secret
 	Numbers Numbers
-	// DailyCap bounds the codes sent on one day in Zone, and HourlyPerCaller those that one address asks for.
-	DailyCap, HourlyPerCaller int64
-	Zone                      *time.Location
+	// DailyCap is the most codes that are sent on one day in Zone.
+	DailyCap int64
+	Zone     *time.Location
+	// HourlyPerCaller is the most codes that one address may ask for in an hour.
+	HourlyPerCaller int64
 	// SessionIdle is how long a login session lasts without being used.
 	SessionIdle time.Duration
 }
@@ -34,19 +42,19 @@ type Config struct {
 // A Service is safe for concurrent use, and any number of processes may run one on the same stores.
 type Service struct {
 	Config
-	resumes *batch.Group[shard, string, *redis.StringCmd]
-	spends  *batch.Group[string, int64, bool]
+	sessionReads *batch.Group[shard, string, *redis.StringCmd]
+	dailyCounts  *batch.Group[string, int64, bool]
 }
 
 // New returns the service.
 func New(config Config) *Service {
 	s := &Service{Config: config}
-	s.resumes = batch.New(batch.ForRequests(s.Metrics.Batches("session")), s.resumeAll)
-	s.spends = batch.New(batch.ForRequests(s.Metrics.Batches("sms_cap")), s.spendAll)
+	s.sessionReads = batch.New(s.Batching("session", maxBatch, batchTimeout), s.readSessions)
+	s.dailyCounts = batch.New(s.Batching("sms_cap", maxBatch, batchTimeout), s.updateDailyCount)
 	return s
 }
 
-// cleanupContext gives a moment to undo something, even after the request has ended.
-func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), 250*time.Millisecond)
+// undoContext gives a moment to undo something, even after the request has ended.
+func (s *Service) undoContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return s.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
 }

@@ -24,43 +24,46 @@ type Numbers struct {
 	Allowed []string
 }
 
-// IsCountry reports whether phone numbers have a country with that code.
+// IsCountry reports whether code is the two-letter code of a country that has phone numbers.
 func IsCountry(code string) bool { return phonenumbers.GetCountryCodeForRegion(code) != 0 }
 
-// HomePrefix is such as +86.
+// HomePrefix returns the home country's calling code, such as +86.
 func (n Numbers) HomePrefix() string {
 	return "+" + strconv.Itoa(phonenumbers.GetCountryCodeForRegion(n.Home))
 }
 
 // Normalise returns a mobile number in E.164, however it was typed.
 func (n Numbers) Normalise(typed string) (string, error) {
-	// The library would read letters as a keypad's, and so send a mistyped number's code to a stranger.
+	// The library would read letters as keypad digits, so a typing error would send the code to a stranger.
 	if len(typed) > maxPhoneBytes || strings.ContainsFunc(typed, unicode.IsLetter) {
-		return "", n.notANumber()
+		return "", n.invalidNumberError()
 	}
-	// A number copied from a contact list has invisible marks in it, and spaces of every width.
-	number, err := phonenumbers.ParseAndKeepRawInput(strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) {
-			return -1
-		}
-		return r
-	}, typed), n.Home)
+	number, err := phonenumbers.ParseAndKeepRawInput(strings.Map(dropInvisible, typed), n.Home)
 	if err != nil || number.GetExtension() != "" {
-		return "", n.notANumber()
+		return "", n.invalidNumberError()
 	}
-	// A number that is a mobile as it stands is never respelt, since shoppers are stored under it.
+	// A number that is already a mobile is never respelt, because shoppers are stored under it.
 	if !isMobile(number) {
-		if respelt, err := phonenumbers.Parse(respell(number), n.Home); err == nil && isMobile(respelt) {
+		respelt, err := phonenumbers.Parse(respell(number), n.Home)
+		if err == nil && isMobile(respelt) {
 			number = respelt
 		}
 	}
 	if !phonenumbers.IsValidNumber(number) {
-		return "", n.notANumber()
+		return "", n.invalidNumberError()
 	}
 	if !isMobile(number) {
 		return "", sale.Invalid("phone", "must be a mobile number")
 	}
 	return phonenumbers.Format(number, phonenumbers.E164), nil
+}
+
+// dropInvisible removes the spaces and format characters of a number copied from a contact list.
+func dropInvisible(r rune) rune {
+	if unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) {
+		return -1
+	}
+	return r
 }
 
 func isMobile(number *phonenumbers.PhoneNumber) bool {
@@ -76,14 +79,15 @@ func (n Numbers) CheckCountry(phone string) error {
 	}
 	number, err := phonenumbers.Parse(phone, n.Home)
 	if err != nil {
-		return n.notANumber()
+		return n.invalidNumberError()
 	}
-	if slices.Contains(allowed, AllCountries) || slices.Contains(allowed, phonenumbers.GetRegionCodeForNumber(number)) {
+	country := phonenumbers.GetRegionCodeForNumber(number)
+	if slices.Contains(allowed, AllCountries) || slices.Contains(allowed, country) {
 		return nil
 	}
 	return sale.Invalid("phone", "must be from one of these countries: "+strings.Join(allowed, ", "))
 }
 
-func (n Numbers) notANumber() error {
+func (n Numbers) invalidNumberError() error {
 	return sale.Invalid("phone", "is not a valid number; one outside "+n.HomePrefix()+" needs its country prefix")
 }

@@ -14,7 +14,7 @@ import (
 // TokenPrefix tells a login session's token from a JWT.
 const TokenPrefix = "ses_"
 
-// sessionKey has a digest, so that whoever can read Redis cannot pass for a shopper.
+// sessionKey uses a digest of the token, so that someone who can read Redis cannot pass for a shopper.
 func (s *Service) sessionKey(token string) string {
 	digest := sha256.Sum256([]byte(token))
 	return s.KeyPrefix + "session:" + base64.RawURLEncoding.EncodeToString(digest[:18])
@@ -29,15 +29,15 @@ func (s *Service) Begin(ctx context.Context, shopperID string) (token string, er
 	return token, nil
 }
 
-// Resume returns the id of a token's shopper, or none, and gives its session its full time again.
-// It always asks Redis, so a logout holds in every process at once.
+// Resume returns the id of a token's shopper, and restarts the session's idle time. The id is empty
+// if the token has no session. Resume always asks Redis, so a logout applies in every process at once.
 func (s *Service) Resume(ctx context.Context, token string) (shopperID string, err error) {
 	key := s.sessionKey(token)
-	holder, err := s.shardOf(ctx, key)
+	keyShard, err := s.shardOf(ctx, key)
 	if err != nil {
 		return "", fmt.Errorf("redis: %w", err)
 	}
-	read, err := s.resumes.Do(ctx, holder, key)
+	read, err := s.sessionReads.Do(ctx, keyShard, key)
 	if err != nil {
 		return "", err
 	}
@@ -48,7 +48,7 @@ func (s *Service) Resume(ctx context.Context, token string) (shopperID string, e
 }
 
 // A shard is the address of a cluster's master, or empty without a cluster.
-// Each has its own batches of lookups, so that one that hangs does not hold up the others.
+// Each shard has its own batches of lookups, so that a shard that hangs does not delay the others.
 type shard string
 
 // shardOf reads the client's own map of the cluster, and so costs no round trip.
@@ -64,12 +64,13 @@ func (s *Service) shardOf(ctx context.Context, key string) (shard, error) {
 	return shard(master.Options().Addr), nil
 }
 
-func (s *Service) resumeAll(ctx context.Context, _ shard, keys []string) ([]*redis.StringCmd, error) {
-	pipeline, reads := s.Redis.Pipeline(), make([]*redis.StringCmd, len(keys))
+func (s *Service) readSessions(ctx context.Context, _ shard, keys []string) ([]*redis.StringCmd, error) {
+	pipeline := s.Redis.Pipeline()
+	reads := make([]*redis.StringCmd, len(keys))
 	for i, key := range keys {
 		reads[i] = pipeline.GetEx(ctx, key, s.SessionIdle)
 	}
-	_, _ = pipeline.Exec(ctx) // each read has its own error
+	_, _ = pipeline.Exec(ctx) // Each read carries its own error.
 	return reads, nil
 }
 

@@ -2,11 +2,11 @@ package login
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"errors"
 	"strings"
 
+	"seckill/app/platform/random"
 	"seckill/app/sale"
 )
 
@@ -18,38 +18,42 @@ var ErrNoSuchShopper = sale.Refuse(sale.CodeNotFound, "no shopper has signed in 
 // A Shopper is someone who signs in by phone.
 type Shopper struct{ ID, Phone string }
 
-func (s *Service) enrol(ctx context.Context, phone string) (id string, err error) {
-	shopper, err := s.find(ctx, "phone", phone)
-	if errors.Is(err, ErrNoSuchShopper) {
-		const insert = "INSERT INTO shoppers (id, phone) VALUES (?, ?) ON DUPLICATE KEY UPDATE id = id"
-		if _, err = s.Ledger.DB().ExecContext(ctx, insert, shopperPrefix+rand.Text(), phone); err == nil {
-			shopper, err = s.find(ctx, "phone", phone)
-		}
+func (s *Service) findOrCreateShopper(ctx context.Context, phone string) (Shopper, error) {
+	shopper, err := s.selectShopper(ctx, "phone", phone)
+	if !errors.Is(err, ErrNoSuchShopper) {
+		return shopper, err
 	}
-	return shopper.ID, err
+	const insert = "INSERT INTO shoppers (id, phone) VALUES (?, ?) ON DUPLICATE KEY UPDATE id = id"
+	if _, err := s.DB.ExecContext(ctx, insert, shopperPrefix+random.Text(s.Random), phone); err != nil {
+		return Shopper{}, err
+	}
+	// A concurrent login may have inserted the shopper first, with another id.
+	return s.selectShopper(ctx, "phone", phone)
 }
 
-// CouldName reports whether text is plainly a number or one of our ids, and so no id of another source.
-func CouldName(text string) bool {
+// IsPhoneOrID reports whether text looks like a phone number or the id of a shopper who signs in by
+// phone, and so is not an id from another source.
+func IsPhoneOrID(text string) bool {
 	return strings.HasPrefix(text, shopperPrefix) || strings.HasPrefix(text, "+")
 }
 
 // Find reads a shopper by their id, or by their number in any spelling.
 func (s *Service) Find(ctx context.Context, idOrPhone string) (Shopper, error) {
 	if strings.HasPrefix(idOrPhone, shopperPrefix) {
-		return s.find(ctx, "id", idOrPhone)
+		return s.selectShopper(ctx, "id", idOrPhone)
 	}
 	phone, err := s.Numbers.Normalise(idOrPhone)
 	if err != nil {
 		return Shopper{}, ErrNoSuchShopper
 	}
-	return s.find(ctx, "phone", phone)
+	return s.selectShopper(ctx, "phone", phone)
 }
 
-func (s *Service) find(ctx context.Context, column, value string) (shopper Shopper, err error) {
-	err = s.Ledger.DB().GetContext(ctx, &shopper, "SELECT id, phone FROM shoppers WHERE "+column+" = ?", value)
+func (s *Service) selectShopper(ctx context.Context, column, value string) (Shopper, error) {
+	var shopper Shopper
+	err := s.DB.GetContext(ctx, &shopper, "SELECT id, phone FROM shoppers WHERE "+column+" = ?", value)
 	if errors.Is(err, sql.ErrNoRows) {
-		err = ErrNoSuchShopper
+		return Shopper{}, ErrNoSuchShopper
 	}
 	return shopper, err
 }

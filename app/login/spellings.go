@@ -12,13 +12,14 @@ const (
 	argentina = 54
 )
 
-// respell returns the international form of a mobile number that is written in a way the library does not know.
-// It is empty if there is no such way. The result may still be no valid number.
+// respell rewrites a mobile number from a local spelling that the library does not know. The result
+// is empty if no such spelling applies, and otherwise may still be an invalid number.
 func respell(number *phonenumbers.PhoneNumber) string {
 	national := phonenumbers.GetNationalSignificantNumber(number)
 	switch number.GetCountryCode() {
 	case mexico:
-		return respellMexican(national, number.GetCountryCodeSource() != phonenumbers.PhoneNumber_FROM_DEFAULT_COUNTRY)
+		hadCountryCode := number.GetCountryCodeSource() != phonenumbers.PhoneNumber_FROM_DEFAULT_COUNTRY
+		return respellMexican(national, hadCountryCode)
 	case argentina:
 		return respellArgentine(national)
 	default:
@@ -29,7 +30,8 @@ func respell(number *phonenumbers.PhoneNumber) string {
 // respellMexican drops the prefixes that mobiles had until 2019, which people still write.
 func respellMexican(national string, hadCountryCode bool) string {
 	prefixes := []string{"044", "045"}
-	if hadCountryCode { // without the 52, a 1 and ten digits is more likely a North American number
+	// Without the 52, a 1 and ten digits is more likely a North American number.
+	if hadCountryCode {
 		prefixes = append(prefixes, "1")
 	}
 	for _, prefix := range prefixes {
@@ -40,9 +42,10 @@ func respellMexican(national string, hadCountryCode bool) string {
 	return ""
 }
 
-// respellArgentine gives a mobile its 9 exactly once. People leave it out, or write it as well as the local 0 and 15.
+// respellArgentine gives a mobile its 9 exactly once. People leave the 9 out, or write it together
+// with the local 0 and 15.
 func respellArgentine(national string) string {
-	local, err := phonenumbers.Parse(strings.TrimPrefix(national, "9"), "AR") // which turns a 15 into a 9
+	local, err := phonenumbers.Parse(strings.TrimPrefix(national, "9"), "AR") // Parsing turns a 15 into a 9.
 	if err != nil {
 		return ""
 	}

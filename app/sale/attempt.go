@@ -2,31 +2,8 @@ package sale
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/base64"
 	"time"
 )
-
-// A RequestKey is the digest of an Idempotency-Key. It is short, since the gate keeps one for each order.
-type RequestKey string
-
-const requestKeyBytes = 16
-
-// NewRequestKey returns the empty key for a request that has no Idempotency-Key.
-func NewRequestKey(idempotencyKey string) RequestKey {
-	if idempotencyKey == "" {
-		return ""
-	}
-	digest := sha256.Sum256([]byte(idempotencyKey))
-	return RequestKey(base64.RawURLEncoding.EncodeToString(digest[:])[:requestKeyBytes])
-}
-
-func (k RequestKey) validate() error {
-	if k == "" {
-		return nil
-	}
-	return checkLabel("request_key", string(k), requestKeyBytes)
-}
 
 // An Attempt is a shopper's request to order.
 type Attempt struct {
@@ -34,7 +11,7 @@ type Attempt struct {
 	// SKU may be empty in a sale of one item.
 	SKU      string
 	Quantity int64
-	// Price is the price of one unit that the shopper agreed to, or nil for whatever it is.
+	// Price is the price of one unit that the shopper agreed to, or nil to accept any price.
 	// Currency may be given with it.
 	Price      *int64
 	Currency   string
@@ -66,26 +43,39 @@ func (a *Attempt) validatePrice() error {
 	}
 }
 
-// Made reports whether the order came of this very request, sent before.
-func (a *Attempt) Made(order *Order) bool {
+// HasKeyOf reports whether an earlier copy of this request made the order.
+func (a *Attempt) HasKeyOf(order *Order) bool {
 	return a.RequestKey != "" && a.RequestKey == order.RequestKey
 }
 
-// Repeats returns nil if the attempt asks for just what the shopper's order holds.
-func (a *Attempt) Repeats(held *Order) error {
+// CheckRepeat returns nil if the attempt asks for the same item and quantity as the shopper's order.
+func (a *Attempt) CheckRepeat(held *Order) error {
 	switch {
-	case cmp.Or(a.SKU, held.SKU) == held.SKU && a.Quantity == held.Quantity:
+	case a.asksFor(held.SKU, held.Quantity):
 		return nil
-	case a.Made(held):
-		return &Error{Code: CodeKeyReused, OrderID: held.ID, Detail: "that Idempotency-Key was used for a different order"}
+	case a.HasKeyOf(held):
+		return &Error{
+			Code:    CodeKeyReused,
+			OrderID: held.ID,
+			Detail:  "that Idempotency-Key was used for a different order",
+		}
 	default:
-		return &Error{Code: CodeAlreadyOrdered, OrderID: held.ID, Detail: "you already hold a different order in this sale"}
+		return &Error{
+			Code:    CodeAlreadyOrdered,
+			OrderID: held.ID,
+			Detail:  "you already hold a different order in this sale",
+		}
 	}
 }
 
-// Vet returns the item that an attempt asks for, or the reason why the sale's terms refuse it. It gives the same
-// reasons in the same order as admit.lua, which alone knows of holds, lapses and what is left.
-func (s *Sale) Vet(a *Attempt, now time.Time) (*Item, error) {
+func (a *Attempt) asksFor(sku string, quantity int64) bool {
+	return (a.SKU == "" || a.SKU == sku) && a.Quantity == quantity
+}
+
+// CheckAttempt returns the item that an attempt asks for, or the reason why the sale's terms refuse
+// the attempt. It gives the same reasons in the same order as admit.lua. Only that script also
+// checks holds, lapses and the units that are left.
+func (s *Sale) CheckAttempt(a *Attempt, now time.Time) (*Item, error) {
 	item := s.Item(cmp.Or(a.SKU, s.Items[0].SKU))
 	switch {
 	case !s.VisibleTo(a.Shopper.Source, now):
@@ -96,7 +86,7 @@ func (s *Sale) Vet(a *Attempt, now time.Time) (*Item, error) {
 		return nil, ErrUnknownSKU
 	case a.Blocked:
 		return nil, ErrBlocked
-	case s.RequiredClaim != "" && !a.Claims.Has(s.RequiredClaim):
+	case !s.acceptsClaims(a.Claims):
 		return nil, ErrLacksClaim
 	case a.Quantity > s.MaxQuantity:
 		return nil, ErrOverMaxQuantity
@@ -109,7 +99,14 @@ func (s *Sale) Vet(a *Attempt, now time.Time) (*Item, error) {
 	}
 }
 
-// agreesTo reports whether the shopper saw this price, or did not say what she saw.
-func (a *Attempt) agreesTo(price int64, currency string) bool {
-	return a.Price == nil || *a.Price == price && cmp.Or(a.Currency, currency) == currency
+func (s *Sale) acceptsClaims(claims Claims) bool {
+	return s.RequiredClaim == "" || claims.Has(s.RequiredClaim)
+}
+
+// acceptsPrice reports whether the shopper agreed to this price, or named no price.
+func (a *Attempt) acceptsPrice(price int64, currency string) bool {
+	if a.Price == nil {
+		return true
+	}
+	return *a.Price == price && (a.Currency == "" || a.Currency == currency)
 }

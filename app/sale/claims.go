@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// MaxClaimBytes bounds the name of a claim that a sale can require.
+// MaxClaimBytes limits the name of a claim that a sale can require.
 const MaxClaimBytes = 128
 
-// Claims names the claims that are true in a shopper's token, each between newlines.
+// Claims lists the claims that are true in a shopper's token. Each name is between two newlines.
 type Claims string
 
 // NewClaims leaves out the names that no sale could require.
@@ -21,5 +21,5 @@ func NewClaims(names []string) Claims {
 	return Claims("\n" + strings.Join(names, "\n") + "\n")
 }
 
-// Has reports whether a claim is among them.
+// Has reports whether the named claim is true.
 func (c Claims) Has(name string) bool { return strings.Contains(string(c), "\n"+name+"\n") }

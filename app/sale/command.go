@@ -14,34 +14,40 @@ const (
 	Cancel Action = iota + 1
 	// StartCheckout holds an unpaid order past its deadline.
 	StartCheckout
-	// EndSession takes a provider's word that the order's session can no longer be paid, and then acts as Expire.
+	// EndSession says that the order's checkout session can no longer be paid. It then acts as Expire.
 	EndSession
-	// Expire gives an unpaid order any extension that its sale grants, and closes it if it is due all the same.
+	// Expire gives an unpaid order the sale's extension, if any, and closes the order if it is still due.
 	Expire
-	// Refund closes a paid order, and owes its payment back.
+	// Refund closes a paid order, and makes its payment due for a refund.
 	Refund
-	// ForgoRevival takes the gate's word that an expired order cannot have its units again.
-	ForgoRevival
-	// MarkPaid takes the shop's word that the full amount arrived.
+	// RefuseRevival says that the gate will not give an expired order its units again.
+	RefuseRevival
+	// MarkPaid says, for the shop, that the full amount arrived.
 	MarkPaid
-	// MarkRefunded takes the shop's word that the whole of a payment went back.
+	// MarkRefunded says, for the shop, that the whole of a payment was refunded.
 	MarkRefunded
 
-	// PaymentSucceeded takes a provider's word that money arrived.
+	// PaymentSucceeded is a provider's report that money arrived.
 	PaymentSucceeded
-	// PaymentWasRefunded takes a provider's word that money went back. The amount is all that has so far.
+	// PaymentWasRefunded is a provider's report of a refund. Amount is the total refunded so far.
 	PaymentWasRefunded
-	// RefundFailed takes a provider's word that an amount did not go back after all, and how much has.
+	// RefundFailed is a provider's report that a refund of Amount failed. Refunded is the total that
+	// has been refunded without it.
 	RefundFailed
-	// RefundPending takes a provider's word that refunds of an amount have begun, and how much of it has gone back.
+	// RefundPending is a provider's report that refunds of Amount have begun. Refunded is the part
+	// that has been completed.
 	RefundPending
 )
+
+func (a Action) isProviderReport() bool {
+	return a == PaymentSucceeded || a == PaymentWasRefunded || a == RefundFailed || a == RefundPending
+}
 
 // A Command is an action on one order.
 type Command struct {
 	Action  Action
 	OrderID OrderID
-	// Shopper is who asks, if a shopper does. The order must be theirs.
+	// Shopper is set if a shopper sent the command. The order must be theirs.
 	Shopper Shopper
 	// Payment is what a provider reported. MarkPaid and MarkRefunded need only its key.
 	Payment Payment
@@ -49,101 +55,64 @@ type Command struct {
 	Restock bool
 	// Grace is how long a StartCheckout holds the order past its deadline.
 	Grace time.Duration
-	// Generation is the hold that a ForgoRevival was refused.
+	// Generation names the hold that the gate refused, in a RefuseRevival.
 	Generation int64
 }
 
+func (c *Command) isFromShopper() bool { return c.Shopper != Shopper{} }
+
+// mayAccess reports whether the order exists for whoever sent the command.
+func (c *Command) mayAccess(order *Order) bool {
+	return order != nil && (!c.isFromShopper() || order.Shopper == c.Shopper)
+}
+
 // Apply carries out a command, or refuses it and changes nothing.
-// A provider's report is stored even without its order, and is never refused.
-func (b *Book) Apply(c Command) error {
-	order := b.orders[c.OrderID]
-	isReport := c.Action == PaymentSucceeded || c.Action == PaymentWasRefunded || c.Action == RefundFailed ||
-		c.Action == RefundPending
-	if !isReport && (order == nil || c.byShopper() && order.Shopper != c.Shopper) {
+// A provider's report is never refused, and does not need its order to exist.
+func (a *Aggregate) Apply(c Command) error {
+	order := a.orders[c.OrderID]
+	if !c.Action.isProviderReport() && !c.mayAccess(order) {
 		return ErrNoSuchOrder
 	}
 	switch c.Action {
 	case Cancel:
-		return b.cancel(order, c.byShopper())
+		return a.cancel(order, c.isFromShopper())
 	case StartCheckout:
-		return b.startCheckout(order, c.Grace)
+		return a.startCheckout(order, c.Grace)
 	case EndSession:
-		if order.Status == Unpaid {
-			b.setGrace(order, min(order.Grace, CheckoutGrace))
-		}
-		b.expire(order)
+		a.endSession(order)
 	case Expire:
-		b.expire(order)
+		a.expireIfDue(order)
 	case Refund:
-		return b.refund(order, c.Restock)
-	case ForgoRevival:
-		if order.Status == Expired && c.Generation > order.Generation {
-			b.setGeneration(order, c.Generation)
-			b.decideLatePayments(order, false)
-		}
+		return a.refund(order, c.Restock)
+	case RefuseRevival:
+		a.refuseRevival(order, c.Generation)
 	case MarkPaid:
-		return b.markPaid(order, c.Payment.PaymentKey)
+		return a.markPaid(order, c.Payment.PaymentKey)
 	case MarkRefunded:
-		return b.markRefunded(order, c.Payment.ID)
+		return a.markRefunded(order, c.Payment.ID)
 	case PaymentSucceeded:
-		b.receive(c.Payment, Actor(c.Payment.Provider))
+		a.receivePayment(c.Payment, Actor(c.Payment.Provider))
 	case PaymentWasRefunded:
-		b.confirmRefund(c.Payment, Actor(c.Payment.Provider))
+		a.applyCompletedRefund(c.Payment, Actor(c.Payment.Provider))
 	case RefundFailed:
-		b.undoRefund(c.Payment)
+		a.applyFailedRefund(c.Payment)
 	case RefundPending:
-		b.notePendingRefund(c.Payment)
+		a.applyPendingRefund(c.Payment)
 	}
 	return nil
 }
 
-func (c *Command) byShopper() bool { return c.Shopper != Shopper{} }
-
-func (b *Book) cancel(order *Order, byShopper bool) error {
+func (a *Aggregate) cancel(order *Order, byShopper bool) error {
 	event := Event{Type: OrderCancelled, Actor: ByAdmin}
 	if byShopper {
 		event.Actor = ByShopper
 	}
 	switch order.Status {
 	case Unpaid:
-		b.move(order, Cancelled, event)
+		a.setStatus(order, Cancelled, event)
 	case Paid, Refunded:
 		return Refuse(CodeNotCancellable, fmt.Sprintf("the order is %s", order.Status))
-	default: // already closed without payment, which is all that was asked
+	default: // The order has already closed without payment, which is what the caller wants.
 	}
 	return nil
-}
-
-func (b *Book) startCheckout(order *Order, grace time.Duration) error {
-	if order.Status != Unpaid {
-		return Refuse(CodeNotPayable, fmt.Sprintf("the order is %s", order.Status))
-	}
-	if !b.Now.Before(order.ExpiresAt) && !b.Now.Before(b.Sale.ExtendedUntil) {
-		return Refuse(CodeNotPayable, "the order's time to pay is over")
-	}
-	b.setGrace(order, max(order.Grace, grace))
-	b.extend(order)
-	return nil
-}
-
-func (b *Book) expire(order *Order) {
-	if order.Status != Unpaid {
-		return
-	}
-	if b.extend(order); !b.Now.Before(order.ExpiresAt.Add(order.Grace)) {
-		b.move(order, Expired, Event{Type: OrderExpired, Actor: ByDeadline})
-	}
-}
-
-func (b *Book) extend(order *Order) {
-	if until := b.Sale.ExtendedUntil; order.ExpiresAt.Before(until) && b.Now.Before(until.Add(order.Grace)) {
-		order.ExpiresAt = until
-		b.note(order, Event{Type: OrderExtended, Actor: ByAdmin})
-	}
-}
-
-func (b *Book) setGrace(order *Order, grace time.Duration) {
-	if order.Grace != grace {
-		order.Grace, b.changedOrders[order.ID] = grace, true
-	}
 }

@@ -1,4 +1,3 @@
-// Package sale holds the rules of sales, orders and payments. It does no I/O.
 package sale
 
 import (
@@ -49,13 +48,14 @@ const (
 	CodeVersionConflict   Code = "version_conflict"
 )
 
-// An Error is a refusal that the caller may read. Any other error means that the outcome is unknown.
+// An Error is a refusal that may be shown to the client. Any other error means that the outcome is
+// unknown.
 type Error struct {
 	Code   Code
 	Detail string
 	// Field names the bad input, with CodeInvalid.
 	Field string
-	// OrderID names the order in the way, with CodeAlreadyOrdered.
+	// OrderID names the existing order, with CodeAlreadyOrdered and CodeKeyReused.
 	OrderID OrderID
 	// RetryAfter is how long a limit will last, if that is more than a moment.
 	RetryAfter time.Duration
@@ -63,10 +63,10 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Detail }
 
-// Complaint is the detail of an invalid field, less the field's name.
-func (e *Error) Complaint() string { return strings.TrimPrefix(e.Detail, e.Field+" ") }
+// Reason is the detail of an invalid field, without the field's name.
+func (e *Error) Reason() string { return strings.TrimPrefix(e.Detail, e.Field+" ") }
 
-// Refusals that need no particulars.
+// The refusals whose text is always the same.
 var (
 	ErrNoSuchSale        = Refuse(CodeNotFound, "there is no such sale")
 	ErrNoSuchShop        = Refuse(CodeNotFound, "there is no such shop")
@@ -78,31 +78,39 @@ var (
 	ErrEnded             = Refuse(CodeEnded, "the sale has ended")
 	ErrPaused            = Refuse(CodePaused, "the sale is paused")
 	ErrJoinLine          = Refuse(CodeJoinLine, "this sale is a draw: join its line")
-	ErrAlreadyInLine     = Refuse(CodeAlreadyInLine, "you are in line for a different item or quantity; leave the line first")
-	ErrLineFull          = Refuse(CodeLineFull, "the line takes no more entries")
-	ErrLeftTooOften      = Refuse(CodeLeftTooOften, "you have joined this line too often to leave it again; you can cancel an offer")
-	ErrBlocked           = Refuse(CodeNotEligible, "the shop does not let you order")
-	ErrLacksClaim        = Refuse(CodeNotEligible, "your token lacks the sale's required_claim")
-	ErrTooManyLapses     = Refuse(CodeNotEligible, "you have let too many orders in this sale expire, or held them and cancelled")
-	ErrPriceChanged      = Refuse(CodePriceChanged, "the item's price is not the one in your request; read the sale again")
-	ErrHasOrders         = Refuse(CodeHasOrders, "the sale has orders, so it cannot be deleted, its currency and payment window are fixed, and a price can change only while it is paused")
-	ErrHasEntries        = Refuse(CodeHasOrders, "shoppers have joined the line at prices in this currency, so the currency is fixed")
-	ErrSKURequired       = Invalid("sku", "is required, because the sale has several items")
-	ErrUnknownSKU        = Invalid("sku", "is not an item of this sale")
-	ErrOverMaxQuantity   = Invalid("quantity", "is more than the sale's max_quantity")
+	ErrAlreadyInLine     = Refuse(CodeAlreadyInLine,
+		"you are in line for a different item or quantity; leave the line first")
+	ErrLineFull     = Refuse(CodeLineFull, "the line takes no more entries")
+	ErrLeftTooOften = Refuse(CodeLeftTooOften,
+		"you have joined this line too often to leave it again; you can cancel an offer")
+	ErrBlocked       = Refuse(CodeNotEligible, "the shop does not let you order")
+	ErrLacksClaim    = Refuse(CodeNotEligible, "your token lacks the sale's required_claim")
+	ErrTooManyLapses = Refuse(CodeNotEligible,
+		"you have let too many orders in this sale expire, or held them and cancelled")
+	ErrPriceChanged = Refuse(CodePriceChanged,
+		"the item's price is not the one in your request; read the sale again")
+	ErrHasOrders = Refuse(CodeHasOrders,
+		"the sale has orders, so it cannot be deleted, its currency and payment window are fixed, "+
+			"and a price can change only while it is paused")
+	ErrHasEntries = Refuse(CodeHasOrders,
+		"shoppers have joined the line at prices in this currency, so the currency is fixed")
+	ErrSKURequired     = Invalid("sku", "is required, because the sale has several items")
+	ErrUnknownSKU      = Invalid("sku", "is not an item of this sale")
+	ErrOverMaxQuantity = Invalid("quantity", "is more than the sale's max_quantity")
 )
 
 // Refuse makes a refusal.
 func Refuse(code Code, detail string) error { return &Error{Code: code, Detail: detail} }
 
-// Invalid refuses the value of a field. The complaint reads on from the field's name.
-func Invalid(field, complaint string) error {
-	return &Error{Code: CodeInvalid, Field: field, Detail: field + " " + complaint}
+// Invalid refuses the value of a field. The reason follows the field's name, as in "is required".
+func Invalid(field, reason string) error {
+	return &Error{Code: CodeInvalid, Field: field, Detail: field + " " + reason}
 }
 
 // StockInUse refuses to cut an item's stock below the units that are live or written off.
 func StockInUse(sku string, used int64) error {
-	return Refuse(CodeStockInUse, fmt.Sprintf("item %q has %d units live or written off, so its stock cannot be less", sku, used))
+	detail := fmt.Sprintf("item %q has %d units live or written off, so its stock cannot be less", sku, used)
+	return Refuse(CodeStockInUse, detail)
 }
 
 // CodeOf returns the code of a refusal, and CodeUnavailable for any other error.

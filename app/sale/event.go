@@ -1,7 +1,6 @@
 package sale
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,7 +21,7 @@ const (
 // An EventType says what happened to an order.
 type EventType string
 
-// The events that the shop is told of.
+// The events that are sent to the shop.
 const (
 	OrderOffered   EventType = "order.offered"
 	OrderPaid      EventType = "order.paid"
@@ -44,9 +43,14 @@ const (
 	RefundHasFailed EventType = "payment.refund_failed"
 )
 
-// Public reports whether the shop is told of events of this type.
+// Public reports whether events of this type are sent to the shop.
 func (t EventType) Public() bool {
-	return slices.Contains([]EventType{OrderOffered, OrderPaid, OrderCancelled, OrderExpired, OrderRejected, OrderRefunded, RefundIsDue}, t)
+	switch t {
+	case OrderOffered, OrderPaid, OrderCancelled, OrderExpired, OrderRejected, OrderRefunded, RefundIsDue:
+		return true
+	default:
+		return false
+	}
 }
 
 // An Event is one thing that happened to an order.
@@ -58,15 +62,16 @@ type Event struct {
 	At     time.Time
 	// PaymentID names the payment concerned, if there is one.
 	PaymentID string
-	// Order is as the event left it.
+	// Order is a copy of the order just after the event.
 	Order Order
-	// Releases says that the order has lost its hold or given back its units, which the gate must now hear.
-	Releases bool
+	// NeedsRelease says that the order has lost its hold or given back its units, so the gate
+	// must be updated.
+	NeedsRelease bool
 }
 
 const eventPrefix = "evt_"
 
-// ID has the order's id in it, because a database that is restored from a backup uses its numbers again.
+// ID includes the order's id, because a database that is restored from a backup reuses event numbers.
 func (e *Event) ID() string {
 	return eventPrefix + strings.TrimPrefix(string(e.Order.ID), orderPrefix) + "_" + strconv.FormatInt(e.Number, 10)
 }
@@ -74,9 +79,9 @@ func (e *Event) ID() string {
 // ParseEventID returns the order and the number in an event's id.
 func ParseEventID(text string) (order OrderID, number int64, ok bool) {
 	rest, prefixed := strings.CutPrefix(text, eventPrefix)
-	bits, digits, _ := strings.Cut(rest, "_")
+	orderPart, digits, _ := strings.Cut(rest, "_")
 	number, err := strconv.ParseInt(digits, 10, 64)
-	order = OrderID(orderPrefix + bits)
+	order = OrderID(orderPrefix + orderPart)
 	return order, number, prefixed && err == nil && number > 0 && order.Sale() != 0
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -24,19 +25,21 @@ const (
 // An Import is a new sale that can be recognised when it comes again.
 type Import struct {
 	Sale
-	// Key stands for its shop, title and start, and Digest for all that it holds.
-	Key    string
+	// Key is a hash of the shop, the title and the start.
+	Key string
+	// Digest is a hash of the rest of the content.
 	Digest []byte
 }
 
-// NewImport is New, but finds every field at fault and not only the first.
-func NewImport(c Change, now time.Time) (Import, []*Error) {
-	s, err := New(c, now)
+// NewImport is New, but returns an error for every invalid field, and not only the first.
+func NewImport(c Change, now time.Time, random rand.Source) (Import, []*Error) {
+	s, err := New(c, now, random)
 	if err != nil {
-		return Import{}, faultsOf(c, err)
+		return Import{}, allFieldErrors(c, err)
 	}
 	key := sha256.Sum256(fmt.Appendf(nil, "%d %d %s", s.ShopID, s.StartsAt.UnixMilli(), FoldTitle(s.Title)))
-	return Import{Sale: s, Key: "import:" + hex.EncodeToString(key[:]), Digest: s.digest(c.VisibleAt != nil)}, nil
+	digest := s.digest(c.VisibleAt != nil)
+	return Import{Sale: s, Key: "import:" + hex.EncodeToString(key[:]), Digest: digest}, nil
 }
 
 // FoldTitle is the same for titles that differ only in case, spacing or Unicode form.
@@ -45,7 +48,8 @@ func FoldTitle(title string) string {
 }
 
 // digest ignores the order of items, how accents are composed, and whether a default was spelt out.
-// Digests are stored, so the names here must stay, and a new field must be left out while it has its default.
+// Digests are stored, so the names and order of these fields must stay, and a new field must be
+// left out while it has its default.
 func (s *Sale) digest(visibleAtGiven bool) []byte {
 	type item struct {
 		SKU, Name    string
@@ -60,45 +64,80 @@ func (s *Sale) digest(visibleAtGiven bool) []byte {
 		Metadata                                              Metadata
 		Items                                                 []item
 	}{
-		Title: FoldTitle(s.Title), Description: s.Description, ImageURL: s.ImageURL, Currency: s.Currency, RequiredClaim: s.RequiredClaim,
-		EndsAt: s.EndsAt.UnixMilli(), PaymentWindow: s.PaymentWindow.Milliseconds(), OfferWindow: s.OfferWindow.Milliseconds(),
-		MaxQuantity: s.MaxQuantity, MaxLapses: s.MaxLapses, Mode: s.Mode, Paused: s.Paused, Test: s.Test, Metadata: s.Metadata,
+		Title:         FoldTitle(s.Title),
+		Description:   s.Description,
+		ImageURL:      s.ImageURL,
+		Currency:      s.Currency,
+		RequiredClaim: s.RequiredClaim,
+		EndsAt:        s.EndsAt.UnixMilli(),
+		PaymentWindow: s.PaymentWindow.Milliseconds(),
+		OfferWindow:   s.OfferWindow.Milliseconds(),
+		MaxQuantity:   s.MaxQuantity,
+		MaxLapses:     s.MaxLapses,
+		Mode:          s.Mode,
+		Paused:        s.Paused,
+		Test:          s.Test,
+		Metadata:      s.Metadata,
 	}
 	if visibleAtGiven {
 		content.VisibleAt = s.VisibleAt.UnixMilli()
 	}
 	for _, i := range s.Items {
-		content.Items = append(content.Items, item{i.SKU, i.Name, i.Price, i.Stock})
+		content.Items = append(content.Items, item{SKU: i.SKU, Name: i.Name, Price: i.Price, Stock: i.Stock})
 	}
 	slices.SortFunc(content.Items, func(a, b item) int { return cmp.Compare(a.SKU, b.SKU) })
-	encoded, _ := json.Marshal(&content) // its strings are valid UTF-8
+	encoded, _ := json.Marshal(&content) // This cannot fail: the strings are valid UTF-8.
 	sum := sha256.Sum256(norm.NFC.Bytes(encoded))
 	return sum[:]
 }
 
-// faultsOf tries each part of a refused change on a sound sale, so that one fault does not hide the next.
-func faultsOf(c Change, first error) (faults []*Error) {
-	note := func(err error) {
-		fault, refused := errors.AsType[*Error](err)
-		if refused && !slices.ContainsFunc(faults, func(known *Error) bool { return known.Field == fault.Field }) {
-			faults = append(faults, fault)
-		}
+// allFieldErrors returns one error for each invalid field of a refused change. It applies each part
+// of the change to a valid sale, so that one error does not hide the next.
+func allFieldErrors(c Change, first error) []*Error {
+	refusals := appendFieldError(nil, first)
+	valid := Sale{
+		Title:         "valid",
+		Currency:      "USD",
+		VisibleAt:     time.Unix(0, 0),
+		StartsAt:      time.Unix(0, 0),
+		EndsAt:        time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC),
+		MaxQuantity:   1,
+		PaymentWindow: defaultPaymentWindow,
+		Items:         []Item{{SKU: "valid"}},
 	}
-	note(first)
-	sound := Sale{
-		Title: "sound", Currency: "USD", VisibleAt: time.Unix(0, 0), StartsAt: time.Unix(0, 0), EndsAt: time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC),
-		MaxQuantity: 1, PaymentWindow: defaultPaymentWindow, Items: []Item{{SKU: "sound"}},
+	parts := []Change{
+		{Title: c.Title},
+		{ShopID: c.ShopID},
+		{Description: c.Description},
+		{ImageURL: c.ImageURL},
+		{Currency: c.Currency},
+		{VisibleAt: c.VisibleAt},
+		{StartsAt: c.StartsAt, EndsAt: c.EndsAt},
+		{MaxQuantity: c.MaxQuantity},
+		{MaxLapses: c.MaxLapses},
+		{PaymentWindowSeconds: c.PaymentWindowSeconds, OfferWindowSeconds: c.OfferWindowSeconds},
+		{RequiredClaim: c.RequiredClaim},
 	}
-	for _, part := range []Change{
-		{Title: c.Title}, {ShopID: c.ShopID}, {Description: c.Description}, {ImageURL: c.ImageURL}, {Currency: c.Currency},
-		{VisibleAt: c.VisibleAt}, {StartsAt: c.StartsAt, EndsAt: c.EndsAt}, {MaxQuantity: c.MaxQuantity}, {MaxLapses: c.MaxLapses},
-		{PaymentWindowSeconds: c.PaymentWindowSeconds, OfferWindowSeconds: c.OfferWindowSeconds}, {RequiredClaim: c.RequiredClaim},
-	} {
-		_, err := sound.Apply(part)
-		note(err)
+	for _, part := range parts {
+		_, err := valid.Apply(part)
+		refusals = appendFieldError(refusals, err)
 	}
 	for i, item := range c.Items[:min(len(c.Items), MaxItems)] {
-		note(new(Sale).applyItem(fmt.Sprintf("items[%d].", i), item))
+		var empty Sale
+		err := empty.applyItem(itemFieldPrefix(i), item)
+		refusals = appendFieldError(refusals, err)
 	}
-	return faults
+	return refusals
+}
+
+// appendFieldError appends err if it is a refusal for a field that has none yet.
+func appendFieldError(refusals []*Error, err error) []*Error {
+	refusal, ok := errors.AsType[*Error](err)
+	if !ok {
+		return refusals
+	}
+	if slices.ContainsFunc(refusals, func(known *Error) bool { return known.Field == refusal.Field }) {
+		return refusals
+	}
+	return append(refusals, refusal)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxMetadataBytes bounds metadata as compact JSON, and with that its nesting.
+// MaxMetadataBytes limits the size of metadata as compact JSON, which also limits its nesting.
 const MaxMetadataBytes = 2048
 
 // Metadata is the shop's own JSON object, kept compact and never interpreted. Empty stands for {}.
@@ -27,7 +27,8 @@ func (m *Metadata) UnmarshalJSON(data []byte) error {
 	if err := value.Compact(); err != nil {
 		return err
 	}
-	switch text := string(value); {
+	text := string(value)
+	switch {
 	case text == "{}" || text == "null":
 		*m = ""
 	case value.Kind() != '{':

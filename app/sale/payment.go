@@ -32,7 +32,8 @@ const (
 	PaymentRefundDue PaymentStatus = "refund_due"
 	PaymentRefunded  PaymentStatus = "refunded"
 	PaymentUnmatched PaymentStatus = "unmatched"
-	// PaymentPending is a late payment, until the gate has said whether its order can have the units again.
+	// PaymentPending is a late payment. It waits for the gate to say whether the expired order can
+	// have its units again.
 	PaymentPending PaymentStatus = "pending"
 )
 
@@ -40,11 +41,12 @@ const (
 type PaymentKey struct {
 	Provider Provider
 	ID       string
-	// Reuse is empty for the first order that the id was reported for, and tells the later ones apart.
+	// Reuse is empty for the first order that the id was reported for, and differs for each later order.
 	Reuse string
 }
 
-// ReuseFor is the Reuse of an id that is reported again, for this order. It is not empty even if the order's id is.
+// ReuseFor returns the Reuse of a payment id that is reported again for this order. The result is
+// never empty, even if the order's id is.
 func ReuseFor(order OrderID) string { return "for " + string(order) }
 
 // Reused reports whether the id was first reported for another order.
@@ -53,34 +55,6 @@ func (k PaymentKey) Reused() bool { return k.Reuse != "" }
 // Validate checks the provider's id for the payment.
 func (k PaymentKey) Validate() error { return checkLength("payment_id", k.ID, maxReferenceBytes) }
 
-// A Checkout tells a shopper's app how to go on with a payment, as the provider gave it.
-type Checkout struct {
-	URL string
-	// Params is a JSON value for an in-app wallet, or empty.
-	Params []byte
-	// Session is the provider's id for a checkout that can be used again until LapsesAt, and that we must close.
-	Session  string
-	LapsesAt time.Time
-}
-
-// Shipping says where an order goes, and to whom.
-type Shipping struct {
-	Name    string  `json:"name,omitzero"`
-	Email   string  `json:"email,omitzero"`
-	Phone   string  `json:"phone,omitzero"`
-	Address Address `json:"address,omitzero"`
-}
-
-// An Address is a postal address, as the shopper typed it.
-type Address struct {
-	Line1      string `json:"line1,omitzero"`
-	Line2      string `json:"line2,omitzero"`
-	City       string `json:"city,omitzero"`
-	State      string `json:"state,omitzero"`
-	PostalCode string `json:"postal_code,omitzero"`
-	Country    string `json:"country,omitzero"`
-}
-
 // A Payment is money that a provider says it took.
 type Payment struct {
 	PaymentKey
@@ -88,28 +62,29 @@ type Payment struct {
 	OrderID  OrderID
 	Amount   int64
 	Currency string
-	// Refunded is how much has gone back.
+	// Refunded is the total that has been refunded.
 	Refunded   int64
 	Status     PaymentStatus
 	ReceivedAt time.Time
 	// Shipping is kept only for a payment that pays its order, or still may.
 	Shipping Shipping
 
-	// Provisional means that only a refund has been reported, which Amount stands in for.
+	// Provisional means that only a refund has been reported so far. Amount is the refund's amount.
 	Provisional bool
-	// RefundNewsAt is the provider's time of its latest news of a refund, if it gives one.
-	RefundNewsAt time.Time
-	// FailedRefund is the provider's id for a refund that bounced, until a part goes back after it.
+	// RefundUpdatedAt is the provider's time in its latest report of a refund, if it gives one.
+	RefundUpdatedAt time.Time
+	// FailedRefund is the provider's id for a refund that failed. It is cleared when a later
+	// refund starts, or a partial one succeeds.
 	FailedRefund string
-	// Problem says why our last try at paying it back failed.
+	// Problem says why our last attempt to refund the payment failed.
 	Problem string
 }
 
-// AwaitsRefund reports whether the provider should be asked to pay it back. After a refund that bounced,
-// another would go the same way, so that is left to a person.
+// AwaitsRefund reports whether the provider should be asked for a refund. After one refund has
+// failed, another would fail in the same way, so a person must handle the payment.
 func (p *Payment) AwaitsRefund() bool { return p.Status == PaymentRefundDue && p.FailedRefund == "" }
 
-// Validate refuses only what cannot be stored: a payment that fits no order is still money.
+// Validate refuses only what cannot be stored: a payment that matches no order is still money.
 func (p *Payment) Validate() error {
 	if len(p.OrderID) > maxReferenceBytes {
 		return checkLength("order_id", string(p.OrderID), maxReferenceBytes)

@@ -20,12 +20,12 @@ type Sale struct {
 	EndsAt        time.Time
 	MaxQuantity   int64
 	PaymentWindow time.Duration
-	// OfferWindow is the time to pay for an order from the line, or zero for the same as any other.
+	// OfferWindow is the time to pay for an order from the line. Zero means PaymentWindow.
 	OfferWindow time.Duration
 	Mode        Mode
 	// RequiredClaim must be true in a shopper's token, unless it is empty.
 	RequiredClaim string
-	// MaxLapses bars a shopper once the Lapses of their orders add up to so many, unless it is zero.
+	// MaxLapses bars a shopper once the Lapses of their orders add up to it. Zero means no limit.
 	MaxLapses int64
 	Paused    bool
 	// Test marks a rehearsal, which only test shoppers see.
@@ -35,12 +35,13 @@ type Sale struct {
 
 	// Revision counts the operators' changes to the fields above. The API calls it the sale's version.
 	Revision int64
-	// Version rises with those too, and with each step that the gate must not miss, such as a rebuild.
-	Version int64
-	Line    Line
+	// TermsVersion rises with those changes too, and with each step that the gate must not miss,
+	// such as a rebuild.
+	TermsVersion int64
+	Line         Line
 	// ExtendedUntil is a time before which no order's deadline falls.
 	ExtendedUntil time.Time
-	// Settled means that the sale is over, nothing is in flight, and the ledger alone answers for it.
+	// Settled means that the sale is over, nothing is in flight, and only the ledger is used.
 	Settled bool
 	Deleted bool
 }
@@ -58,9 +59,10 @@ type Item struct {
 	Sold, Lost int64
 	// Revenue adds up the amounts of the orders that are paid, whose prices may differ.
 	Revenue int64
-	// Recorded counts all the orders ever stored or revived, and Closed the times that one closed or was restocked.
+	// Recorded counts the times that an order was stored or revived, and Closed the times that an
+	// order closed or was restocked.
 	Recorded, Closed int64
-	// Waiting counts the entries in line for it.
+	// Waiting counts the entries in line for the item.
 	Waiting int64
 }
 
@@ -95,15 +97,16 @@ func (s *Sale) State(now time.Time) State {
 	}
 }
 
-// VisibleTo reports whether shoppers from a source may know of the sale.
+// VisibleTo reports whether shoppers from a source may see the sale.
 func (s *Sale) VisibleTo(source Source, now time.Time) bool {
 	return !s.Deleted && s.Test == (source == SourceTest) && !now.Before(s.VisibleAt)
 }
 
-// NeedsGate reports whether the sale should have keys in Redis: it is near or has been used, and is not settled.
+// NeedsGate reports whether the sale should have keys in Redis. It should if it starts soon or has
+// been used, unless it is settled.
 func (s *Sale) NeedsGate(now time.Time) bool {
-	near := !now.Add(GateLead).Before(s.StartsAt)
-	return !s.Settled && (near || s.Line.Length > 0 || s.Recorded() > 0)
+	startsSoon := !now.Add(GateLead).Before(s.StartsAt)
+	return !s.Settled && (startsSoon || s.Line.Length > 0 || s.Recorded() > 0)
 }
 
 // Upcoming reports whether the sale has yet to start, and has no orders from an earlier opening.
@@ -111,10 +114,11 @@ func (s *Sale) Upcoming(now time.Time) bool { return now.Before(s.StartsAt) && s
 
 // Item returns the item with that SKU, or nil.
 func (s *Sale) Item(sku string) *Item {
-	if i := slices.IndexFunc(s.Items, func(i Item) bool { return i.SKU == sku }); i >= 0 {
-		return &s.Items[i]
+	i := slices.IndexFunc(s.Items, func(item Item) bool { return item.SKU == sku })
+	if i < 0 {
+		return nil
 	}
-	return nil
+	return &s.Items[i]
 }
 
 // Recorded counts the sale's stored orders.
@@ -125,7 +129,7 @@ func (s *Sale) Recorded() (total int64) {
 	return total
 }
 
-// Activity stands still only while no order takes or leaves units.
+// Activity is a counter that rises whenever an order takes or gives back units.
 func (s *Sale) Activity() (total int64) {
 	for _, item := range s.Items {
 		total += item.Recorded + item.Closed

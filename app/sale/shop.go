@@ -2,25 +2,19 @@ package sale
 
 import (
 	"cmp"
-	"fmt"
-	"net/url"
 	"strconv"
-	"strings"
-	"unicode"
 )
 
 const (
 	shopPrefix = "shop_"
 
-	maxNameBytes        = 200
-	maxDescriptionBytes = 8000
-	maxImageURLBytes    = 2000
+	maxNameBytes = 200
 )
 
 // A ShopID is a shop's number. Zero is no shop.
 type ShopID uint32
 
-// ParseShopID reads the public form of a ShopID. Text that is not one names no shop.
+// ParseShopID reads the public form of a ShopID. Any other text gives ErrNoSuchShop.
 func ParseShopID(text string) (ShopID, error) {
 	if number := parseNumber(text, shopPrefix); number != 0 {
 		return ShopID(number), nil
@@ -43,35 +37,13 @@ type Shop struct {
 	Display
 }
 
-// A Display is what a page shows of a shop or a sale, besides its name.
-type Display struct {
-	Description string
-	ImageURL    string `db:"image_url"`
-}
-
 // A ShopChange sets some fields of a shop. Nil leaves a field alone.
 type ShopChange struct{ Name, Description, ImageURL *string }
 
-// Apply returns the shop as the change leaves it.
+// Apply returns the shop with the change made.
 func (s Shop) Apply(c ShopChange) (Shop, error) {
-	set(&s.Name, c.Name)
-	set(&s.Description, c.Description)
-	set(&s.ImageURL, c.ImageURL)
+	setIfGiven(&s.Name, c.Name)
+	setIfGiven(&s.Description, c.Description)
+	setIfGiven(&s.ImageURL, c.ImageURL)
 	return s, cmp.Or(checkLabel("name", s.Name, maxNameBytes), s.validate())
-}
-
-func (d *Display) validate() error {
-	if len(d.Description) > maxDescriptionBytes {
-		return Invalid("description", fmt.Sprintf("must be at most %d bytes long", maxDescriptionBytes))
-	}
-	if strings.ContainsFunc(d.Description, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\n\r\t", r) }) {
-		return Invalid("description", "must not hold control characters, apart from line breaks and tabs")
-	}
-	if d.ImageURL == "" {
-		return nil
-	}
-	if image, err := url.Parse(d.ImageURL); err != nil || image.Host == "" || image.User != nil || image.Scheme != "https" && image.Scheme != "http" {
-		return Invalid("image_url", "must be an https:// or http:// URL, without a user or password")
-	}
-	return checkLabel("image_url", d.ImageURL, maxImageURLBytes)
 }

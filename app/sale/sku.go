@@ -8,7 +8,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// checkNewSKU refuses a SKU that a person could not tell from another. Those that a sale has already stay usable.
+// checkNewSKU refuses a SKU that a person could not tell from another. SKUs that the sale already
+// has are not checked, so they stay usable.
 func (s *Sale) checkNewSKU(field, sku string) error {
 	if err := checkLabel(field, sku, MaxSKUBytes); err != nil {
 		return err
@@ -16,9 +17,9 @@ func (s *Sale) checkNewSKU(field, sku string) error {
 	if strings.TrimFunc(sku, isBlank) != sku {
 		return Invalid(field, fmt.Sprintf("must not begin or end with a space or an invisible character, as %+q does", sku))
 	}
-	seen := appearance(sku)
+	looksLike := visibleForm(sku)
 	for _, item := range s.Items {
-		if appearance(item.SKU) == seen {
+		if visibleForm(item.SKU) == looksLike {
 			return Invalid(field, fmt.Sprintf("%+q looks the same as the item %+q", sku, item.SKU))
 		}
 	}
@@ -28,8 +29,8 @@ func (s *Sale) checkNewSKU(field, sku string) error {
 func isInvisible(r rune) bool { return unicode.Is(unicode.Cf, r) }
 func isBlank(r rune) bool     { return unicode.IsSpace(r) || isInvisible(r) }
 
-// appearance is the same for texts that differ only in spacing, Unicode form or invisible characters.
-func appearance(text string) string {
+// visibleForm is the same for texts that differ only in spacing, Unicode form or invisible characters.
+func visibleForm(text string) string {
 	visible := strings.Join(strings.FieldsFunc(text, isInvisible), "")
 	return strings.Join(strings.Fields(norm.NFKC.String(visible)), " ")
 }

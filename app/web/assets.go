@@ -12,46 +12,60 @@ import (
 )
 
 const (
-	revalidate = "no-cache"
-	forever    = "public, max-age=31536000, immutable"
+	cacheRevalidate = "no-cache"
+	cacheForever    = "public, max-age=31536000, immutable"
 )
 
-// contentTypes does not depend on the host's tables, as package mime's does.
+// contentTypes lists the kinds of file that are served. Package mime is not used, because its
+// results depend on the host's tables.
 var contentTypes = map[string]string{
 	".js":  "text/javascript; charset=utf-8",
 	".css": "text/css; charset=utf-8",
 	".svg": "image/svg+xml",
 }
 
-// assets are served under a digest of them all, so that after a shopper's first page no other asks for any.
+// assets are the scripts, stylesheets and icons. Their URLs contain a digest of them all, so a
+// browser can cache them for ever, and requests none after its first page.
 type assets struct {
 	version string
 	names   []string
 	files   map[string]*file
 }
 
-var embedded = sync.OnceValue(func() *assets {
-	all, digest := &assets{files: map[string]*file{}}, sha256.New()
+var embeddedAssets = sync.OnceValue(mustLoadAssets)
+
+func mustLoadAssets() *assets {
+	all := &assets{files: map[string]*file{}}
+	digest := sha256.New()
 	err := fs.WalkDir(sources, ".", func(name string, _ fs.DirEntry, err error) error {
-		contentType, served := contentTypes[path.Ext(name)]
-		if err != nil || !served {
+		if err != nil {
 			return err
 		}
+		contentType, served := contentTypes[path.Ext(name)]
+		if !served {
+			return nil
+		}
 		body, err := sources.ReadFile(name)
-		all.names, all.files[name] = append(all.names, name), newFile(contentType, strictPolicy, body)
-		digest.Write([]byte(name + all.files[name].etag))
-		return err
+		if err != nil {
+			return err
+		}
+		asset := newFile(contentType, strictPolicy, body)
+		all.names = append(all.names, name)
+		all.files[name] = asset
+		digest.Write([]byte(name + asset.etag))
+		return nil
 	})
 	if err != nil {
 		panic(err)
 	}
 	all.version = hex.EncodeToString(digest.Sum(nil)[:6])
 	return all
-})
+}
 
 func (a *assets) prefix() string { return "/assets/" + a.version }
 
-// urls lists the files of one kind, folder by folder.
+// urls lists the files with an extension, folder by folder and then by name. Pages link their
+// stylesheets in this order, so renaming one can change which rule wins.
 func (a *assets) urls(extension string, folders ...string) (urls []string) {
 	for _, folder := range folders {
 		for _, name := range a.names {
@@ -69,9 +83,10 @@ func (a *assets) serve(c echo.Context, send Send) error {
 	case !ok:
 		return echo.ErrNotFound
 	case c.Param("version") != a.version:
-		// During an upgrade a page can come from another release. Ours is the best answer, but must not be kept as theirs.
-		return found.serve(c, send, revalidate)
+		// During an upgrade, the page may have come from another release. This release's file is
+		// the best response available, but it must not be cached under the other release's URL.
+		return found.serve(c, send, cacheRevalidate)
 	default:
-		return found.serve(c, send, forever)
+		return found.serve(c, send, cacheForever)
 	}
 }

@@ -1,4 +1,5 @@
-// Package web serves the pages that run in a browser. They are embedded as they are written, and use only the documented API.
+// Package web serves the storefront and the operator's console. Their files are embedded with no
+// build step, and their scripts use only the documented API.
 package web
 
 import (
@@ -17,29 +18,35 @@ var sources embed.FS
 
 const (
 	// strictPolicy allows nothing inline, nothing from another host, and no markup made from strings.
-	strictPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; " +
-		"frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'; img-src 'self'"
-	// storefrontPolicy lets pictures come from any host.
+	strictPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
+		"require-trusted-types-for 'script'; trusted-types 'none'; img-src 'self'"
+	// storefrontPolicy extends img-src, the last directive above, so that pictures can come from any host.
 	storefrontPolicy = strictPolicy + " http: https:"
 )
 
-// storefrontPaths are those for which storefront/main.js has a page.
-var storefrontPaths = []string{"/", "/sales/:id", "/shops", "/shops/:id", "/most-wanted", "/feed", "/orders", "/account", "/sign-in"}
+// storefrontPaths must match the pages in storefront/main.js.
+var storefrontPaths = []string{
+	"/", "/sales/:id", "/shops", "/shops/:id", "/most-wanted", "/feed", "/orders", "/account", "/sign-in",
+}
 
-// consolePaths are those for which console/main.js has a page.
+// consolePaths must match the pages in console/main.js.
 var consolePaths = []string{
-	"/admin", "/admin/", "/admin/sales/new", "/admin/sales/:id", "/admin/sales/:id/edit", "/admin/sales/:id/copy", "/admin/orders", "/admin/orders/:id",
+	"/admin", "/admin/",
+	"/admin/sales/new", "/admin/sales/:id", "/admin/sales/:id/edit", "/admin/sales/:id/copy",
+	"/admin/orders", "/admin/orders/:id",
 	"/admin/payments", "/admin/events", "/admin/parked", "/admin/actions", "/admin/servers",
 }
 
-// A Send answers with a body that never changes, and so need not be copied.
+// A Send writes a response. The body never changes, so a Send need not copy it.
 type Send func(c echo.Context, status int, contentType string, body []byte) error
 
 // Register adds the pages and their assets.
 func Register(e *echo.Echo, send Send) {
-	all := embedded()
+	all := embeddedAssets()
 	e.GET("/assets/:version/*", func(c echo.Context) error { return all.serve(c, send) })
-	storefront, console := page(all, send, "storefront", storefrontPolicy), page(all, send, "console", strictPolicy)
+	storefront := pageHandler(all, send, "storefront", storefrontPolicy)
+	console := pageHandler(all, send, "console", strictPolicy)
 	for _, path := range storefrontPaths {
 		e.GET(path, storefront)
 	}
@@ -48,8 +55,9 @@ func Register(e *echo.Echo, send Send) {
 	}
 }
 
-// currencyDigits is the server's own table, as JSON. A browser's differs from ISO 4217, which would misprice a sale a hundredfold.
-func currencyDigits() string {
+// currencyDigitsJSON returns the number of decimal digits of each currency. A browser's own table
+// differs from ISO 4217, and using it could make a price wrong by a factor of 100.
+func currencyDigitsJSON() string {
 	digits := map[string]uint8{}
 	for _, code := range currency.GetCurrencyCodes() {
 		digits[code], _ = currency.GetDigits(code)
@@ -58,21 +66,34 @@ func currencyDigits() string {
 	return string(table)
 }
 
-// page serves a folder's index.html. That names every script at once, so a browser need not find them import by import.
-func page(all *assets, send Send, folder, policy string) echo.HandlerFunc {
+// pageData is what an index.html template receives.
+type pageData struct {
+	Assets         string // the prefix of every asset's URL
+	Styles         []string
+	Scripts        []string
+	CurrencyDigits string
+}
+
+// pageHandler serves a folder's index.html. The page preloads every script, so that a browser need
+// not discover them one import at a time.
+func pageHandler(all *assets, send Send, folder, policy string) echo.HandlerFunc {
+	index := template.Must(template.ParseFS(sources, folder+"/index.html"))
 	var html bytes.Buffer
-	err := template.Must(template.ParseFS(sources, folder+"/index.html")).Execute(&html, map[string]any{
-		"Assets": all.prefix(), "Styles": all.urls(".css", "shared", folder), "Scripts": all.urls(".js", "shared", folder),
-		"CurrencyDigits": currencyDigits(),
+	err := index.Execute(&html, pageData{
+		Assets:         all.prefix(),
+		Styles:         all.urls(".css", "shared", folder),
+		Scripts:        all.urls(".js", "shared", folder),
+		CurrencyDigits: currencyDigitsJSON(),
 	})
 	if err != nil {
 		panic(err)
 	}
-	shell := newFile("text/html; charset=utf-8", policy, html.Bytes())
+	page := newFile("text/html; charset=utf-8", policy, html.Bytes())
 	return func(c echo.Context) error {
-		if strings.Contains(c.Param("id"), "/") { // the router gives a last parameter the rest of the path
+		// Echo puts the rest of the path into a route's last parameter, slashes included.
+		if strings.Contains(c.Param("id"), "/") {
 			return echo.ErrNotFound
 		}
-		return shell.serve(c, send, revalidate)
+		return page.serve(c, send, cacheRevalidate)
 	}
 }

@@ -18,15 +18,16 @@ import (
 func get(path string, header http.Header) *httptest.ResponseRecorder {
 	e := echo.New()
 	Register(e, echo.Context.Blob)
-	request, response := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()
+	request := httptest.NewRequest(http.MethodGet, path, nil)
 	request.Header = header
+	response := httptest.NewRecorder()
 	e.ServeHTTP(response, request)
 	return response
 }
 
 func TestEveryPathHasAPage(t *testing.T) {
 	for folder, paths := range map[string][]string{"storefront": storefrontPaths, "console": consolePaths} {
-		script := get(embedded().prefix()+"/"+folder+"/main.js", nil).Body.String()
+		script := get(embeddedAssets().prefix()+"/"+folder+"/main.js", nil).Body.String()
 		var inScript []string
 		for _, match := range regexp.MustCompile(`(?m)^  "(/.*)": \w+Page,$`).FindAllStringSubmatch(script, -1) {
 			inScript = append(inScript, match[1])
@@ -40,20 +41,26 @@ func TestEveryPathHasAPage(t *testing.T) {
 		assert.Equal(t, "text/html; charset=utf-8", page.Header().Get("Content-Type"))
 		assert.Equal(t, "no-cache", page.Header().Get("Cache-Control"))
 		assert.Equal(t, "nosniff", page.Header().Get("X-Content-Type-Options"))
-		assert.Contains(t, page.Header().Get("Content-Security-Policy"), "require-trusted-types-for 'script'")
-		assert.NotContains(t, page.Header().Get("Content-Security-Policy"), "unsafe")
-		assert.Equal(t, slices.Contains(storefrontPaths, path), strings.Contains(page.Header().Get("Content-Security-Policy"), "https:"), path)
+		policy := page.Header().Get("Content-Security-Policy")
+		assert.Contains(t, policy, "require-trusted-types-for 'script'")
+		assert.NotContains(t, policy, "unsafe")
+		assert.Equal(t, slices.Contains(storefrontPaths, path), strings.Contains(policy, "https:"), path)
 	}
 }
 
 func TestNothingElseIsServed(t *testing.T) {
-	assets := embedded().prefix()
-	for _, path := range []string{"/nothing", "/v1/nothing", "/sales/sale_1/more", "/admin/nothing", "/admin/sales/sale_1/more", "/admin/orders/ord_1/more", assets + "/storefront", assets + "/storefront/index.html", assets + "/package.json"} {
+	prefix := embeddedAssets().prefix()
+	paths := []string{
+		"/nothing", "/v1/nothing", "/sales/sale_1/more",
+		"/admin/nothing", "/admin/sales/sale_1/more", "/admin/orders/ord_1/more",
+		prefix + "/storefront", prefix + "/storefront/index.html", prefix + "/package.json",
+	}
+	for _, path := range paths {
 		assert.Equal(t, http.StatusNotFound, get(path, nil).Code, path)
 	}
 }
 
-func TestAssetsAreKeptOnlyUnderTheirOwnVersion(t *testing.T) {
+func TestAssetsAreCachedOnlyUnderTheirOwnVersion(t *testing.T) {
 	links := regexp.MustCompile(`(?:href|src)="([^"]+)"`).FindAllStringSubmatch(get("/", nil).Body.String(), -1)
 	require.NotEmpty(t, links)
 	for _, link := range links {
@@ -64,7 +71,7 @@ func TestAssetsAreKeptOnlyUnderTheirOwnVersion(t *testing.T) {
 	assert.Equal(t, "no-cache", get("/assets/older/storefront/main.js", nil).Header().Get("Cache-Control"))
 }
 
-func TestRevalidationAndCompression(t *testing.T) {
+func TestPagesAreRevalidatedAndCompressed(t *testing.T) {
 	plain := get("/", nil)
 	unchanged := get("/", http.Header{"If-None-Match": {plain.Header().Get("ETag")}})
 	assert.Equal(t, http.StatusNotModified, unchanged.Code)

@@ -8,40 +8,45 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
+	"seckill/app/platform"
 	"seckill/app/sale"
 )
 
-// saleTasks runs a loop's work for many sales side by side, one task for each sale at a time,
-// so that a sale that is slow or locked holds up no other.
-type saleTasks struct {
-	worker     *worker
-	loop       string
-	running    errgroup.Group
-	busy       sync.Map // of sale ids
-	complaints rate.Sometimes
+// SaleTasks runs a loop's work for many sales side by side, so that a slow or locked sale delays no other.
+// Each sale has at most one task at a time.
+type SaleTasks struct {
+	env     platform.Env
+	loop    string
+	running errgroup.Group
+	// busy has the id of each sale whose task is running.
+	busy     sync.Map
+	warnings rate.Sometimes
 }
 
-func (w *worker) newSaleTasks(loop string, atOnce int) *saleTasks {
-	t := &saleTasks{worker: w, loop: loop, complaints: rate.Sometimes{First: 10, Interval: time.Minute}}
+// NewSaleTasks allows atOnce tasks to run together. The loop's name appears in the log.
+func NewSaleTasks(env platform.Env, loop string, atOnce int) *SaleTasks {
+	t := &SaleTasks{env: env, loop: loop, warnings: rate.Sometimes{First: 10, Interval: time.Minute}}
 	t.running.SetLimit(atOnce)
 	return t
 }
 
-// start waits for a free place, unless the sale has a task running already.
-func (t *saleTasks) start(ctx context.Context, id sale.ID, task func(context.Context) error) {
-	if _, already := t.busy.LoadOrStore(id, true); already {
+// Start waits until there is room, and starts the task. It does nothing if the sale has a task running.
+func (t *SaleTasks) Start(ctx context.Context, id sale.ID, task func(context.Context) error) {
+	if _, isRunning := t.busy.LoadOrStore(id, true); isRunning {
 		return
 	}
 	t.running.Go(func() error {
 		defer t.busy.Delete(id)
-		err := t.worker.Metrics.Recover(t.loop, func() error { return task(ctx) })
+		err := t.env.Metrics.Recover(t.loop, func() error { return task(ctx) })
 		if err != nil && ctx.Err() == nil {
-			t.complaints.Do(func() {
-				t.worker.Log.Warn("work on a sale failed and will be tried again", "loop", t.loop, "sale_id", id, "error", err)
+			t.warnings.Do(func() {
+				t.env.Log.Warn("work on a sale failed and will be tried again",
+					"loop", t.loop, "sale_id", id, "error", err)
 			})
 		}
 		return nil
 	})
 }
 
-func (t *saleTasks) wait() { _ = t.running.Wait() }
+// Wait returns when no task is running.
+func (t *SaleTasks) Wait() { _ = t.running.Wait() }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"seckill/app/crowd"
+	"seckill/app/dev/crowd"
 )
 
 const (

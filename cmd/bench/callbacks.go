@@ -14,8 +14,8 @@ import (
 	stripewebhook "github.com/stripe/stripe-go/v85/webhook"
 	"github.com/valyala/fasthttp"
 
-	"seckill/app/crowd"
-	"seckill/app/webhook"
+	"seckill/app/dev/crowd"
+	"seckill/app/platform/webhook"
 )
 
 // A payer makes one provider's callback for an order of an installation.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
-	"seckill/app/webhook"
+	"seckill/app/platform/webhook"
 )
 
 // chores times, at each size, the commands and the loops whose work grows with it.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"seckill/app/crowd"
+	"seckill/app/dev/crowd"
 	"seckill/app/openapi"
 )
 

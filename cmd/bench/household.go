@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 )
 
 // A household is a trial with no worker, so that each loop's work piles up until one is started. Its first error ends it.
@@ -66,12 +66,12 @@ func (h *household) command(ctx context.Context, about string, args ...string) {
 // loop starts a worker, and times it until a query reaches a number. It stops the worker once that has sent every event.
 func (h *household) loop(ctx context.Context, name, query string, want int, env ...string) {
 	h.try(func() error {
-		addrs, err := devstack.FreeAddrs(1)
+		addrs, err := servers.FreeAddrs(1)
 		if err != nil {
 			return err
 		}
-		worker := &devstack.Process{
-			Name: "worker", Command: h.process.Command, LogFile: h.process.LogFile, Probe: devstack.ProbeHTTP("http://" + addrs[0] + "/readyz"),
+		worker := &servers.Process{
+			Name: "worker", Command: h.process.Command, LogFile: h.process.LogFile, Probe: servers.ProbeHTTP("http://" + addrs[0] + "/readyz"),
 			Env: slices.Concat(h.process.Env, env, []string{"SECKILL_ROLE=worker", "SECKILL_OPS_LISTEN=" + addrs[0]}),
 		}
 		defer worker.Stop()

@@ -9,8 +9,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckill/app/crowd"
-	"seckill/app/drawcheck"
+	"seckill/app/dev/crowd"
+	"seckill/app/line/drawcheck"
 	"seckill/app/openapi"
 	"seckill/app/sale"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"seckill/app/auth"
-	"seckill/app/crowd"
+	"seckill/app/dev/crowd"
 )
 
 // sell returns once each request has made a recorded order.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 )
 
 type options struct {
@@ -42,7 +42,7 @@ type options struct {
 
 type bench struct {
 	options
-	stack     *devstack.Stack
+	stack     *servers.Stack
 	binDir    string
 	jwtSecret string
 	tokens    []string
@@ -66,7 +66,7 @@ func run(ctx context.Context, opts options) error {
 	if err != nil {
 		return err
 	}
-	stack, discard, err := devstack.StartTemporary(ctx, os.Stdout)
+	stack, discard, err := servers.StartTemporary(ctx, os.Stdout)
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"seckill/app/crowd"
-	"seckill/app/devstack"
+	"seckill/app/dev/crowd"
+	"seckill/app/dev/servers"
 )
 
 // maxRecording bounds the wait for the last row, so that a lost order ends the run.
@@ -67,7 +67,7 @@ func (b *bench) measure(ctx context.Context, scenario string, s subject, shopper
 var cpuParts = [...]string{"service", "Redis", "RabbitMQ", "MySQL", "load driver"}
 
 func (b *bench) cpuTimes(t *trial) [len(cpuParts)]time.Duration {
-	return [...]time.Duration{t.process.CPUTime(), b.stack.Redis.CPUTime(), b.stack.RabbitMQ.CPUTime(), b.stack.MySQL.CPUTime(), devstack.CPUTimeOf(os.Getpid())}
+	return [...]time.Duration{t.process.CPUTime(), b.stack.Redis.CPUTime(), b.stack.RabbitMQ.CPUTime(), b.stack.MySQL.CPUTime(), servers.CPUTimeOf(os.Getpid())}
 }
 
 func awaitRows(ctx context.Context, db *sql.DB, soldQuery string, accepted int) error {

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"seckill/app/crowd"
+	"seckill/app/dev/crowd"
+	"seckill/app/platform/random"
+	"seckill/app/platform/webhook"
 	"seckill/app/sale"
-	"seckill/app/webhook"
 )
 
 const (
@@ -55,7 +56,7 @@ func reportPayments(ctx context.Context, target crowd.Target, secret string, id 
 	conn, tally := crowd.Conn{Target: target}, &crowd.Tally{}
 	defer conn.Close()
 	for ; ctx.Err() == nil; time.Sleep(callbackInterval) {
-		tally.Add(conn.Do(gatewayCallback(target, secret, "", string(sale.NewOrderID(id, time.Now())))))
+		tally.Add(conn.Do(gatewayCallback(target, secret, "", string(sale.NewOrderID(id, time.Now(), random.Secure)))))
 	}
 	return tally
 }

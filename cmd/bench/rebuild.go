@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"seckill/app/crowd"
+	"seckill/app/dev/crowd"
 )
 
 // rebuild times a full gate from the loss of Redis's data until the next order is accepted.

@@ -16,8 +16,8 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"seckill/app/login"
-	"seckill/app/metrics"
-	"seckill/app/webhook"
+	"seckill/app/platform"
+	"seckill/app/platform/webhook"
 )
 
 // A signIn gives each of a trial's shoppers a token.
@@ -60,7 +60,7 @@ func (b *bench) withSessions(ctx context.Context, t *trial, shoppers int) (func(
 	redis := b.redis()
 	defer redis.Close()
 	pipeline, tokens := redis.Pipeline(), make([]string, shoppers)
-	sessions := login.New(login.Config{Redis: pipeline, KeyPrefix: "seckill:" + installation + ":", Metrics: metrics.New(slog.Default()), SessionIdle: time.Hour})
+	sessions := login.New(login.Config{Redis: pipeline, KeyPrefix: "seckill:" + installation + ":", Env: platform.NewEnv(slog.Default()), SessionIdle: time.Hour})
 	for i := 0; i < shoppers && err == nil; i++ {
 		tokens[i], err = sessions.Begin(ctx, "usr_"+rand.Text())
 	}

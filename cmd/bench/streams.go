@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"seckill/app/crowd"
+	"seckill/app/dev/crowd"
 	"seckill/app/openapi"
 	"seckill/app/sale"
 )

@@ -9,8 +9,8 @@ import (
 	"runtime"
 	"time"
 
-	"seckill/app/crowd"
-	"seckill/app/devstack"
+	"seckill/app/dev/crowd"
+	"seckill/app/dev/servers"
 )
 
 const (
@@ -21,11 +21,11 @@ const (
 
 // A trial is one run of one subject, with a new process, database and virtual host.
 type trial struct {
-	devstack.Tenant
+	servers.Tenant
 	listen, opsListen, jwtSecret string
 	stock                        int
 
-	process  *devstack.Process
+	process  *servers.Process
 	db       *sql.DB
 	target   crowd.Target
 	requests [][]byte
@@ -35,15 +35,15 @@ type trial struct {
 func (b *bench) withTrial(ctx context.Context, s subject, shoppers, stock int, use func(*trial) error) (err error) {
 	b.tenants++
 	tenant, tenantErr := b.stack.AddTenant(ctx, fmt.Sprint("run", b.tenants))
-	addrs, addrsErr := devstack.FreeAddrs(2)
+	addrs, addrsErr := servers.FreeAddrs(2)
 	if err := errors.Join(tenantErr, addrsErr); err != nil {
 		return err
 	}
 	t := &trial{Tenant: tenant, listen: addrs[0], opsListen: addrs[1], jwtSecret: b.jwtSecret, stock: stock}
 	args, env := s.command(t)
-	t.process = &devstack.Process{
+	t.process = &servers.Process{
 		Name: s.name(), Command: append([]string{filepath.Join(b.binDir, s.name())}, args...), Env: env,
-		LogFile: filepath.Join(b.stack.Dir, t.Name+".log"), Probe: devstack.ProbeHTTP("http://" + t.listen + "/readyz"),
+		LogFile: filepath.Join(b.stack.Dir, t.Name+".log"), Probe: servers.ProbeHTTP("http://" + t.listen + "/readyz"),
 	}
 	defer func() { err = errors.Join(err, b.clear(ctx, t)) }()
 	if err := t.process.Start(ctx); err != nil {

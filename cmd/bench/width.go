@@ -12,7 +12,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
-	"seckill/app/crowd"
+	"seckill/app/dev/crowd"
 )
 
 const (

@@ -15,14 +15,14 @@ import (
 	"github.com/alecthomas/kong"
 
 	"seckill/app"
-	"seckill/app/devstack"
-	"seckill/app/webhook"
+	"seckill/app/dev/servers"
+	"seckill/app/platform/webhook"
 )
 
 type devCommand struct {
-	Servers         devstack.Set `env:"SECKILL_SERVERS" default:"auto" enum:"auto,system,conda" help:"Where the servers come from: auto, system or conda."`
-	Listen          string       `env:"SECKILL_LISTEN" help:"Address of the API. The default is 127.0.0.1:8080, or a free port."`
-	OpsListen       string       `env:"SECKILL_OPS_LISTEN" help:"Address of metrics, profiles and health. The default is 127.0.0.1:9464, or a free port."`
+	Servers         servers.Set `env:"SECKILL_SERVERS" default:"auto" enum:"auto,system,conda" help:"Where the servers come from: auto, system or conda."`
+	Listen          string      `env:"SECKILL_LISTEN" help:"Address of the API. The default is 127.0.0.1:8080, or a free port."`
+	OpsListen       string      `env:"SECKILL_OPS_LISTEN" help:"Address of metrics, profiles and health. The default is 127.0.0.1:9464, or a free port."`
 	app.Connections `embed:""`
 	app.Storefront  `embed:""`
 	app.Edge        `embed:""`
@@ -39,11 +39,11 @@ func (*devCommand) Help() string {
 
 func (c *devCommand) Run(ctx context.Context, log *slog.Logger, parsed *kong.Context) error {
 	c.applyDefaults(parsed)
-	dir, err := devstack.DevDir()
+	dir, err := servers.DevDir()
 	if err != nil {
 		return err
 	}
-	unlock, err := devstack.LockDevDir(dir)
+	unlock, err := servers.LockDevDir(dir)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (c *devCommand) Run(ctx context.Context, log *slog.Logger, parsed *kong.Con
 		return err
 	}
 	fmt.Println("Starting Redis, RabbitMQ and MySQL in", dir)
-	stack, err := devstack.Start(ctx, devstack.Config{Programs: programs, Dir: dir, Password: profile.Password})
+	stack, err := servers.Start(ctx, servers.Config{Programs: programs, Dir: dir, Password: profile.Password})
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
@@ -63,7 +63,7 @@ func (c *devCommand) Run(ctx context.Context, log *slog.Logger, parsed *kong.Con
 		stack.Stop()
 	}()
 	defer func() {
-		profile.Addresses = devstack.Addresses{}
+		profile.Addresses = servers.Addresses{}
 		_ = profile.Save(dir)
 	}()
 	return c.serve(ctx, log, stack, &profile)
@@ -83,32 +83,32 @@ func (c *devCommand) applyDefaults(parsed *kong.Context) {
 }
 
 // prepare finds the servers, and makes the secrets on the first run.
-func (c *devCommand) prepare(ctx context.Context, dir string) (profile devstack.Profile, programs devstack.Programs, err error) {
-	if profile, err = devstack.LoadProfile(dir); err != nil {
+func (c *devCommand) prepare(ctx context.Context, dir string) (profile servers.Profile, programs servers.Programs, err error) {
+	if profile, err = servers.LoadProfile(dir); err != nil {
 		return profile, programs, err
 	}
-	if profile.Servers != "" && c.Servers != devstack.Auto && c.Servers != profile.Servers {
+	if profile.Servers != "" && c.Servers != servers.Auto && c.Servers != profile.Servers {
 		return profile, programs, fmt.Errorf("the data in %s was made by the %s servers; delete that folder, or set SECKILL_HOME to another", dir, profile.Servers)
 	}
-	if programs, err = devstack.Provide(ctx, cmp.Or(profile.Servers, c.Servers), os.Stdout); err != nil {
+	if programs, err = servers.Provide(ctx, cmp.Or(profile.Servers, c.Servers), os.Stdout); err != nil {
 		return profile, programs, err
 	}
 	if profile.Servers == "" {
-		profile = devstack.Profile{
+		profile = servers.Profile{
 			Servers: programs.Set, Password: rand.Text(), AdminKey: rand.Text(), JWTSecret: rand.Text() + rand.Text(),
 			WebhookSecret: webhook.GenerateSecret(), SigningSecret: webhook.GenerateSecret(),
 		}
 	}
-	profile.Addresses = devstack.Addresses{}
+	profile.Addresses = servers.Addresses{}
 	return profile, programs, profile.Save(dir)
 }
 
-func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *devstack.Stack, profile *devstack.Profile) error {
+func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *servers.Stack, profile *servers.Profile) error {
 	tenant, err := stack.AddTenant(ctx, "seckill")
 	if err != nil {
 		return err
 	}
-	free, err := devstack.FreeAddrs(2)
+	free, err := servers.FreeAddrs(2)
 	if err != nil {
 		return err
 	}
@@ -120,7 +120,7 @@ func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *devstac
 		AdminKey: profile.AdminKey, JWTSecret: profile.JWTSecret, RabbitMQUIURL: "http://" + stack.ManagementAddr,
 	}
 	config.WebhookSecret, config.SigningSecret = cmp.Or(c.WebhookSecret, profile.WebhookSecret), cmp.Or(c.SigningSecret, profile.SigningSecret)
-	profile.Addresses = devstack.Addresses{
+	profile.Addresses = servers.Addresses{
 		URL: "http://" + dialable(config.Listen), RedisURL: tenant.RedisURL, AMQPURL: tenant.AMQPURL, ManagementURL: config.RabbitMQUIURL, MySQLDSN: tenant.MySQLDSN,
 	}
 
@@ -155,7 +155,7 @@ func (c *devCommand) serve(ctx context.Context, log *slog.Logger, stack *devstac
 }
 
 func ifFree(addr string) string {
-	if devstack.IsFree(addr) {
+	if servers.IsFree(addr) {
 		return addr
 	}
 	return ""

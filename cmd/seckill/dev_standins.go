@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"seckill/app"
-	"seckill/app/sandbox"
-	"seckill/app/webhook"
+	"seckill/app/dev/sandbox"
+	"seckill/app/platform/webhook"
 )
 
 func startSandbox(config *app.Config, serviceURL string) (url string, stop func(), err error) {

@@ -9,7 +9,7 @@ import (
 
 	"seckill/app"
 	"seckill/app/auth"
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 	"seckill/app/openapi"
 	"seckill/app/sale"
 )
@@ -40,7 +40,7 @@ Or play a crowd of 100,000:
 `
 
 // welcome makes sure of an open demo sale, lets the other commands find the service, and says what to try.
-func welcome(ctx context.Context, stack *devstack.Stack, profile *devstack.Profile, config *app.Config, sandboxed bool) (err error) {
+func welcome(ctx context.Context, stack *servers.Stack, profile *servers.Profile, config *app.Config, sandboxed bool) (err error) {
 	if profile.DemoSale, err = openDemoSale(ctx, profile); err != nil {
 		return fmt.Errorf("open the demo sale: %w", err)
 	}
@@ -54,12 +54,12 @@ func welcome(ctx context.Context, stack *devstack.Stack, profile *devstack.Profi
 	if sandboxed {
 		paying = "curl -X POST " + config.CheckoutURL + "/$ORDER"
 	}
-	fmt.Printf(welcomeText, profile.URL, dialable(config.OpsListen), stack.ManagementAddr, devstack.User, profile.Password,
+	fmt.Printf(welcomeText, profile.URL, dialable(config.OpsListen), stack.ManagementAddr, servers.User, profile.Password,
 		profile.AdminKey, token, profile.DemoSale, paying, os.Args[0])
 	return nil
 }
 
-func openDemoSale(ctx context.Context, profile *devstack.Profile) (string, error) {
+func openDemoSale(ctx context.Context, profile *servers.Profile) (string, error) {
 	client, err := openapi.NewAdminClient(profile.URL, profile.AdminKey)
 	if err != nil {
 		return "", err

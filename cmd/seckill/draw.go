@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"seckill/app/drawcheck"
+	"seckill/app/line/drawcheck"
 	"seckill/app/openapi"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"seckill/app/export"
+	"seckill/app/files/export"
 	"seckill/app/openapi"
 	"seckill/app/sale"
 )

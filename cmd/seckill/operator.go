@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"time"
 
-	"seckill/app/devstack"
+	"seckill/app/dev/servers"
 	"seckill/app/openapi"
 )
 
@@ -24,13 +24,13 @@ type operator struct {
 }
 
 // runningDev returns the settings of the `seckill dev` that is running, or none.
-func runningDev() devstack.Profile {
-	if dir, err := devstack.DevDir(); err == nil {
-		if profile, err := devstack.LoadProfile(dir); err == nil && profile.URL != "" {
+func runningDev() servers.Profile {
+	if dir, err := servers.DevDir(); err == nil {
+		if profile, err := servers.LoadProfile(dir); err == nil && profile.URL != "" {
 			return profile
 		}
 	}
-	return devstack.Profile{}
+	return servers.Profile{}
 }
 
 // connect lends the dev key to the dev service only.

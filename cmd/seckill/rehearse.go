@@ -9,7 +9,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"seckill/app/crowd"
+	"seckill/app/dev/crowd"
 	"seckill/app/openapi"
 	"seckill/app/sale"
 )

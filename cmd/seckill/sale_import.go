@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"seckill/app/files/salefile"
 	"seckill/app/openapi"
 	"seckill/app/sale"
-	"seckill/app/salefile"
 )
 
 // maxProblemsShown keeps a fault that is in every row from scrolling the others away.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"seckill/app/openapi"
-	"seckill/app/pause"
+	"seckill/app/platform/clock"
 )
 
 const (
@@ -45,7 +45,7 @@ func (c *saleAddStockCommand) Run(ctx context.Context) error {
 			return show(&c.operator, changed, describeSale)
 		case !openapi.IsUnavailable(err):
 			return err
-		case try == addStockTries || pause.For(ctx, addStockInterval) != nil:
+		case try == addStockTries || clock.System.Sleep(ctx, addStockInterval) != nil:
 			return fmt.Errorf("%w; the stock may have changed, so repeat the command with --idempotency-key %s", err, key)
 		}
 	}

@@ -35,12 +35,12 @@ spec:
             - {name: SECKILL_ROLE, value: api}
             - {name: SECKILL_LISTEN, value: ":8080"}
             - {name: SECKILL_OPS_LISTEN, value: ":9464"}
-            # Time for the ingress to hear that a pod is leaving. Draining then takes at most 10 s.
+            # This gives the ingress time to notice that the pod is stopping. Draining then takes at most 10 s.
             - {name: SECKILL_DRAIN_DELAY, value: 5s}
           ports:
             - {name: http, containerPort: 8080}
             - {name: ops, containerPort: 9464}
-          # /healthz answers while the process waits for its servers, so it needs no startup probe.
+          # No startup probe is needed, because /healthz responds while the process waits for its servers.
           livenessProbe:
             httpGet: {path: /healthz, port: ops}
             periodSeconds: 10
@@ -50,7 +50,7 @@ spec:
             httpGet: {path: /readyz, port: ops}
             periodSeconds: 5
             timeoutSeconds: 4
-          # No limit on CPU, which would throttle the one minute that matters.
+          # There is no CPU limit, because it would throttle the process at the peak of a sale.
           resources:
             requests: {cpu: "1", memory: 512Mi}
             limits: {memory: 2Gi}

@@ -1,4 +1,4 @@
-# It takes the cluster's default ingress class, which must not buffer the event streams.
+# This uses the cluster's default ingress class. Its controller must not buffer Server-Sent Events.
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:

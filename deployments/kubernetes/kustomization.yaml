@@ -1,4 +1,4 @@
-# It needs a Secret named seckill, and three servers of your own: see docs/guides/deploying.md.
+# You must provide a Secret named seckill, and your own Redis, RabbitMQ and MySQL: see docs/guides/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: seckill
@@ -10,6 +10,6 @@ images:
 configMapGenerator:
   - name: seckill
     literals:
-      # The addresses of the ingress controller's pods. Set it to your cluster's pod range:
-      # network-policy.yaml keeps the other pods in that range away from the API.
+      # The addresses of the ingress controller's pods. Set this to your cluster's pod range.
+      # network-policy.yaml stops the other pods in that range from reaching the API.
       - SECKILL_TRUSTED_PROXIES=10.244.0.0/16

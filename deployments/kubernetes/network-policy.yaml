@@ -1,4 +1,5 @@
-# Whoever reaches the API from the pod range is believed about a shopper's address, and the ops port has no password.
+# Only the ingress may reach the API, because seckill trusts X-Forwarded-For from the whole pod range.
+# Only monitoring may reach the ops port, because that port has no password.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

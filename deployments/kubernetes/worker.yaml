@@ -36,7 +36,7 @@ spec:
             - {name: SECKILL_OPS_LISTEN, value: ":9464"}
           ports:
             - {name: ops, containerPort: 9464}
-          # /healthz answers while the process waits for its servers, so it needs no startup probe.
+          # No startup probe is needed, because /healthz responds while the process waits for its servers.
           livenessProbe:
             httpGet: {path: /healthz, port: ops}
             periodSeconds: 10
@@ -46,7 +46,7 @@ spec:
             httpGet: {path: /readyz, port: ops}
             periodSeconds: 5
             timeoutSeconds: 4
-          # No limit on CPU, which would throttle the one minute that matters.
+          # There is no CPU limit, because it would throttle the process at the peak of a sale.
           resources:
             requests: {cpu: 500m, memory: 512Mi}
             limits: {memory: 2Gi}

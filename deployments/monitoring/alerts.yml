@@ -1,4 +1,4 @@
-# Every process reports the state of the whole installation, hence max().
+# Every process reports the state of the whole installation, so the rules on that state use max().
 groups:
   - name: seckill
     rules:
@@ -15,7 +15,7 @@ groups:
         for: 1m
         labels: {severity: page}
         annotations:
-          summary: Workers are running, and no process serves the API.
+          summary: Workers are running, but no process serves the API.
           runbook: docs/guides/runbook.md#seckillnoapi
 
       - alert: SeckillProcessDown
@@ -23,7 +23,7 @@ groups:
         for: 5m
         labels: {severity: ticket}
         annotations:
-          summary: "{{ $labels.instance }} does not answer scrapes."
+          summary: "{{ $labels.instance }} does not respond to scrapes."
           runbook: docs/guides/runbook.md#seckillprocessdown
 
       - alert: SeckillServerAway
@@ -31,7 +31,7 @@ groups:
         for: 1m
         labels: {severity: page}
         annotations:
-          summary: No process reaches {{ $labels.server }}.
+          summary: No process can reach {{ $labels.server }}.
           runbook: docs/guides/runbook.md#seckillserveraway
 
       - alert: SeckillProcessCutOff
@@ -39,10 +39,10 @@ groups:
         for: 2m
         labels: {severity: ticket}
         annotations:
-          summary: "{{ $labels.instance }} cannot reach {{ $labels.server }}, though others can."
+          summary: "{{ $labels.instance }} cannot reach {{ $labels.server }}, but other processes can."
           runbook: docs/guides/runbook.md#seckillprocesscutoff
 
-      # The count keeps one failure on a quiet night from paging.
+      # Requiring over 10 failures stops a single failure on a quiet night from paging anyone.
       - alert: SeckillRequestsFailing
         expr: |
           sum(rate(seckill_http_request_seconds_count{status=~"5..", route!~"/healthz|/readyz"}[2m]))
@@ -51,7 +51,7 @@ groups:
         for: 1m
         labels: {severity: page}
         annotations:
-          summary: Over 5% of requests are answered 5xx.
+          summary: Over 5% of requests fail with 5xx.
           runbook: docs/guides/runbook.md#seckillrequestsfailing
 
       - alert: SeckillGatesClosed
@@ -59,7 +59,7 @@ groups:
         for: 1m
         labels: {severity: page}
         annotations:
-          summary: A sale answers 503 while it waits for a rebuild.
+          summary: A sale returns 503 until its state in Redis is rebuilt.
           runbook: docs/guides/runbook.md#seckillgatesclosed
 
       - alert: SeckillBacklogOld
@@ -86,13 +86,13 @@ groups:
           summary: One order in ten expires over 10 s late.
           runbook: docs/guides/runbook.md#seckillexpirylate
 
-      # Some work after a restart or an extension is usual.
+      # A backstop normally has some work after a restart or a deadline extension, so this waits 15 minutes.
       - alert: SeckillBackstopActing
         expr: sum by (backstop) (increase(seckill_backstop_total[5m])) > 0
         for: 15m
         labels: {severity: ticket}
         annotations:
-          summary: The {{ $labels.backstop }} backstop keeps having work to do.
+          summary: The {{ $labels.backstop }} backstop keeps redoing work that the usual path missed.
           runbook: docs/guides/runbook.md#seckillbackstopacting
 
       - alert: SeckillGateRebuilt
@@ -107,7 +107,7 @@ groups:
         for: 1h
         labels: {severity: ticket}
         annotations:
-          summary: Money has been owed back for an hour.
+          summary: Refunds have been due for an hour.
           runbook: docs/guides/runbook.md#seckillmoneyowed
 
       - alert: SeckillMoneyUnmatched
@@ -138,14 +138,14 @@ groups:
         for: 15m
         labels: {severity: ticket}
         annotations:
-          summary: The shop is not taking its events.
+          summary: Events are not being delivered to the shop.
           runbook: docs/guides/runbook.md#seckilleventslate
 
       - alert: SeckillEventsFailed
         expr: max(seckill_events_undelivered{state="failed"}) > 0
         labels: {severity: page}
         annotations:
-          summary: Events have been given up, so paid orders may not ship.
+          summary: Event deliveries have failed for good, so paid orders may not ship.
           runbook: docs/guides/runbook.md#seckilleventsfailed
 
       - alert: SeckillEventsUnreceived
@@ -156,21 +156,21 @@ groups:
           summary: Events have reached no URL and no queue, so paid orders may not ship.
           runbook: docs/guides/runbook.md#seckilleventsunreceived
 
-      # They differ for a while in a rolling change.
+      # Settings differ for a while during a rolling change, so this waits 15 minutes.
       - alert: SeckillWorkerSettingsDiffer
         expr: max(seckill_worker_settings_differ) > 0
         for: 15m
         labels: {severity: ticket}
         annotations:
-          summary: The workers do not agree on their settings.
+          summary: The workers have different settings.
           runbook: docs/guides/runbook.md#seckillworkersettingsdiffer
 
-      # The series is born at the first refusal, which increase() alone would miss.
+      # The series first appears when a code is refused, so increase() alone would miss that first refusal.
       - alert: SeckillSMSCapReached
         expr: |
           sum(increase(seckill_login_codes_total{outcome="daily_cap"}[10m])) > 0
           or sum(seckill_login_codes_total{outcome="daily_cap"} unless seckill_login_codes_total{outcome="daily_cap"} offset 10m) > 0
         labels: {severity: page}
         annotations:
-          summary: The login codes of the day are used up, so nobody new can sign in by phone.
+          summary: The daily cap on login codes is reached, so nobody new can sign in by phone.
           runbook: docs/guides/runbook.md#seckillsmscapreached

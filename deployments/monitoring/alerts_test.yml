@@ -1,9 +1,9 @@
-# For `promtool test rules`. Each value is a minute.
+# Run these with `promtool test rules`. Each value in a series stands for one minute.
 rule_files: [alerts.yml]
 evaluation_interval: 1m
 
 tests:
-  - name: the last process goes
+  - name: the last process stops
     interval: 1m
     input_series:
       - {series: 'seckill_server_up{instance="a", server="redis"}', values: 1x4 stale}
@@ -14,7 +14,9 @@ tests:
         eval_time: 8m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "No seckill process is being scraped.", runbook: "docs/guides/runbook.md#seckillnotscraped"}
+            exp_annotations:
+              summary: "No seckill process is being scraped."
+              runbook: "docs/guides/runbook.md#seckillnotscraped"
 
   - name: only a worker is left
     interval: 1m
@@ -27,9 +29,11 @@ tests:
         eval_time: 5m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Workers are running, and no process serves the API.", runbook: "docs/guides/runbook.md#seckillnoapi"}
+            exp_annotations:
+              summary: "Workers are running, but no process serves the API."
+              runbook: "docs/guides/runbook.md#seckillnoapi"
 
-  - name: one process of two goes
+  - name: one of two processes stops
     interval: 1m
     input_series:
       - {series: 'up{job="seckill", instance="a"}', values: 1 1 0x10}
@@ -41,7 +45,9 @@ tests:
         eval_time: 8m
         exp_alerts:
           - exp_labels: {severity: ticket, job: seckill, instance: a}
-            exp_annotations: {summary: "a does not answer scrapes.", runbook: "docs/guides/runbook.md#seckillprocessdown"}
+            exp_annotations:
+              summary: "a does not respond to scrapes."
+              runbook: "docs/guides/runbook.md#seckillprocessdown"
 
   - name: one process loses Redis, and then both do
     interval: 1m
@@ -55,9 +61,11 @@ tests:
         eval_time: 7m
         exp_alerts:
           - exp_labels: {severity: page, server: redis}
-            exp_annotations: {summary: "No process reaches redis.", runbook: "docs/guides/runbook.md#seckillserveraway"}
+            exp_annotations:
+              summary: "No process can reach redis."
+              runbook: "docs/guides/runbook.md#seckillserveraway"
 
-  - name: both lose Redis, and then one has it again
+  - name: both lose Redis, and then one reconnects
     interval: 1m
     input_series:
       - {series: 'seckill_server_up{instance="a", server="redis"}', values: 0x10}
@@ -68,21 +76,26 @@ tests:
         eval_time: 8m
         exp_alerts:
           - exp_labels: {severity: ticket, server: redis, instance: a}
-            exp_annotations: {summary: "a cannot reach redis, though others can.", runbook: "docs/guides/runbook.md#seckillprocesscutoff"}
+            exp_annotations:
+              summary: "a cannot reach redis, but other processes can."
+              runbook: "docs/guides/runbook.md#seckillprocesscutoff"
 
   - name: probes fail, then a small share of purchases, then a large one
     interval: 1m
     input_series:
       - {series: 'seckill_http_request_seconds_count{route="/readyz", status="503"}', values: 0+600x15}
       - {series: 'seckill_http_request_seconds_count{route="/v1/sales/:id/orders", status="409"}', values: 0+1000x15}
-      - {series: 'seckill_http_request_seconds_count{route="/v1/sales/:id/orders", status="503"}', values: 0+20x8 400+200x6}
+      - series: 'seckill_http_request_seconds_count{route="/v1/sales/:id/orders", status="503"}'
+        values: 0+20x8 400+200x6
     alert_rule_test:
       - {alertname: SeckillRequestsFailing, eval_time: 7m, exp_alerts: []}
       - alertname: SeckillRequestsFailing
         eval_time: 13m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Over 5% of requests are answered 5xx.", runbook: "docs/guides/runbook.md#seckillrequestsfailing"}
+            exp_annotations:
+              summary: "Over 5% of requests fail with 5xx."
+              runbook: "docs/guides/runbook.md#seckillrequestsfailing"
 
   - name: a few requests fail on a quiet night, and then many
     interval: 1m
@@ -94,9 +107,11 @@ tests:
         eval_time: 13m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Over 5% of requests are answered 5xx.", runbook: "docs/guides/runbook.md#seckillrequestsfailing"}
+            exp_annotations:
+              summary: "Over 5% of requests fail with 5xx."
+              runbook: "docs/guides/runbook.md#seckillrequestsfailing"
 
-  - name: a quick rebuild, and then none
+  - name: a gate closes briefly, and later stays closed
     interval: 1m
     input_series:
       - {series: 'seckill_gates_closed', values: 0 1 0 0 1x4}
@@ -107,7 +122,9 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "A sale answers 503 while it waits for a rebuild.", runbook: "docs/guides/runbook.md#seckillgatesclosed"}
+            exp_annotations:
+              summary: "A sale returns 503 until its state in Redis is rebuilt."
+              runbook: "docs/guides/runbook.md#seckillgatesclosed"
 
   - name: a short backlog in two processes, and then a long one
     interval: 1m
@@ -120,7 +137,9 @@ tests:
         eval_time: 7m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Accepted orders are not reaching MySQL.", runbook: "docs/guides/runbook.md#seckillbacklogold"}
+            exp_annotations:
+              summary: "Accepted orders are not reaching MySQL."
+              runbook: "docs/guides/runbook.md#seckillbacklogold"
 
   - name: the workers stop
     interval: 1m
@@ -132,7 +151,9 @@ tests:
         eval_time: 7m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Unpaid orders are not expiring, so their units stay off sale.", runbook: "docs/guides/runbook.md#seckillexpirystalled"}
+            exp_annotations:
+              summary: "Unpaid orders are not expiring, so their units stay off sale."
+              runbook: "docs/guides/runbook.md#seckillexpirystalled"
 
   - name: expiry is prompt, and then slow
     interval: 1m
@@ -147,9 +168,11 @@ tests:
         eval_time: 33m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "One order in ten expires over 10 s late.", runbook: "docs/guides/runbook.md#seckillexpirylate"}
+            exp_annotations:
+              summary: "One order in ten expires over 10 s late."
+              runbook: "docs/guides/runbook.md#seckillexpirylate"
 
-  - name: one backstop acts once, and another goes on
+  - name: one backstop acts once, and another keeps acting
     interval: 1m
     input_series:
       - {series: 'seckill_backstop_total{backstop="sweep"}', values: 0 0 50x20}
@@ -160,9 +183,11 @@ tests:
         eval_time: 20m
         exp_alerts:
           - exp_labels: {severity: ticket, backstop: replay}
-            exp_annotations: {summary: "The replay backstop keeps having work to do.", runbook: "docs/guides/runbook.md#seckillbackstopacting"}
+            exp_annotations:
+              summary: "The replay backstop keeps redoing work that the usual path missed."
+              runbook: "docs/guides/runbook.md#seckillbackstopacting"
 
-  - name: a rebuild is told of for a quarter of an hour
+  - name: a rebuild fires the alert for 15 minutes
     interval: 1m
     input_series:
       - {series: 'seckill_gate_rebuilds_total', values: 0x4 1x25}
@@ -173,7 +198,9 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "The state of a sale in Redis was rebuilt.", runbook: "docs/guides/runbook.md#seckillgaterebuilt"}
+            exp_annotations:
+              summary: "The state of a sale in Redis was rebuilt."
+              runbook: "docs/guides/runbook.md#seckillgaterebuilt"
 
   - name: a refund is made, and a later one is not
     interval: 1m
@@ -186,7 +213,9 @@ tests:
         eval_time: 105m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "Money has been owed back for an hour.", runbook: "docs/guides/runbook.md#seckillmoneyowed"}
+            exp_annotations:
+              summary: "Refunds have been due for an hour."
+              runbook: "docs/guides/runbook.md#seckillmoneyowed"
 
   - name: a payment waits for its order, and a later one has none
     interval: 1m
@@ -199,7 +228,9 @@ tests:
         eval_time: 25m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "A payment matches no order.", runbook: "docs/guides/runbook.md#seckillmoneyunmatched"}
+            exp_annotations:
+              summary: "A payment matches no order."
+              runbook: "docs/guides/runbook.md#seckillmoneyunmatched"
 
   - name: a message is parked
     interval: 1m
@@ -211,7 +242,9 @@ tests:
         eval_time: 16m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "Messages that no worker can use are parked.", runbook: "docs/guides/runbook.md#seckillmessagesparked"}
+            exp_annotations:
+              summary: "Messages that no worker can use are parked."
+              runbook: "docs/guides/runbook.md#seckillmessagesparked"
 
   - name: a batch panics
     interval: 1m
@@ -223,7 +256,9 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "A process has recovered from a panic.", runbook: "docs/guides/runbook.md#seckillpanicked"}
+            exp_annotations:
+              summary: "A process has recovered from a panic."
+              runbook: "docs/guides/runbook.md#seckillpanicked"
       - {alertname: SeckillPanicked, eval_time: 20m, exp_alerts: []}
 
   - name: the receiver catches up, and later dies
@@ -237,7 +272,9 @@ tests:
         eval_time: 33m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "The shop is not taking its events.", runbook: "docs/guides/runbook.md#seckilleventslate"}
+            exp_annotations:
+              summary: "Events are not being delivered to the shop."
+              runbook: "docs/guides/runbook.md#seckilleventslate"
 
   - name: an event uses up its tries
     interval: 1m
@@ -250,7 +287,9 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "Events have been given up, so paid orders may not ship.", runbook: "docs/guides/runbook.md#seckilleventsfailed"}
+            exp_annotations:
+              summary: "Event deliveries have failed for good, so paid orders may not ship."
+              runbook: "docs/guides/runbook.md#seckilleventsfailed"
 
   - name: a queue is bound late, and later deleted
     interval: 1m
@@ -262,7 +301,9 @@ tests:
         eval_time: 17m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "Events have reached no URL and no queue, so paid orders may not ship.", runbook: "docs/guides/runbook.md#seckilleventsunreceived"}
+            exp_annotations:
+              summary: "Events have reached no URL and no queue, so paid orders may not ship."
+              runbook: "docs/guides/runbook.md#seckilleventsunreceived"
 
   - name: a rolling change, and later a worker that stays different
     interval: 1m
@@ -274,9 +315,11 @@ tests:
         eval_time: 33m
         exp_alerts:
           - exp_labels: {severity: ticket}
-            exp_annotations: {summary: "The workers do not agree on their settings.", runbook: "docs/guides/runbook.md#seckillworkersettingsdiffer"}
+            exp_annotations:
+              summary: "The workers have different settings."
+              runbook: "docs/guides/runbook.md#seckillworkersettingsdiffer"
 
-  - name: the very first refusal
+  - name: the first login code that is ever refused
     interval: 1m
     input_series:
       - {series: 'seckill_login_codes_total{outcome="daily_cap"}', values: _x5 1x20}
@@ -288,9 +331,11 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "The login codes of the day are used up, so nobody new can sign in by phone.", runbook: "docs/guides/runbook.md#seckillsmscapreached"}
+            exp_annotations:
+              summary: "The daily cap on login codes is reached, so nobody new can sign in by phone."
+              runbook: "docs/guides/runbook.md#seckillsmscapreached"
 
-  - name: refusals on a later day
+  - name: login codes are refused again on a later day
     interval: 1m
     input_series:
       - {series: 'seckill_login_codes_total{outcome="daily_cap"}', values: 7x20 8x5}
@@ -300,4 +345,6 @@ tests:
         eval_time: 23m
         exp_alerts:
           - exp_labels: {severity: page}
-            exp_annotations: {summary: "The login codes of the day are used up, so nobody new can sign in by phone.", runbook: "docs/guides/runbook.md#seckillsmscapreached"}
+            exp_annotations:
+              summary: "The daily cap on login codes is reached, so nobody new can sign in by phone."
+              runbook: "docs/guides/runbook.md#seckillsmscapreached"

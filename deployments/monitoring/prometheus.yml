@@ -1,6 +1,6 @@
-# For a Prometheus on the machine that runs compose.yaml.
+# Configures a Prometheus on the same machine as the containers of compose.yaml.
 global:
-  scrape_interval: 5s # a drop may last only a minute
+  scrape_interval: 5s # A drop may last only a minute.
   evaluation_interval: 15s
 
 rule_files: [alerts.yml]

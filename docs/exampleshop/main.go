@@ -1,7 +1,9 @@
-// Command exampleshop is the least that a shop builds to use seckill with a gateway of its own: an endpoint that
-// begins a payment, and one that receives events. docs/guides/connecting.md walks through it.
+// Command exampleshop is the smallest shop that uses seckill with its own payment gateway. It has
+// one endpoint that starts a payment, and one that receives events. docs/guides/connecting.md
+// explains both.
 //
-// It keeps its records in memory, and its gateway is a button. A real shop has a database and a bank.
+// It keeps its records in memory, and its gateway is a page with a button. A real shop would use a
+// database and a payment provider.
 package main
 
 import (
@@ -46,146 +48,194 @@ type event struct {
 	Order     order  `json:"data"`
 }
 
+// A paymentReport tells seckill that money has arrived or has been refunded.
+type paymentReport struct {
+	Type string     `json:"type"`
+	Data reportData `json:"data"`
+}
+
+type reportData struct {
+	OrderID   string `json:"order_id"`
+	PaymentID string `json:"payment_id"`
+	Amount    int64  `json:"amount"`
+	Currency  string `json:"currency"`
+}
+
 type shop struct {
-	url, seckillURL string
-	// fromSeckill checks what seckill sends, and toSeckill signs our reports.
-	fromSeckill, toSeckill *webhooks.Webhook
+	url        string
+	seckillURL string
+	verifier   *webhooks.Webhook // checks the signatures of requests from seckill
+	signer     *webhooks.Webhook // signs the shop's reports to seckill
 
 	mu        sync.Mutex
-	checkouts map[string]order // by order
-	versions  map[string]int   // the newest seen of each order
-	shipping  map[string]bool  // by order
-	paidBack  map[string]bool  // by payment
+	checkouts map[string]order // by order id
+	versions  map[string]int   // the highest version seen, by order id
+	shipping  map[string]bool  // by order id
+	refunded  map[string]bool  // by payment id
 }
 
 func main() {
-	fromSeckill, signingErr := webhooks.NewWebhook(os.Getenv("SECKILL_SIGNING_SECRET"))
-	toSeckill, webhookErr := webhooks.NewWebhook(os.Getenv("SECKILL_WEBHOOK_SECRET"))
-	if err := errors.Join(signingErr, webhookErr); err != nil {
+	verifier, verifierErr := webhooks.NewWebhook(os.Getenv("SECKILL_SIGNING_SECRET"))
+	signer, signerErr := webhooks.NewWebhook(os.Getenv("SECKILL_WEBHOOK_SECRET"))
+	if err := errors.Join(verifierErr, signerErr); err != nil {
 		log.Fatal("set SECKILL_SIGNING_SECRET and SECKILL_WEBHOOK_SECRET: ", err)
 	}
 	addr := cmp.Or(os.Getenv("SHOP_LISTEN"), "127.0.0.1:8090")
 	s := &shop{
-		url: "http://" + addr, seckillURL: cmp.Or(os.Getenv("SECKILL_URL"), "http://127.0.0.1:8080"), fromSeckill: fromSeckill, toSeckill: toSeckill,
-		checkouts: map[string]order{}, versions: map[string]int{}, shipping: map[string]bool{}, paidBack: map[string]bool{},
+		url:        "http://" + addr,
+		seckillURL: cmp.Or(os.Getenv("SECKILL_URL"), "http://127.0.0.1:8080"),
+		verifier:   verifier,
+		signer:     signer,
+		checkouts:  map[string]order{},
+		versions:   map[string]int{},
+		shipping:   map[string]bool{},
+		refunded:   map[string]bool{},
 	}
-	http.HandleFunc("POST /checkout", s.beginPayment)
+	http.HandleFunc("POST /checkout", s.startPayment)
 	http.HandleFunc("POST /events", s.receiveEvent)
-	http.HandleFunc("GET /pay/{order}", showButton)
+	http.HandleFunc("GET /pay/{order}", showPayButton)
 	http.HandleFunc("POST /pay/{order}", s.takePayment)
 	log.Println("the shop is at", s.url)
 	log.Fatal(http.ListenAndServe(addr, nil))
 }
 
-// beginPayment may be called again for the same order, and then gives the same answer.
-func (s *shop) beginPayment(w http.ResponseWriter, r *http.Request) {
-	if o, ok := readSigned[order](s, w, r); ok {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.checkouts[o.ID] = o
-		_ = json.NewEncoder(w).Encode(map[string]string{"checkout_url": s.url + "/pay/" + o.ID})
+// startPayment returns the same URL each time for an order, because a shopper may call pay again.
+func (s *shop) startPayment(w http.ResponseWriter, r *http.Request) {
+	o, err := readSigned[order](s.verifier, w, r)
+	if err != nil {
+		http.Error(w, "this is not from seckill", http.StatusUnauthorized)
+		return
 	}
+	s.mu.Lock()
+	s.checkouts[o.ID] = o
+	s.mu.Unlock()
+	_ = json.NewEncoder(w).Encode(map[string]string{"checkout_url": s.url + "/pay/" + o.ID})
 }
 
-func showButton(w http.ResponseWriter, _ *http.Request) {
+func showPayButton(w http.ResponseWriter, _ *http.Request) {
 	fmt.Fprintln(w, `<!doctype html><title>Example gateway</title><form method="post"><button>Pay</button></form>`)
 }
 
-// takePayment stands for the gateway's callback to the shop, which the shop passes on.
+// takePayment stands in for the gateway's callback to the shop. It reports the payment to seckill.
 func (s *shop) takePayment(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
-	o, begun := s.checkouts[r.PathValue("order")]
+	o, started := s.checkouts[r.PathValue("order")]
 	s.mu.Unlock()
-	if !begun {
+	if !started {
 		http.NotFound(w, r)
-	} else if err := s.report("payment.succeeded", o.ID, payment{ID: "pay-" + o.ID, Amount: o.Amount, Currency: o.Currency}); err != nil {
-		http.Error(w, err.Error(), http.StatusBadGateway) // so that the gateway tries again
-	} else {
-		fmt.Fprintln(w, "Paid.")
-	}
-}
-
-// receiveEvent answers 2xx only when its work is done. Events may come twice, and in any order.
-func (s *shop) receiveEvent(w http.ResponseWriter, r *http.Request) {
-	e, ok := readSigned[event](s, w, r)
-	if !ok {
 		return
 	}
-	s.tellWarehouse(e.Order)
+	p := payment{ID: "pay-" + o.ID, Amount: o.Amount, Currency: o.Currency}
+	if err := s.sendReport("payment.succeeded", o.ID, p); err != nil {
+		// An error response makes a real gateway send its callback again.
+		http.Error(w, err.Error(), http.StatusBadGateway)
+		return
+	}
+	fmt.Fprintln(w, "Paid.")
+}
+
+// receiveEvent responds with 2xx only when its work is done. Events may arrive twice, and in any
+// order.
+func (s *shop) receiveEvent(w http.ResponseWriter, r *http.Request) {
+	e, err := readSigned[event](s.verifier, w, r)
+	if err != nil {
+		http.Error(w, "this is not from seckill", http.StatusUnauthorized)
+		return
+	}
+	s.updateShipment(e.Order)
+
+	// A refund is due even if the event carries an old version of the order.
+	if e.Type != "payment.refund_due" {
+		return
+	}
 	for _, p := range e.Order.Payments {
-		// A debt stands whatever the order's version. Stripe's payments are paid back by seckill.
-		if e.Type == "payment.refund_due" && p.ID == e.PaymentID && p.Provider == "shop" {
-			if err := s.payBack(e.Order.ID, p); err != nil {
-				http.Error(w, err.Error(), http.StatusBadGateway)
-			}
+		// seckill refunds Stripe's payments itself.
+		if p.ID != e.PaymentID || p.Provider != "shop" {
+			continue
+		}
+		if err := s.refund(e.Order.ID, p); err != nil {
+			http.Error(w, err.Error(), http.StatusBadGateway)
+			return
 		}
 	}
 }
 
-// tellWarehouse goes by the newest version of the order, and not by the event's type.
-func (s *shop) tellWarehouse(o order) {
+// updateShipment acts on the newest version of the order, not on the event's type, so a duplicate
+// or late event changes nothing.
+func (s *shop) updateShipment(o order) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if o.Version <= s.versions[o.ID] {
 		return
 	}
 	s.versions[o.ID] = o.Version
-	switch paid := o.Status == "paid"; {
+	paid := o.Status == "paid"
+	switch {
 	case paid && !s.shipping[o.ID]:
 		log.Printf("ship %d of %q for %s", o.Quantity, o.SKU, o.ID)
 	case !paid && s.shipping[o.ID]:
 		log.Printf("stop the parcel of %s", o.ID)
 	}
-	s.shipping[o.ID] = o.Status == "paid"
+	s.shipping[o.ID] = paid
 }
 
-// payBack moves the money once, and confirms it as often as it is asked.
-func (s *shop) payBack(orderID string, p payment) error {
+// refund moves the money only once, but confirms the refund every time, because an earlier
+// confirmation may have been lost.
+func (s *shop) refund(orderID string, p payment) error {
 	s.mu.Lock()
-	if !s.paidBack[p.ID] {
-		s.paidBack[p.ID] = true
+	if !s.refunded[p.ID] {
+		s.refunded[p.ID] = true
 		log.Printf("pay back what is left of %q", p.ID)
 	}
 	s.mu.Unlock()
-	return s.report("payment.refunded", orderID, p)
+	return s.sendReport("payment.refunded", orderID, p)
 }
 
-func readSigned[T order | event](s *shop, w http.ResponseWriter, r *http.Request) (message T, ok bool) {
+// readSigned checks the request's signature, and then decodes its body.
+func readSigned[T order | event](verifier *webhooks.Webhook, w http.ResponseWriter, r *http.Request) (T, error) {
+	var message T
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 1<<20))
-	if err != nil || s.fromSeckill.Verify(body, r.Header) != nil || json.Unmarshal(body, &message) != nil {
-		http.Error(w, "this is not from seckill", http.StatusUnauthorized)
-		return message, false
+	if err != nil {
+		return message, err
 	}
-	return message, true
+	if err := verifier.Verify(body, r.Header); err != nil {
+		return message, err
+	}
+	err = json.Unmarshal(body, &message)
+	return message, err
 }
 
-func (s *shop) report(kind, orderID string, p payment) error {
-	type data struct {
-		OrderID   string `json:"order_id"`
-		PaymentID string `json:"payment_id"`
-		Amount    int64  `json:"amount"`
-		Currency  string `json:"currency"`
+// sendReport posts a signed report to seckill's payment webhook.
+func (s *shop) sendReport(reportType, orderID string, p payment) error {
+	body, err := json.Marshal(paymentReport{
+		Type: reportType,
+		Data: reportData{OrderID: orderID, PaymentID: p.ID, Amount: p.Amount, Currency: p.Currency},
+	})
+	if err != nil {
+		return err
 	}
-	body, _ := json.Marshal(struct {
-		Type string `json:"type"`
-		Data data   `json:"data"`
-	}{kind, data{orderID, p.ID, p.Amount, p.Currency}})
+	messageID := "msg_" + rand.Text()
+	now := time.Now()
+	signature, err := s.signer.Sign(messageID, now, body)
+	if err != nil {
+		return err
+	}
 	request, err := http.NewRequest(http.MethodPost, s.seckillURL+"/v1/webhooks/payment", bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
-	id, now := "msg_"+rand.Text(), time.Now()
-	signature, _ := s.toSeckill.Sign(id, now, body)
-	request.Header.Set("webhook-id", id)
+	request.Header.Set("webhook-id", messageID)
 	request.Header.Set("webhook-timestamp", strconv.FormatInt(now.Unix(), 10))
 	request.Header.Set("webhook-signature", signature)
-	response, err := (&http.Client{Timeout: 5 * time.Second}).Do(request)
+
+	client := &http.Client{Timeout: 5 * time.Second}
+	response, err := client.Do(request)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("seckill answered %s", response.Status)
+		return fmt.Errorf("seckill responded with %s", response.Status)
 	}
 	return nil
 }

@@ -1,40 +1,51 @@
 #!lua flags=allow-oom
--- Compares a guess with a number's live codes. A wrong guess counts once for each code that it was compared with,
--- so having several codes does not improve the odds. An empty guess only asks whether any would be heard.
+-- Compares a guess with a phone number's live codes. A wrong guess counts once for each code that it was compared
+-- with, so having several codes does not improve the odds. An empty guess only asks whether the number is locked.
 --
--- KEYS[1] wrong   counter of wrong guesses at all the number's codes
--- KEYS[2..]       the places for codes, each free or a hash: code, wrong (guesses at it so far)
--- ARGV    the guess, the most wrong guesses at one code, the most at all, and the milliseconds for which those count
--- Result  0 if right, -1 if wrong or there is no code, else the milliseconds until guesses are heard again
-local guesses_left = tonumber(ARGV[3]) - tonumber(redis.call('GET', KEYS[1]) or 0)
+-- KEYS[1]    the counter of wrong guesses at all the number's codes
+-- KEYS[2..]  the slots for codes. Each is free, or a hash with the fields code and wrong (its wrong guesses so far).
+-- ARGV       the guess, the limit of wrong guesses at one code, the limit at all codes,
+--            and the milliseconds for which the counter lasts
+-- Result     0 if the guess is right, -1 if it is wrong or there is no code,
+--            else the milliseconds for which the number stays locked
+local RIGHT, WRONG = 0, -1
+
+local counter = KEYS[1]
+local guess = ARGV[1]
+local max_wrong_per_code = tonumber(ARGV[2])
+local max_wrong_in_all = tonumber(ARGV[3])
+local counter_lifetime_ms = ARGV[4]
+
+local guesses_left = max_wrong_in_all - tonumber(redis.call('GET', counter) or 0)
 if guesses_left <= 0 then
-  return math.max(1, redis.call('PTTL', KEYS[1]))
+  return math.max(1, redis.call('PTTL', counter))
 end
-if ARGV[1] == '' then
-  return -1
+if guess == '' then
+  return WRONG
 end
 
 local live = {}
 for i = 2, #KEYS do
   local code = redis.call('HGET', KEYS[i], 'code')
   if code then
-    table.insert(live, {key = KEYS[i], code = code, life = redis.call('PTTL', KEYS[i])})
+    table.insert(live, {slot = KEYS[i], code = code, ttl = redis.call('PTTL', KEYS[i])})
   end
 end
--- With fewer guesses left than codes, only the newest are compared.
-table.sort(live, function(a, b) return a.life > b.life end)
+-- With fewer guesses left than codes, only the newest codes are compared.
+table.sort(live, function(a, b) return a.ttl > b.ttl end)
 local compared = math.min(#live, guesses_left)
 
 for i = 1, compared do
-  if live[i].code == ARGV[1] then
-    return 0
+  if live[i].code == guess then
+    return RIGHT
   end
 end
 for i = 1, compared do
-  if redis.call('HINCRBY', live[i].key, 'wrong', 1) >= tonumber(ARGV[2]) then
-    redis.call('DEL', live[i].key)
+  local wrong_guesses = redis.call('HINCRBY', live[i].slot, 'wrong', 1)
+  if wrong_guesses >= max_wrong_per_code then
+    redis.call('DEL', live[i].slot)
   end
-  redis.call('INCR', KEYS[1])
-  redis.call('PEXPIRE', KEYS[1], ARGV[4], 'NX')
+  redis.call('INCR', counter)
+  redis.call('PEXPIRE', counter, counter_lifetime_ms, 'NX')
 end
-return -1
+return WRONG

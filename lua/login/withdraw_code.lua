@@ -1,12 +1,14 @@
 #!lua flags=allow-oom
--- Removes one of a number's codes, and leaves the others.
+-- Removes one of a phone number's codes, and leaves the others.
 --
--- KEYS    the places for codes, as in guess.lua
+-- KEYS    the slots for codes, as in guess.lua
 -- ARGV    the code
 -- Result  1
-for _, key in ipairs(KEYS) do
-  if redis.call('HGET', key, 'code') == ARGV[1] then
-    redis.call('DEL', key)
+local code = ARGV[1]
+
+for _, slot in ipairs(KEYS) do
+  if redis.call('HGET', slot, 'code') == code then
+    redis.call('DEL', slot)
   end
 end
 return 1

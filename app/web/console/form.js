@@ -1,14 +1,14 @@
-// Forms whose controls are named as the API names its fields, so that a refusal shows at the field it is about.
+// Form helpers. Each control is named after its field in the API, so that an API error can be shown beside it.
 /** @import { Attributes, Child } from "../shared/dom.js" */
-import { alertBox, button, showDialog, whileBusy } from "../shared/controls.js";
+import { alertBox, button, runUnlessBusy, showDialog } from "../shared/controls.js";
 import { h, setText } from "../shared/dom.js";
-import { Failure } from "../shared/http.js";
-import { toolbar } from "./parts.js";
-import { explain } from "./words.js";
+import { RequestError } from "../shared/http.js";
+import { toolbar } from "./components.js";
+import { errorMessage } from "./format.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 
-let fieldsMade = 0;
+let fieldCount = 0;
 
 /**
  * @param {string} name
@@ -22,13 +22,13 @@ export function input(name, value, attributes = {}) {
 /**
  * @param {string} name
  * @param {[value: string, label: string][]} choices
- * @param {string} [chosen]
+ * @param {string} [selectedValue]
  */
-export function select(name, choices, chosen) {
+export function select(name, choices, selectedValue) {
   return h(
     "select",
     { name },
-    ...choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+    ...choices.map(([value, label]) => h("option", { value, selected: value === selectedValue }, label)),
   );
 }
 
@@ -38,7 +38,8 @@ export function select(name, choices, chosen) {
  * @param {string} [hint]
  */
 export function field(label, control, hint) {
-  const id = `field-${++fieldsMade}`;
+  fieldCount++;
+  const id = `field-${fieldCount}`;
   control.id = id;
   control.classList.add("field");
   control.setAttribute("aria-describedby", `${id}-mistake ${id}-hint`);
@@ -57,22 +58,22 @@ export function field(label, control, hint) {
  * @param {HTMLInputElement} control
  * @param {string} label
  */
-export function choice(control, label) {
+export function choiceField(control, label) {
   return h("label", { class: "choice" }, control, label);
 }
 
 /**
- * Refuses what was typed, in the form that the API would.
+ * Makes a validation error in the same shape as the API's, so that the form shows both in the same way.
  * @param {{name: string}} control
- * @param {string} complaint It reads on from the field's name.
+ * @param {string} message The text that follows the field's name, such as "must be JSON".
  */
-export function mistake({ name }, complaint) {
-  return new Failure({ code: "invalid_request", field: name, detail: `${name} ${complaint}` });
+export function fieldError({ name }, message) {
+  return new RequestError({ code: "invalid_request", field: name, detail: `${name} ${message}` });
 }
 
 /** @param {Control} control */
-export function wholeNumber(control) {
-  if (!/^\d{1,15}$/.test(control.value.trim())) throw mistake(control, "must be a whole number");
+export function parseWholeNumber(control) {
+  if (!/^\d{1,15}$/.test(control.value.trim())) throw fieldError(control, "must be a whole number");
   return Number(control.value);
 }
 
@@ -82,40 +83,57 @@ export function wholeNumber(control) {
  * @param {string | number | undefined} time
  */
 export function timeInput(name, time) {
-  const at = time === undefined ? undefined : new Date(time);
-  const onTheWall = at && new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
-  return input(name, onTheWall, { type: "datetime-local", step: 1 });
+  const localTime = time === undefined ? undefined : toLocalDateTime(new Date(time));
+  return input(name, localTime, { type: "datetime-local", step: 1 });
+}
+
+/**
+ * Formats a date as a datetime-local input expects it: in the browser's time zone, with no offset.
+ * @param {Date} date
+ */
+function toLocalDateTime(date) {
+  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19);
 }
 
 /** @param {Control} control */
-export function typedTime(control) {
+export function parseTime(control) {
   const time = new Date(control.value);
-  if (Number.isNaN(time.getTime())) throw mistake(control, "must be a date and a time");
+  if (Number.isNaN(time.getTime())) throw fieldError(control, "must be a date and a time");
   return time.toISOString();
 }
 
 /**
- * @param {{submit: string, work: () => Promise<unknown>, beside?: Child}} purpose
+ * @param {{submitLabel: string, onSubmit: () => Promise<unknown>, secondaryAction?: Child}} options
  * @param {Child[]} content
  */
-export function form({ submit, work, beside }, ...content) {
-  const box = alertBox();
-  const submitter = h("button", { class: "button primary" }, submit);
-  const element = h("form", { class: "stack", novalidate: true }, ...content, box, toolbar(submitter, beside));
+export function form({ submitLabel, onSubmit, secondaryAction }, ...content) {
+  const errorBox = alertBox();
+  const submitButton = h("button", { class: "button primary" }, submitLabel);
+  const element = h(
+    "form",
+    { class: "stack", novalidate: true },
+    ...content,
+    errorBox,
+    toolbar(submitButton, secondaryAction),
+  );
   element.addEventListener("submit", (event) => {
     event.preventDefault();
-    whileBusy(submitter, async () => {
-      for (const note of [box, ...element.querySelectorAll(".mistake")]) setText(note, "");
+    runUnlessBusy(submitButton, async () => {
+      for (const note of [errorBox, ...element.querySelectorAll(".mistake")]) setText(note, "");
       for (const control of element.elements) control.removeAttribute("aria-invalid");
       try {
-        await work();
+        await onSubmit();
       } catch (error) {
+        if (showErrorAtField(element, error)) return;
         const caveat =
-          error instanceof Failure && error.unknown ? " It may have gone through. Sending it again is safe." : "";
-        if (showAtField(element, error)) return;
-        setText(box, explain(error) + caveat);
-        // The work may have made the form taller. If it led the operator to a clash, the view stays there.
-        if (!document.activeElement?.closest(".clash")) box.scrollIntoView({ block: "nearest" });
+          error instanceof RequestError && error.outcomeUnknown
+            ? " It may have gone through. Sending it again is safe."
+            : "";
+        setText(errorBox, errorMessage(error) + caveat);
+        // The form may have grown and pushed the error out of view. If the focus has moved to an edit
+        // conflict, the view stays on the conflict instead.
+        if (!document.activeElement?.closest(".clash")) errorBox.scrollIntoView({ block: "nearest" });
       }
     });
   });
@@ -125,10 +143,10 @@ export function form({ submit, work, beside }, ...content) {
 /**
  * @param {HTMLFormElement} element
  * @param {unknown} error
- * @returns {boolean} Whether the form has the field.
+ * @returns {boolean} Whether the error names a field of this form, and was shown there.
  */
-function showAtField(element, error) {
-  if (!(error instanceof Failure) || !error.problem.field) return false;
+function showErrorAtField(element, error) {
+  if (!(error instanceof RequestError) || !error.problem.field) return false;
   const control = element.elements.namedItem(error.problem.field);
   if (!(control instanceof HTMLElement)) return false;
   const note = control.parentElement?.querySelector(".mistake");
@@ -140,26 +158,32 @@ function showAtField(element, error) {
 }
 
 /**
- * Asks before it acts, in a dialog that stays open if the work fails.
- * @param {{title: string, detail: string, submit: string, work: () => Promise<unknown>}} purpose
- * @param {Child[]} content Without any, the focus starts on the answer that changes nothing.
- * @returns {Promise<boolean>} Whether it was done.
+ * Asks for confirmation in a dialog, and then runs the action. The dialog stays open if the action fails.
+ * @param {{title: string, detail: string, submitLabel: string, onSubmit: () => Promise<unknown>}} options
+ * @param {Child[]} content Extra fields. If there are none, the focus starts on "Go back", which changes nothing.
+ * @returns {Promise<boolean>} Whether the action succeeded.
  */
-export function confirmAnd({ title, detail, submit, work }, ...content) {
+export function confirmAndRun({ title, detail, submitLabel, onSubmit }, ...content) {
   return showDialog(title, detail, (close, element) => {
-    // Once the request has left there is no going back, and a second dialog could do the same again.
-    let working = false;
-    element.addEventListener("keydown", (event) => working && event.key === "Escape" && event.preventDefault());
-    const beside = button({ autofocus: content.length === 0 }, () => working || close(false), "Go back");
-    async function workAndClose() {
-      working = true;
+    // The dialog stays open while the request is in flight. The request cannot be taken back, and a second
+    // dialog could send it again.
+    let running = false;
+    element.addEventListener("keydown", (event) => {
+      if (running && event.key === "Escape") event.preventDefault();
+    });
+    function goBack() {
+      if (!running) close(false);
+    }
+    const secondaryAction = button({ autofocus: content.length === 0 }, goBack, "Go back");
+    async function runAndClose() {
+      running = true;
       try {
-        await work();
+        await onSubmit();
       } finally {
-        working = false;
+        running = false;
       }
       close(true);
     }
-    return form({ submit, beside, work: workAndClose }, ...content);
+    return form({ submitLabel, secondaryAction, onSubmit: runAndClose }, ...content);
   });
 }

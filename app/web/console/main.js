@@ -1,8 +1,9 @@
-// Every path is served the same document. This picks its page, and links between pages are ordinary links.
+// The server sends the same HTML for every path, and this script picks the page. Links cause full page loads.
 /** @import { Child } from "../shared/dom.js" */
 import { ignoreDoubleTaps } from "../shared/controls.js";
-import { showFrame, showPage } from "./frame.js";
+import { showLayout, showPage } from "./layout.js";
 import { actionsPage } from "./pages/actions.js";
+import { errorPage } from "./pages/error.js";
 import { eventsPage } from "./pages/events.js";
 import { orderPage } from "./pages/order.js";
 import { ordersPage } from "./pages/orders.js";
@@ -13,7 +14,6 @@ import { copySalePage, editSalePage, newSalePage } from "./pages/sale-forms.js";
 import { salesPage } from "./pages/sales.js";
 import { serversPage } from "./pages/servers.js";
 import { showSignIn } from "./pages/sign-in.js";
-import { troublePage } from "./pages/trouble.js";
 import { session, watchSession } from "./session.js";
 
 /** @typedef {{title: string, content: Child[]}} Page */
@@ -35,18 +35,22 @@ const pages = {
   "/admin/servers": serversPage,
 };
 
+/** The index of the id in a path such as "/admin/sales/sale_1", when it is split at each slash. */
+const idSegment = 3;
+
 async function start() {
   ignoreDoubleTaps();
   watchSession();
   if (!session) return showSignIn();
-  const steps = location.pathname.split("/");
-  const [id = ""] = steps.splice(3, 1, ":id");
-  const page = pages[location.pathname] ?? pages[steps.join("/")] ?? salesPage;
-  showFrame();
+  const segments = location.pathname.split("/");
+  const id = segments[idSegment] ?? "";
+  segments.splice(idSegment, 1, ":id");
+  const page = pages[location.pathname] ?? pages[segments.join("/")] ?? salesPage;
+  showLayout();
   try {
     showPage(await page(id));
   } catch (error) {
-    showPage(troublePage(error));
+    showPage(errorPage(error));
   }
 }
 

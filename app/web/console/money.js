@@ -1,30 +1,30 @@
-// Amounts go between text and minor units without ever being a fraction.
+// Converts amounts between text and minor units. No step uses a fractional number, so nothing is rounded.
 import { formatMoney } from "../shared/format.js";
-import { count, locale } from "./words.js";
+import { formatNumber, locale } from "./format.js";
 
-const table = document.querySelector('meta[name="currency-digits"]')?.getAttribute("content") ?? "{}";
+const digitsJson = document.querySelector('meta[name="currency-digits"]')?.getAttribute("content") ?? "{}";
 
 /**
- * The server's digits for each currency that it knows.
+ * The number of decimal digits of each currency that the server knows.
  * @type {Map<string, number>}
  */
-export const currencyDigits = new Map(Object.entries(JSON.parse(table)));
+export const currencyDigits = new Map(Object.entries(JSON.parse(digitsJson)));
 
 /**
- * A payment can be reported in a currency that does not exist.
+ * Formats an amount. The currency may be unknown, because a provider can report a payment in any currency.
  * @param {number} amount
  * @param {string} currency
  */
-export function money(amount, currency) {
+export function formatAmount(amount, currency) {
   const digits = currencyDigits.get(currency);
-  if (digits === undefined) return `${count(amount)} minor units of ${currency}`;
+  if (digits === undefined) return `${formatNumber(amount)} minor units of ${currency}`;
   return formatMoney(locale, amount, { currency, currency_digits: digits });
 }
 
 /**
  * @param {string} text Such as "799.5".
  * @param {number} digits
- * @returns {number | undefined} Undefined unless it is exactly an amount.
+ * @returns {number | undefined} Undefined if the text is not an amount, is ambiguous, or would need rounding.
  */
 export function toMinorUnits(text, digits) {
   const [, whole, fraction = ""] = /^(\d+)(?:\.(\d+))?$/.exec(text.trim()) ?? [];

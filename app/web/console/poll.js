@@ -1,47 +1,52 @@
-import { onReturn } from "../shared/dom.js";
-import { explain, timeOfDay } from "./words.js";
+import { onTabVisible } from "../shared/dom.js";
+import { errorMessage, formatTimeOfDay } from "./format.js";
 
-/** How late an answer may be before what is shown counts as stale. */
+/** How late a response may be before the data on the page counts as stale. */
 const graceMs = 3000;
 
 /**
- * Reads something again and again while the tab is visible, and returns a function that reads it at once.
+ * Polls while the tab is visible. Returns a function that polls at once.
  * @template T
- * @param {number} everyMs
+ * @param {number} intervalMs
  * @param {() => Promise<T>} read
  * @param {(value: T) => void} show
- * @param {(why: string) => void} showStale It is given "" when the value is fresh again.
+ * @param {(reason: string) => void} showStale It is called with "" when the value is fresh again.
  */
-export function poll(everyMs, read, show, showStale) {
-  let turn = 0;
-  let nextRead = 0;
-  let since = "";
-  let failure = "";
-  const complain = () => showStale(`${since} ${failure || "Waiting for an answer."}`.trim());
-  let watchdog = setTimeout(complain, graceMs);
+export function poll(intervalMs, read, show, showStale) {
+  let latestReadId = 0;
+  let nextReadTimer = 0;
+  let lastReadText = "";
+  let errorText = "";
+  const reportStale = () => showStale(`${lastReadText} ${errorText || "Waiting for an answer."}`.trim());
+  let staleTimer = setTimeout(reportStale, graceMs);
 
   async function refresh() {
-    clearTimeout(nextRead);
-    const mine = ++turn;
-    const began = performance.now();
+    clearTimeout(nextReadTimer);
+    // If another read starts before this one ends, this one's result is ignored.
+    latestReadId++;
+    const readId = latestReadId;
+    const startedAt = performance.now();
     try {
       const value = await read();
-      if (mine !== turn) return;
+      if (readId !== latestReadId) return;
       show(value);
       showStale("");
-      since = `Last read at ${timeOfDay(Date.now())}.`;
-      failure = "";
-      clearTimeout(watchdog);
-      watchdog = setTimeout(complain, everyMs + graceMs);
+      lastReadText = `Last read at ${formatTimeOfDay(Date.now())}.`;
+      errorText = "";
+      clearTimeout(staleTimer);
+      staleTimer = setTimeout(reportStale, intervalMs + graceMs);
     } catch (error) {
-      if (mine !== turn) return;
-      failure = explain(error);
-      complain();
+      if (readId !== latestReadId) return;
+      errorText = errorMessage(error);
+      reportStale();
     }
-    nextRead = setTimeout(() => document.hidden || refresh(), everyMs - (performance.now() - began));
+    const elapsedMs = performance.now() - startedAt;
+    nextReadTimer = setTimeout(() => {
+      if (!document.hidden) refresh();
+    }, intervalMs - elapsedMs);
   }
 
-  onReturn(refresh);
+  onTabVisible(refresh);
   refresh();
   return refresh;
 }

@@ -1,16 +1,16 @@
-// Who is signed in, and the requests that carry their key. It is kept for this tab only.
+// The operator's session, and the requests that carry its key. The session is stored for this tab only.
 /** @import { Status } from "api" */
 /** @import { Answer, Input, Route } from "routes" */
 import { failedWith, request } from "../shared/http.js";
-import { Stored } from "../shared/storage.js";
+import { StoredValue } from "../shared/storage.js";
 
-/** @type {Stored<{key: string, name: string, access: Status["access"]}>} */
-const stored = new Stored("sessionStorage", "operator");
+/** @type {StoredValue<{key: string, name: string, access: Status["access"]}>} */
+const storedSession = new StoredValue("sessionStorage", "operator");
 
-/** @type {Stored<boolean>} */
-export const keyWasRefused = new Stored("sessionStorage", "operator-refused");
+/** @type {StoredValue<boolean>} */
+export const keyWasRefused = new StoredValue("sessionStorage", "operator-refused");
 
-export const session = stored.read();
+export const session = storedSession.read();
 
 /** The server enforces this. The console only hides what would be refused. */
 export const canWrite = session?.access === "write";
@@ -18,21 +18,23 @@ export const canWrite = session?.access === "write";
 /**
  * @param {string} key
  * @param {string} name
- * @returns {Promise<boolean>} Whether the browser would keep the key.
+ * @returns {Promise<boolean>} Whether the browser stored the key.
  */
 export async function signIn(key, name) {
-  const { access } = await request("GET /v1/admin/status", { token: asHeader(key) });
-  return stored.write({ key, name, access });
+  const { access } = await request("GET /v1/admin/status", { token: toHeaderValue(key) });
+  return storedSession.write({ key, name, access });
 }
 
 export function signOut() {
-  stored.write(undefined);
+  storedSession.write(undefined);
   location.reload();
 }
 
 /** The back button can restore a page from before a sign-out, with the key still in its memory. */
 export function watchSession() {
-  addEventListener("pageshow", (event) => event.persisted && location.reload());
+  addEventListener("pageshow", (event) => {
+    if (event.persisted) location.reload();
+  });
 }
 
 /**
@@ -42,10 +44,10 @@ export function watchSession() {
  * @param {Input<R>} input
  * @returns {Promise<Answer<R>>}
  */
-export async function admin(route, input = {}) {
+export async function adminRequest(route, input = {}) {
   const extraHeaders = { ...input.extraHeaders, "Seckill-Operator": encodeURIComponent(session?.name ?? "") };
   try {
-    return await request(route, { ...input, token: asHeader(session?.key ?? ""), extraHeaders });
+    return await request(route, { ...input, token: toHeaderValue(session?.key ?? ""), extraHeaders });
   } catch (error) {
     if (failedWith(error, "unauthorized")) {
       keyWasRefused.write(true);
@@ -56,9 +58,9 @@ export async function admin(route, input = {}) {
 }
 
 /**
- * A header holds bytes, and a key may be any text.
+ * Encodes the key as UTF-8, because a key may be any text but a header can only hold bytes.
  * @param {string} key
  */
-function asHeader(key) {
+function toHeaderValue(key) {
   return String.fromCharCode(...new TextEncoder().encode(key));
 }

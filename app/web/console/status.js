@@ -1,31 +1,32 @@
-// One poll of the service's status, for every part of the page that shows some of it.
+// Polls the service's status. Every component that shows the status shares this one poll.
 /** @import { Status } from "api" */
 import { poll } from "./poll.js";
-import { admin } from "./session.js";
+import { adminRequest } from "./session.js";
 
-const everyMs = 2000;
+const pollIntervalMs = 2000;
 
-/** @typedef {(status: Status | undefined, stale: string) => void} Watcher */
+/** @typedef {(status: Status | undefined, staleReason: string) => void} Watcher */
 
 /** @type {Watcher[]} */
 const watchers = [];
 /** @type {Status | undefined} */
 let latest;
-let stale = "";
+let staleReason = "";
 
 /** @param {Watcher} watcher */
 export function watchStatus(watcher) {
-  watcher(latest, stale);
-  if (watchers.push(watcher) > 1) return;
+  watcher(latest, staleReason);
+  watchers.push(watcher);
+  if (watchers.length > 1) return; // the first watcher has started the poll
   poll(
-    everyMs,
-    () => admin("GET /v1/admin/status"),
+    pollIntervalMs,
+    () => adminRequest("GET /v1/admin/status"),
     (status) => {
       latest = status;
     },
-    (why) => {
-      stale = why;
-      for (const each of watchers) each(latest, stale);
+    (reason) => {
+      staleReason = reason;
+      for (const each of watchers) each(latest, staleReason);
     },
   );
 }

@@ -1,11 +1,13 @@
 /** @import { Child } from "../shared/dom.js" */
+/** @import { FetchPage } from "../shared/paging.js" */
 import { alertBox, button } from "../shared/controls.js";
-import { fill, h, region, setText } from "../shared/dom.js";
-import { readInPages } from "../shared/paging.js";
-import { reporting } from "./parts.js";
-import { explain, timeOfDay } from "./words.js";
+import { h, keyedRenderer, setChildren, setText } from "../shared/dom.js";
+import { loadPages } from "../shared/paging.js";
+import { withErrorReport } from "./components.js";
+import { errorMessage, formatTimeOfDay } from "./format.js";
 
 /**
+ * A column. Its kind is the CSS class of its cells: "number" aligns them right, and "whole" stops them wrapping.
  * @template Entry
  * @typedef {[title: string, cell: (entry: Entry) => Child | Child[], kind?: "number" | "whole"]} Column
  */
@@ -28,41 +30,43 @@ export function table(columns, entries) {
  */
 function rows(columns, entries) {
   return entries.map((entry) => {
-    const cells = columns.map(([title, cell, kind]) =>
-      h("td", { class: kind, "data-title": title }, h("div", {}, ...[cell(entry)].flat())),
-    );
+    const cells = columns.map(([title, cell, kind]) => {
+      const children = [cell(entry)].flat();
+      return h("td", { class: kind, "data-title": title }, h("div", {}, ...children));
+    });
     return h("tr", {}, ...cells);
   });
 }
 
 /**
- * A table that reads itself page by page, and says when it did.
+ * A table that loads its rows page by page, and shows when it was loaded.
  * @template {{id: string}} Entry
- * @param {(after: string | undefined, last: Entry | undefined) => Promise<{data: Entry[], has_more: boolean}>} read
- * @param {string} whenEmpty
+ * @param {FetchPage<Entry>} fetchPage
+ * @param {string} emptyText
  * @param {Column<Entry>[]} columns
  */
-export function listing(read, whenEmpty, columns) {
-  const box = alertBox();
+export function pagedTable(fetchPage, emptyText, columns) {
+  const errorBox = alertBox();
   const content = h("div", { class: "stack" }, h("p", { class: "empty" }, "Loading…"));
-  const show = region(content);
+  const render = keyedRenderer(content);
   const readAt = h("span", { class: "quiet small" });
-  const reload = reporting(box, async () => {
-    const fresh = table(columns, []);
+  const reload = withErrorReport(errorBox, async () => {
+    const newTable = table(columns, []);
     /** @param {Entry[]} entries */
-    const add = (entries) => fresh.tBodies[0]?.append(...rows(columns, entries));
-    const footer = await readInPages(read, add, { showMore: "Show more", explain }).catch((error) => {
-      if (!readAt.textContent) fill(content);
+    const addRows = (entries) => newTable.tBodies[0]?.append(...rows(columns, entries));
+    const footer = await loadPages(fetchPage, addRows, { showMore: "Show more", errorMessage }).catch((error) => {
+      if (!readAt.textContent) setChildren(content); // the first load failed, so remove "Loading…"
       throw error;
     });
     const now = Date.now();
-    show(now, () => [fresh.querySelector("td") ? fresh : h("p", { class: "empty" }, whenEmpty), footer]);
-    setText(readAt, `Read at ${timeOfDay(now)}`);
+    const hasRows = newTable.querySelector("td") !== null;
+    render(now, () => [hasRows ? newTable : h("p", { class: "empty" }, emptyText), footer]);
+    setText(readAt, `Read at ${formatTimeOfDay(now)}`);
   });
-  const again = button({ class: "button plain" }, reload, "Refresh");
+  const refreshButton = button({ class: "button plain" }, reload, "Refresh");
   reload();
   return {
-    element: h("div", { class: "stack listing" }, box, content, h("div", { class: "row" }, readAt, again)),
+    element: h("div", { class: "stack listing" }, errorBox, content, h("div", { class: "row" }, readAt, refreshButton)),
     reload,
   };
 }

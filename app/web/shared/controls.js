@@ -5,15 +5,16 @@ const doubleTapMs = 500;
 const doubleTapPixels = 40;
 
 /**
- * Runs a control's work unless it is disabled or still at work. `aria-disabled`, unlike `disabled`, keeps the focus.
+ * Runs a control's action, unless the control is disabled or its last action is still running.
+ * It uses `aria-disabled`, because `disabled` would take the focus away.
  * @param {Element} control
- * @param {() => unknown} work
+ * @param {() => unknown} action
  */
-export async function whileBusy(control, work) {
+export async function runUnlessBusy(control, action) {
   if (control.getAttribute("aria-disabled") === "true") return;
   control.setAttribute("aria-disabled", "true");
   try {
-    await work();
+    await action();
   } finally {
     control.removeAttribute("aria-disabled");
   }
@@ -21,62 +22,62 @@ export async function whileBusy(control, work) {
 
 /**
  * @param {Attributes} attributes
- * @param {() => unknown} work
+ * @param {() => unknown} action
  * @param {Child[]} label
  */
-export function button(attributes, work, ...label) {
+export function button(attributes, action, ...label) {
   const element = h("button", { type: "button", class: "button", ...attributes }, ...label);
-  element.addEventListener("click", () => whileBusy(element, work));
+  element.addEventListener("click", () => runUnlessBusy(element, action));
   return element;
 }
 
-/** Drops the second half of a double tap, which would land on whatever the first had put under the finger. */
+/** Ignores the second tap of a double tap, which would hit whatever the first tap has put under the finger. */
 export function ignoreDoubleTaps() {
   /** @type {MouseEvent | undefined} */
-  let last;
+  let lastTap;
   /** @param {MouseEvent} tap */
-  const judge = (tap) => {
-    if (tap.detail === 0 || !(tap.target instanceof Element)) return; // a key, not a tap
-    const near = last && Math.hypot(tap.clientX - last.clientX, tap.clientY - last.clientY) < doubleTapPixels;
-    if (last && near && tap.timeStamp - last.timeStamp < doubleTapMs) {
+  const onClick = (tap) => {
+    if (tap.detail === 0 || !(tap.target instanceof Element)) return; // a detail of 0 means the keyboard
+    const near = lastTap && Math.hypot(tap.clientX - lastTap.clientX, tap.clientY - lastTap.clientY) < doubleTapPixels;
+    if (lastTap && near && tap.timeStamp - lastTap.timeStamp < doubleTapMs) {
       tap.preventDefault();
       tap.stopPropagation();
     } else if (tap.target.closest("button:not([aria-disabled=true])")) {
-      last = tap;
+      lastTap = tap;
     }
   };
-  document.addEventListener("click", judge, { capture: true });
+  document.addEventListener("click", onClick, { capture: true });
 }
 
-/** A place for what went wrong, which is read out when it is filled. */
+/** Makes an element for error messages. Screen readers announce its text when it changes. */
 export function alertBox() {
   return h("p", { class: "notice warn", role: "alert" });
 }
 
 /**
- * Returns a function that wraps work so that its failure is explained in a box.
- * @param {(error: unknown) => string} explain
- * @returns {(box: Element, work: () => Promise<unknown>) => () => Promise<void>}
+ * Returns a wrapper for actions. A wrapped action clears an alert box, runs, and shows any error in that box.
+ * @param {(error: unknown) => string} errorMessage
+ * @returns {(errorBox: Element, action: () => Promise<unknown>) => () => Promise<void>}
  */
-export function reporter(explain) {
-  return (box, work) => async () => {
-    setText(box, "");
+export function createErrorReporter(errorMessage) {
+  return (errorBox, action) => async () => {
+    setText(errorBox, "");
     try {
-      await work();
+      await action();
     } catch (error) {
-      setText(box, explain(error));
+      setText(errorBox, errorMessage(error));
     }
   };
 }
 
 /**
- * Shows a modal dialog, and returns whether it was closed with a yes.
+ * Shows a modal dialog, and returns whether the user confirmed.
  * @param {string} title
  * @param {string} detail
- * @param {(close: (yes: boolean) => void, dialog: HTMLDialogElement) => Node} build
+ * @param {(close: (yes: boolean) => void, dialog: HTMLDialogElement) => Node} buildContent
  * @returns {Promise<boolean>}
  */
-export function showDialog(title, detail, build) {
+export function showDialog(title, detail, buildContent) {
   /** @type {HTMLDialogElement} */
   const dialog = h(
     "dialog",
@@ -84,24 +85,26 @@ export function showDialog(title, detail, build) {
     h("h2", { id: "dialog-title" }, title),
     h("p", { id: "dialog-detail", class: "quiet" }, detail),
   );
-  dialog.append(build((yes) => dialog.close(yes ? "yes" : ""), dialog));
+  const close = (/** @type {boolean} */ yes) => dialog.close(yes ? "yes" : "");
+  dialog.append(buildContent(close, dialog));
   const opener = document.activeElement;
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       dialog.remove();
-      if (opener && !opener.isConnected) document.getElementById(opener.id)?.focus(); // it was rebuilt meanwhile
+      // If the opener was rebuilt while the dialog was open, the focus goes to its replacement.
+      if (opener && !opener.isConnected) document.getElementById(opener.id)?.focus();
       resolve(dialog.returnValue === "yes");
     });
   });
 }
 
 /**
- * Asks in a modal dialog. The focus starts on the answer that changes nothing.
- * @param {{title: string, detail: string, yes: string, no: string}} words
+ * Asks a yes-or-no question in a modal dialog. The focus starts on "no", which changes nothing.
+ * @param {{title: string, detail: string, yes: string, no: string}} text
  */
-export function askFirst({ title, detail, yes, no }) {
+export function askToConfirm({ title, detail, yes, no }) {
   return showDialog(title, detail, (close) =>
     h(
       "div",

@@ -1,4 +1,4 @@
-// Every element is made here, and a string only ever becomes text or the value of an attribute.
+// Every element is created here. A string only becomes text or an attribute's value, and is never parsed as HTML.
 
 /** @typedef {Node | string | false | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: Event) => void)>} Attributes */
@@ -11,32 +11,32 @@
  * @param {Child[]} children
  */
 export function h(tag, attributes = {}, ...children) {
-  return furnish(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 /**
- * Makes an element of a drawing, as `h` does of a page.
+ * Makes an SVG element, as `h` makes an HTML element.
  * @template {keyof SVGElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
 export function svg(tag, attributes = {}, ...children) {
-  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /**
- * @template {Element} Made
- * @param {Made} element
+ * @template {Element} E
+ * @param {E} element
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
-function furnish(element, attributes, children) {
+function populate(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
     else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : String(value));
   }
-  fill(element, ...children);
+  setChildren(element, ...children);
   return element;
 }
 
@@ -44,12 +44,13 @@ function furnish(element, attributes, children) {
  * @param {Element} element
  * @param {Child[]} children
  */
-export function fill(element, ...children) {
-  element.replaceChildren(...children.flatMap((child) => child || []));
+export function setChildren(element, ...children) {
+  const present = children.flatMap((child) => child || []);
+  element.replaceChildren(...present);
 }
 
 /**
- * Leaves equal text alone, which a screen reader would otherwise read again.
+ * Sets an element's text only if it differs, because a screen reader would announce the same text again.
  * @param {Element} element
  * @param {string} text
  */
@@ -58,33 +59,35 @@ export function setText(element, text) {
 }
 
 /**
- * Returns a function that rebuilds an element's content when its key has changed. Focus goes to the
- * new element with the same id, or else stays in the region, so that a keyboard does not lose its place.
+ * Returns a function that rebuilds an element's children whenever its key differs, as JSON, from the last key.
+ * So that a keyboard user keeps their place, the focus moves to the new child with the same id, or else
+ * to the element itself.
  * @param {HTMLElement} element
  * @returns {(key: unknown, build: () => Child[]) => void}
  */
-export function region(element) {
-  let shown = "";
+export function keyedRenderer(element) {
+  let renderedKey = "";
   return (key, build) => {
-    const wanted = JSON.stringify([key]);
-    if (wanted === shown) return;
-    shown = wanted;
+    const newKey = JSON.stringify([key]);
+    if (newKey === renderedKey) return;
+    renderedKey = newKey;
     const focused = element.contains(document.activeElement) ? document.activeElement : null;
-    fill(element, ...build());
+    setChildren(element, ...build());
     if (!focused || focused === document.activeElement) return;
     element.tabIndex = -1;
-    const same = focused.isConnected ? focused : document.getElementById(focused.id);
-    (same instanceof HTMLElement ? same : element).focus({ preventScroll: true });
+    const successor = focused.isConnected ? focused : document.getElementById(focused.id);
+    const target = successor instanceof HTMLElement ? successor : element;
+    target.focus({ preventScroll: true });
   };
 }
 
 /**
- * Returns the address if it is an absolute http or https URL, and so safe to load or to go to.
- * @param {string | undefined} address
+ * Parses an absolute http or https URL. Anything else gives undefined, because it is not safe to load or visit.
+ * @param {string | undefined} text
  */
-export function webAddress(address) {
+export function parseHttpUrl(text) {
   try {
-    const url = new URL(address ?? "");
+    const url = new URL(text ?? "");
     return url.protocol === "https:" || url.protocol === "http:" ? url : undefined;
   } catch {
     return undefined;
@@ -92,6 +95,8 @@ export function webAddress(address) {
 }
 
 /** @param {() => void} listener */
-export function onReturn(listener) {
-  document.addEventListener("visibilitychange", () => document.hidden || listener());
+export function onTabVisible(listener) {
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden) listener();
+  });
 }

@@ -4,7 +4,7 @@
 const timeoutMs = 12_000;
 
 /** A request that was refused, or whose outcome is unknown. */
-export class Failure extends Error {
+export class RequestError extends Error {
   /**
    * @param {Pick<Problem, "code"> & Partial<Problem>} problem
    * @param {number} retryAfterMs
@@ -15,9 +15,9 @@ export class Failure extends Error {
     this.code = problem.code;
     this.retryAfterMs = retryAfterMs;
     /** The server may or may not have acted. */
-    this.unknown = this.code === "unavailable" || this.code === "internal";
-    /** The same request may yet succeed. */
-    this.passing = this.unknown || this.code === "rate_limited";
+    this.outcomeUnknown = this.code === "unavailable" || this.code === "internal";
+    /** The same request may succeed later. */
+    this.retryable = this.outcomeUnknown || this.code === "rate_limited";
   }
 }
 
@@ -26,33 +26,34 @@ export class Failure extends Error {
  * @param {Problem["code"]} code
  */
 export function failedWith(error, code) {
-  return error instanceof Failure && error.code === code;
+  return error instanceof RequestError && error.code === code;
 }
 
 /**
- * Reads a refusal. An answer that is not the service's own, such as a proxy's, says nothing of the outcome.
+ * Reads an error response. One that does not come from the service, such as a proxy's, does not tell
+ * whether the request took effect.
  * @param {Response} response
  */
-export async function failureOf(response) {
+export async function errorFromResponse(response) {
   const retryAfterMs = 1000 * Number(response.headers.get("Retry-After")) || 0;
   if (response.headers.get("Content-Type")?.startsWith("application/problem+json")) {
-    return new Failure(/** @type {Problem} */ (await response.json()), retryAfterMs);
+    return new RequestError(/** @type {Problem} */ (await response.json()), retryAfterMs);
   }
-  return new Failure({ code: response.status === 429 ? "rate_limited" : "unavailable" }, retryAfterMs);
+  return new RequestError({ code: response.status === 429 ? "rate_limited" : "unavailable" }, retryAfterMs);
 }
 
 /** @param {string | undefined} token */
-export function headersFor(token) {
+export function authHeaders(token) {
   return new Headers(token ? { Authorization: `Bearer ${token}` } : {});
 }
 
-/** Makes an Idempotency-Key. It does not use randomUUID, which a page has only over HTTPS. */
+/** Makes an Idempotency-Key. It does not use randomUUID, which is available only over HTTPS. */
 export function newIdempotencyKey() {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
 /**
- * Sends one request. All that it throws is a Failure.
+ * Sends one request. Every failure, including a timeout, is thrown as a RequestError.
  * @template {Route} R
  * @param {R} route
  * @param {Input<R>} input
@@ -64,17 +65,22 @@ export async function request(route, { id = "", query, body, token, extraHeaders
   for (const [name, value] of Object.entries(query ?? {})) {
     if (value !== undefined) url.searchParams.set(name, String(value));
   }
-  const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(), timeoutMs);
+  const abortController = new AbortController();
+  const timer = setTimeout(() => abortController.abort(), timeoutMs);
   try {
-    const headers = headersFor(token);
+    const headers = authHeaders(token);
     for (const [name, value] of Object.entries(extraHeaders)) headers.set(name, value);
     if (body) headers.set("Content-Type", "application/json");
-    const response = await fetch(url, { method, headers, body: body && JSON.stringify(body), signal: limit.signal });
-    if (!response.ok) throw await failureOf(response);
+    const response = await fetch(url, {
+      method,
+      headers,
+      body: body && JSON.stringify(body),
+      signal: abortController.signal,
+    });
+    if (!response.ok) throw await errorFromResponse(response);
     return /** @type {Answer<R>} */ (await response.json());
   } catch (error) {
-    throw error instanceof Failure ? error : new Failure({ code: "unavailable" });
+    throw error instanceof RequestError ? error : new RequestError({ code: "unavailable" });
   } finally {
     clearTimeout(timer);
   }

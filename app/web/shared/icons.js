@@ -1,6 +1,6 @@
 import { svg } from "./dom.js";
 
-const outlines = {
+const paths = {
   bolt: "M13.5 2.5 5 13.5h6l-.5 8 8.5-11h-6z",
   heart: "M12 20.5S3.5 15.5 3.5 9.2A4.6 4.6 0 0 1 12 6.8a4.6 4.6 0 0 1 8.5 2.4c0 6.3-8.5 11.3-8.5 11.3z",
   bell: "M4.5 17.5h15L18 14.5V10a6 6 0 0 0-12 0v4.5zM10 21h4",
@@ -13,12 +13,12 @@ const outlines = {
   warning: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 7.5V13M12 16.3v.2",
 };
 
-/** @typedef {keyof typeof outlines} IconName */
+/** @typedef {keyof typeof paths} IconName */
 
 /**
- * An icon only decorates, so screen readers skip it.
+ * Icons are decorative, so they are hidden from screen readers.
  * @param {IconName} name
  */
 export function icon(name) {
-  return svg("svg", { viewBox: "0 0 24 24", class: "icon", "aria-hidden": "true" }, svg("path", { d: outlines[name] }));
+  return svg("svg", { viewBox: "0 0 24 24", class: "icon", "aria-hidden": "true" }, svg("path", { d: paths[name] }));
 }

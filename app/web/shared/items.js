@@ -10,8 +10,8 @@ export function itemName(sale, sku) {
 
 /**
  * @param {Sale} sale
- * @param {"available" | "stock" | "waiting"} figure
+ * @param {"available" | "stock" | "waiting"} field
  */
-export function overItems({ items }, figure) {
-  return items.reduce((sum, item) => sum + item[figure], 0);
+export function sumOverItems({ items }, field) {
+  return items.reduce((sum, item) => sum + item[field], 0);
 }

@@ -1,8 +1,9 @@
 /**
- * One value in the browser's storage, for this tab or for the device. If storage is forbidden or full, nothing is kept.
+ * One JSON value in the browser's storage, for this tab or for the device.
+ * If storage is blocked or full, nothing is saved and nothing is thrown.
  * @template T
  */
-export class Stored {
+export class StoredValue {
   /**
    * @param {"sessionStorage" | "localStorage"} area
    * @param {string} name
@@ -15,7 +16,8 @@ export class Stored {
   /** @returns {T | undefined} */
   read() {
     try {
-      return JSON.parse(window[this.area].getItem(this.key) ?? "null") ?? undefined;
+      const json = window[this.area].getItem(this.key) ?? "null";
+      return JSON.parse(json) ?? undefined;
     } catch {
       return undefined;
     }
@@ -23,7 +25,7 @@ export class Stored {
 
   /**
    * @param {T | undefined} value Undefined removes it.
-   * @returns {boolean} Whether it was kept.
+   * @returns {boolean} Whether the write succeeded.
    */
   write(value) {
     try {
@@ -35,7 +37,7 @@ export class Stored {
     }
   }
 
-  /** Reads a value that may be used only once. */
+  /** Reads the value and removes it. */
   take() {
     const value = this.read();
     this.write(undefined);

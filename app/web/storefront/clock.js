@@ -1,24 +1,24 @@
-// The server's clock. The device's own is never read, since it can be wrong by any amount.
+// Tracks the server's clock. The device's date is not used, because it can be wrong by any amount.
 
 const tickMs = 200;
 
-let offset = Number.NEGATIVE_INFINITY;
+let offsetMs = Number.NEGATIVE_INFINITY;
 
 /** @type {Set<() => void>} */
-const tickers = new Set();
+const tickListeners = new Set();
 
 /**
- * Takes a time that the server has told. It is at least that late by now, however slowly the news came,
- * so the clock only ever moves forward and never opens a sale early.
+ * Sets the clock from a time in a response. However slow the response was, the server's time is now at
+ * least that late. So the clock only moves forward, and never opens a sale early.
  * @param {string} serverTime
  */
-export function learnTime(serverTime) {
-  offset = Math.max(offset, Date.parse(serverTime) - performance.now());
+export function syncClock(serverTime) {
+  offsetMs = Math.max(offsetMs, Date.parse(serverTime) - performance.now());
 }
 
-/** In milliseconds since 1970. */
+/** Returns the server's time, in milliseconds since 1970. */
 export function now() {
-  return performance.now() + offset;
+  return performance.now() + offsetMs;
 }
 
 /** @param {string} time */
@@ -28,20 +28,19 @@ export function hasPassed(time) {
 
 /**
  * Calls a function now and then several times a second, in step with the server's seconds.
- * @param {() => void} ticker
+ * @param {() => void} listener
  */
-export function onTick(ticker) {
-  if (tickers.size === 0) schedule();
-  tickers.add(ticker);
-  ticker();
+export function onTick(listener) {
+  if (tickListeners.size === 0) scheduleTick();
+  tickListeners.add(listener);
+  listener();
 }
 
-function schedule() {
-  setTimeout(
-    () => {
-      schedule();
-      for (const ticker of tickers) ticker();
-    },
-    Math.ceil(tickMs - (now() % tickMs || 0)),
-  );
+function scheduleTick() {
+  const sinceLastTickMs = now() % tickMs || 0; // the remainder is NaN until the clock has been set
+  const delayMs = Math.ceil(tickMs - sinceLastTickMs);
+  setTimeout(() => {
+    scheduleTick();
+    for (const listener of tickListeners) listener();
+  }, delayMs);
 }

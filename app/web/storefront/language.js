@@ -1,23 +1,30 @@
 /** @import { Problem, Sale } from "api" */
-import { formatMoment, formatMoney, splitDuration } from "../shared/format.js";
-import { Failure } from "../shared/http.js";
-import { Stored } from "../shared/storage.js";
+import { formatDateTime, formatMoney, splitDuration } from "../shared/format.js";
+import { RequestError } from "../shared/http.js";
+import { StoredValue } from "../shared/storage.js";
 import { en } from "./text/en.js";
 import { zh } from "./text/zh.js";
 
-/** @type {Stored<string>} */
-const chosen = new Stored("localStorage", "language");
+/** @type {StoredValue<string>} */
+const storedLanguage = new StoredValue("localStorage", "language");
 
-const preferred = chosen.read() ?? navigator.languages.find((tag) => /^(en|zh)\b/.test(tag)) ?? "en";
+const preferred = storedLanguage.read() ?? navigator.languages.find((tag) => /^(en|zh)\b/.test(tag)) ?? "en";
 
-/** The words of the shopper's language, and of the one that they can switch to. */
-export const [t, otherLanguage] = preferred.startsWith("zh") ? [zh, en] : [en, zh];
+const prefersChinese = preferred.startsWith("zh");
+
+/** The text in the shopper's language. */
+export const t = prefersChinese ? zh : en;
+
+/** The text in the language that the shopper can switch to. */
+export const otherLanguage = prefersChinese ? en : zh;
+
+const browserEnglish = navigator.languages.find((tag) => /^en(-[A-Z]{2})?$/.test(tag));
 
 /** English dates follow the shopper's region. */
-export const locale = (t === en && navigator.languages.find((tag) => /^en(-[A-Z]{2})?$/.test(tag))) || t.tag;
+export const locale = t === en && browserEnglish ? browserEnglish : t.tag;
 
 export function switchLanguage() {
-  chosen.write(otherLanguage.tag);
+  storedLanguage.write(otherLanguage.tag);
   location.reload();
 }
 
@@ -25,46 +32,54 @@ export function switchLanguage() {
  * @param {number} amount
  * @param {Sale} sale
  */
-export const money = (amount, sale) => formatMoney(locale, amount, sale);
+export const formatAmount = (amount, sale) => formatMoney(locale, amount, sale);
 
 /**
- * An amount that a shopper is asked for.
+ * Formats an amount that the shopper has to pay. Zero is shown as "Free".
  * @param {number} amount
  * @param {Sale} sale
  */
-export const price = (amount, sale) => (amount === 0 ? t.free.price : money(amount, sale));
+export const formatPrice = (amount, sale) => (amount === 0 ? t.free.price : formatAmount(amount, sale));
 
 /**
- * Writes a length of time in the largest unit that divides it, as in "12 hours".
+ * Formats a length of time in the largest unit that divides it, as in "12 hours".
  * @param {number} seconds
  */
-export function timeSpan(seconds) {
-  const [unit, size] = seconds % 3600 === 0 ? ["hour", 3600] : seconds % 60 === 0 ? ["minute", 60] : ["second", 1];
-  return (seconds / size).toLocaleString(locale, { style: "unit", unit, unitDisplay: "long" });
+export function formatTimeSpan(seconds) {
+  /**
+   * @param {number} amount
+   * @param {"hour" | "minute" | "second"} unit
+   */
+  const format = (amount, unit) => amount.toLocaleString(locale, { style: "unit", unit, unitDisplay: "long" });
+  if (seconds % 3600 === 0) return format(seconds / 3600, "hour");
+  if (seconds % 60 === 0) return format(seconds / 60, "minute");
+  return format(seconds, "second");
 }
 
 /** @param {string} time */
-export const moment = (time) => formatMoment(locale, time);
+export const formatTimestamp = (time) => formatDateTime(locale, time);
 
 /** @param {number} number */
-export const count = (number) => number.toLocaleString(locale);
+export const formatNumber = (number) => number.toLocaleString(locale);
 
 /** @param {number} milliseconds */
-export function duration(milliseconds) {
+export function formatDuration(milliseconds) {
   const { days, clock } = splitDuration(milliseconds);
   return days > 0 ? t.withDays(days, clock) : clock;
 }
 
 /**
- * Says what went wrong, by the problem's code. Its detail is English, and meant for programmers.
+ * Returns the shopper's message for an error's code. The API's own detail is not shown, because it is in
+ * English and is meant for programmers.
  * @param {unknown} error
  */
-export function explain(error) {
-  if (!(error instanceof Failure)) {
+export function errorMessage(error) {
+  if (!(error instanceof RequestError)) {
     console.error(error);
     return t.somethingWrong;
   }
   /** @type {Partial<Record<Problem["code"], string>>} */
   const messages = t.problems;
-  return messages[error.unknown ? "unavailable" : error.code] ?? t.somethingWrong;
+  const code = error.outcomeUnknown ? "unavailable" : error.code;
+  return messages[code] ?? t.somethingWrong;
 }

@@ -1,20 +1,20 @@
-// Every path is served the same document. This picks its page, and links between pages are ordinary links.
+// The server sends the same HTML for every path, and this script picks the page. Links cause full page loads.
 /** @import { Child } from "../shared/dom.js" */
 import { ignoreDoubleTaps } from "../shared/controls.js";
 import { failedWith } from "../shared/http.js";
-import { showFrame, showPage } from "./frame.js";
-import { acceptHandOver, takeHandOver } from "./handover.js";
+import { showLayout, showPage } from "./layout.js";
 import { accountPage } from "./pages/account.js";
 import { dropsPage } from "./pages/drops.js";
+import { errorPage, notFoundPage } from "./pages/error.js";
 import { feedPage } from "./pages/feed.js";
 import { mostWantedPage } from "./pages/most-wanted.js";
 import { ordersPage } from "./pages/orders.js";
 import { salePage } from "./pages/sale.js";
 import { shopPage, shopsPage } from "./pages/shops.js";
 import { signInPage } from "./pages/sign-in.js";
-import { notFoundPage, troublePage } from "./pages/trouble.js";
 import { watchSession } from "./session.js";
 import { loadSettings } from "./settings.js";
+import { signInWithToken, takeReturnedToken } from "./shop-sign-in.js";
 
 /** @typedef {{title: string, content: Child[]}} Page */
 
@@ -32,19 +32,20 @@ const pages = {
 };
 
 async function start() {
-  const handed = takeHandOver();
+  const returnedToken = takeReturnedToken();
   const [, section, id = ""] = location.pathname.split("/");
-  const page = pages[`/${section}${id && "/:id"}`] ?? notFoundPage;
+  const route = id ? `/${section}/:id` : `/${section}`;
+  const page = pages[route] ?? notFoundPage;
   ignoreDoubleTaps();
   watchSession();
-  showFrame();
+  showLayout();
   try {
     await loadSettings();
-    if (handed) await acceptHandOver(handed);
-    showFrame();
+    if (returnedToken) await signInWithToken(returnedToken);
+    showLayout(); // again, now that the shop's name and the session are known
     showPage(await page(id));
   } catch (error) {
-    showPage(failedWith(error, "not_found") ? notFoundPage() : troublePage(error));
+    showPage(failedWith(error, "not_found") ? notFoundPage() : errorPage(error));
   }
 }
 

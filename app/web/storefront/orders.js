@@ -1,7 +1,7 @@
 /** @import { Order } from "api" */
 import { failedWith } from "../shared/http.js";
-import { Stored } from "../shared/storage.js";
-import { askOnce, carryOnAsGuest, session } from "./session.js";
+import { StoredValue } from "../shared/storage.js";
+import { continueAsGuest, session, shopperRequestOnce } from "./session.js";
 
 /** @param {Order} order */
 export const isUnpaid = (order) => order.status === "queued" || order.status === "unpaid";
@@ -9,25 +9,26 @@ export const isUnpaid = (order) => order.status === "queued" || order.status ===
 /** @param {Order} order */
 export const isLive = (order) => isUnpaid(order) || order.status === "paid";
 
-/** @type {Stored<string>} */
-const unrecorded = new Stored("sessionStorage", "unrecorded");
+/** @type {StoredValue<string>} */
+const queuedOrderId = new StoredValue("sessionStorage", "unrecorded");
 
 /**
- * A stream shows an order only once it is recorded, which can take a while in a rush. Until then this tab keeps its id.
+ * Stores a queued order's id in this tab until the order is recorded. The stream shows only recorded orders,
+ * and recording can take a while under load.
  * @param {Order} order
  */
-export function noteOrder(order) {
-  if (order.status === "queued") unrecorded.write(order.id);
-  else if (unrecorded.read() === order.id) unrecorded.write(undefined);
+export function trackQueuedOrder(order) {
+  if (order.status === "queued") queuedOrderId.write(order.id);
+  else if (queuedOrderId.read() === order.id) queuedOrderId.write(undefined);
 }
 
-export async function readUnrecorded() {
-  const id = unrecorded.read();
+export async function fetchQueuedOrder() {
+  const id = queuedOrderId.read();
   if (!id || !session) return undefined;
   try {
-    return await askOnce("GET /v1/orders/{id}", { id }, carryOnAsGuest);
+    return await shopperRequestOnce("GET /v1/orders/{id}", { id }, continueAsGuest);
   } catch (error) {
-    if (failedWith(error, "not_found")) unrecorded.write(undefined);
+    if (failedWith(error, "not_found")) queuedOrderId.write(undefined);
     return undefined;
   }
 }

@@ -1,12 +1,13 @@
-import { readInPages as readWithWords } from "../shared/paging.js";
-import { explain, t } from "./language.js";
+/** @import { FetchPage } from "../shared/paging.js" */
+import { loadPages as loadPagesWithText } from "../shared/paging.js";
+import { errorMessage, t } from "./language.js";
 
 /**
- * Reads a list page by page, in the shopper's language.
+ * Loads a list page by page, in the shopper's language.
  * @template {{id: string}} Entry
- * @param {(after: string | undefined) => Promise<{data: Entry[], has_more: boolean}>} read
- * @param {(entries: Entry[]) => unknown} add
+ * @param {FetchPage<Entry>} fetchPage
+ * @param {(entries: Entry[]) => unknown} addEntries
  */
-export function readInPages(read, add) {
-  return readWithWords(read, add, { showMore: t.showMore, explain });
+export function loadPages(fetchPage, addEntries) {
+  return loadPagesWithText(fetchPage, addEntries, { showMore: t.showMore, errorMessage });
 }

@@ -1,75 +1,86 @@
 /** @import { Shopper } from "api" */
 /** @import { Answer, Input, Route } from "routes" */
 import { failedWith, request } from "../shared/http.js";
-import { persist } from "../shared/retry.js";
-import { Stored } from "../shared/storage.js";
+import { withRetries } from "../shared/retry.js";
+import { StoredValue } from "../shared/storage.js";
 
 /** @typedef {{token: string, shopper: Shopper}} Session */
 
-/** @type {Stored<Session>} */
-const stored = new Stored("localStorage", "session");
+/** @type {StoredValue<Session>} */
+const storedSession = new StoredValue("localStorage", "session");
 
 /**
- * Something for the next page to say.
- * @type {Stored<"sessionEnded" | "signedOut" | "badLink">}
+ * A message for the next page to show once.
+ * @type {StoredValue<"sessionEnded" | "signedOut" | "badLink">}
  */
-export const news = new Stored("sessionStorage", "news");
+export const flashMessage = new StoredValue("sessionStorage", "news");
 
-export let session = stored.read();
+export let session = storedSession.read();
 
 /**
- * @param {Session} started
- * @returns {boolean} Whether it will outlast this page.
+ * @param {Session} newSession
+ * @returns {boolean} Whether the session was stored. If not, it ends with this page.
  */
-export function startSession(started) {
-  session = started;
-  return stored.write(started);
+export function startSession(newSession) {
+  session = newSession;
+  return storedSession.write(newSession);
 }
 
-function forget() {
-  if (stored.read()?.token === session?.token) stored.write(undefined); // another tab may have signed in since
+function clearSession() {
+  // Another tab may have signed in since, and its session must stay in storage.
+  if (storedSession.read()?.token === session?.token) storedSession.write(undefined);
   session = undefined;
 }
 
-/** Starts the page afresh when the shopper has changed in another tab, or while it was in the back button's cache. */
+/** Reloads the page if the session changed in another tab, or while the page was in the back button's cache. */
 export function watchSession() {
-  const check = () => stored.read()?.token === session?.token || location.reload();
-  addEventListener("storage", (event) => (event.key === stored.key || event.key === null) && check());
-  addEventListener("pageshow", (event) => event.persisted && check());
+  function reloadIfChanged() {
+    if (storedSession.read()?.token !== session?.token) location.reload();
+  }
+  addEventListener("storage", (event) => {
+    // The key is null when the whole storage has been cleared.
+    if (event.key === storedSession.key || event.key === null) reloadIfChanged();
+  });
+  addEventListener("pageshow", (event) => {
+    if (event.persisted) reloadIfChanged();
+  });
 }
 
 /** @param {Shopper} shopper */
-export function nameOf(shopper) {
+export function displayName(shopper) {
   return shopper.phone ?? shopper.shopper_id;
 }
 
-/** The sign-in page, set to lead back to this one. */
-export function signInLink() {
+/** Returns the URL of the sign-in page, which will lead back to this page. */
+export function signInPath() {
   return `/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`;
 }
 
-/** Acts on a token that the server no longer takes. */
+/** Ends a session whose token the server has refused, and goes to the sign-in page. */
 export function signInAgain() {
   if (!session) return;
-  forget();
-  news.write("sessionEnded");
-  location.replace(signInLink());
+  clearSession();
+  flashMessage.write("sessionEnded");
+  location.replace(signInPath());
 }
 
-/** The same on a page that anyone may see, where nobody has asked for anything yet. */
-export function carryOnAsGuest() {
+/** Ends a session whose token the server has refused, and reloads. It suits background reads on public pages. */
+export function continueAsGuest() {
   if (!session) return;
-  forget();
-  news.write("sessionEnded");
+  clearSession();
+  flashMessage.write("sessionEnded");
   location.reload();
 }
 
 export async function signOut() {
   const token = session?.shopper.shopper_source === "phone" && session.token;
-  // Whatever the answer, this device must not stay signed in.
-  if (token) await persist(() => request("DELETE /v1/login", { token })).catch(() => "it will expire unused");
-  forget();
-  news.write("signedOut");
+  if (token) {
+    await withRetries(() => request("DELETE /v1/login", { token })).catch(() => {
+      // This device must sign out even if the request fails. The token will expire unused.
+    });
+  }
+  clearSession();
+  flashMessage.write("signedOut");
   location.replace("/");
 }
 
@@ -80,7 +91,7 @@ export async function signOut() {
  * @param {Input<R>} input
  * @returns {Promise<Answer<R>>}
  */
-export async function askOnce(route, input = {}, onExpired = signInAgain) {
+export async function shopperRequestOnce(route, input = {}, onExpired = signInAgain) {
   try {
     return await request(route, { ...input, token: session?.token });
   } catch (error) {
@@ -90,21 +101,21 @@ export async function askOnce(route, input = {}, onExpired = signInAgain) {
 }
 
 /**
- * Sends a request that is safe to repeat, as the shopper.
+ * Sends a request as the shopper, with retries. The request must be safe to repeat.
  * @template {Route} R
  * @param {R} route
  * @param {Input<R>} input
  */
-export function ask(route, input = {}, onExpired = signInAgain) {
-  return persist(() => askOnce(route, input, onExpired));
+export function shopperRequest(route, input = {}, onExpired = signInAgain) {
+  return withRetries(() => shopperRequestOnce(route, input, onExpired));
 }
 
 /**
- * Reads something public. Without a token, a cache can answer.
+ * Sends a request with retries and without the session's token, so that a cache can serve it.
  * @template {Route} R
  * @param {R} route
  * @param {Input<R>} input
  */
-export function browse(route, input = {}) {
-  return persist(() => request(route, input));
+export function publicRequest(route, input = {}) {
+  return withRetries(() => request(route, input));
 }

@@ -1,20 +1,27 @@
 /** @import { Storefront } from "api" */
 
-import { onReturn } from "../shared/dom.js";
+import { onTabVisible } from "../shared/dom.js";
 import { request } from "../shared/http.js";
-import { persist } from "../shared/retry.js";
-import { learnTime } from "./clock.js";
+import { withRetries } from "../shared/retry.js";
+import { syncClock } from "./clock.js";
 
 /** @type {Storefront} */
 export let settings = { name: "", server_time: "", time_zone: "UTC", phone_login: false, takes_payments: false };
 
-async function read() {
-  settings = await persist(() => request("GET /v1/storefront"));
-  learnTime(settings.server_time);
+async function fetchSettings() {
+  settings = await withRetries(() => request("GET /v1/storefront"));
+  syncClock(settings.server_time);
 }
 
-/** Reads the settings and sets the clock, and does so again on each return: a sleeping phone stops counting. */
+/**
+ * Loads the settings and sets the clock. It does both again whenever the tab becomes visible, because
+ * `performance.now()` stops while a phone sleeps.
+ */
 export async function loadSettings() {
-  await read();
-  onReturn(() => read().catch(() => "the old clock stands"));
+  await fetchSettings();
+  onTabVisible(() =>
+    fetchSettings().catch(() => {
+      // The page keeps its current settings and clock.
+    }),
+  );
 }

@@ -1,28 +1,28 @@
 /** @import { Shop } from "api" */
 import { button } from "../shared/controls.js";
 import { h, setText } from "../shared/dom.js";
+import { picture, withErrorReport } from "./components.js";
 import { t } from "./language.js";
-import { picture, reporting } from "./parts.js";
-import { ask, browse, carryOnAsGuest, session, signInLink } from "./session.js";
+import { continueAsGuest, publicRequest, session, shopperRequest, signInPath } from "./session.js";
 
 /** @type {Map<string, Promise<Shop | undefined>>} */
-const known = new Map();
+const shopCache = new Map();
 
 /** @param {Shop[]} shops */
-export function rememberShops(shops) {
-  for (const shop of shops) known.set(shop.id, Promise.resolve(shop));
+export function cacheShops(shops) {
+  for (const shop of shops) shopCache.set(shop.id, Promise.resolve(shop));
 }
 
 /**
- * A page can do without a shop's name, so this never fails.
+ * Returns undefined if the shop cannot be loaded, because a page still works without the shop's name.
  * @param {string | undefined} id
  */
 export async function findShop(id) {
-  if (id && !known.has(id)) {
-    const reading = browse("GET /v1/shops/{id}", { id }).catch(() => undefined);
-    known.set(id, reading);
+  if (id && !shopCache.has(id)) {
+    const request = publicRequest("GET /v1/shops/{id}", { id }).catch(() => undefined);
+    shopCache.set(id, request);
   }
-  return known.get(id ?? "");
+  return shopCache.get(id ?? "");
 }
 
 /** @param {Shop} shop */
@@ -38,25 +38,31 @@ export function shopStrip(shops) {
 
 /**
  * @param {Shop} shop
- * @param {Element} box Where a failure is explained.
+ * @param {Element} errorBox The element that shows errors.
  */
-export function followButton({ id }, box) {
-  if (!session) return h("a", { class: "button compact", href: signInLink() }, t.shops.follow);
+export function followButton({ id }, errorBox) {
+  if (!session) return h("a", { class: "button compact", href: signInPath() }, t.shops.follow);
   let following = false;
   let pressed = false;
-  /** @param {{following: boolean}} answer */
-  const show = (answer) => {
-    following = answer.following;
+  /** @param {{following: boolean}} response */
+  const show = (response) => {
+    following = response.following;
     setText(control, following ? t.shops.unfollow : t.shops.follow);
   };
   const toggle = async () => {
     pressed = true;
-    show(await ask(following ? "DELETE /v1/shops/{id}/follow" : "PUT /v1/shops/{id}/follow", { id }));
+    const route = following ? "DELETE /v1/shops/{id}/follow" : "PUT /v1/shops/{id}/follow";
+    const response = await shopperRequest(route, { id });
+    show(response);
   };
-  const control = button({ class: "button compact" }, reporting(box, toggle), t.shops.follow);
-  ask("GET /v1/shops/{id}/follow", { id }, carryOnAsGuest).then(
-    (answer) => pressed || show(answer),
-    () => "following twice does no harm",
+  const control = button({ class: "button compact" }, withErrorReport(errorBox, toggle), t.shops.follow);
+  shopperRequest("GET /v1/shops/{id}/follow", { id }, continueAsGuest).then(
+    (response) => {
+      if (!pressed) show(response);
+    },
+    () => {
+      // The button stays on "Follow". Following twice does no harm.
+    },
   );
   return control;
 }

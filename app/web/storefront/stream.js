@@ -1,9 +1,9 @@
 /** @import { Order, Place, Sale } from "api" */
-import { Failure, failureOf, headersFor } from "../shared/http.js";
+import { authHeaders, errorFromResponse, RequestError } from "../shared/http.js";
 import { backOff } from "../shared/retry.js";
 
-/** The server speaks every 15 s, so a longer silence is a dead connection. */
-const silenceMs = 35_000;
+/** The server sends something at least every 15 s, so a much longer silence means that the connection is dead. */
+const idleTimeoutMs = 35_000;
 
 /**
  * @typedef {object} Listener
@@ -11,46 +11,46 @@ const silenceMs = 35_000;
  * @property {(order: Order) => void} [order]
  * @property {(place: Place) => void} [line]
  * @property {() => void} [lost] The stream broke, and will be opened again.
- * @property {(failure: Failure) => void} refused It will not be opened again.
+ * @property {(error: RequestError) => void} refused The server refused the stream, which will not be opened again.
  */
 
 /**
- * Follows a sale until the returned function is called. A hidden tab lets go of its connection,
- * since over HTTP/1.1 a browser has only six to a host.
+ * Subscribes to a sale's stream until the returned function is called. A hidden tab closes its connection,
+ * because over HTTP/1.1 a browser allows only six connections to a host.
  * @param {string} saleId
  * @param {string | undefined} token
  * @param {Listener} listener
  */
-export function followSale(saleId, token, listener) {
-  let watch = new AbortController();
+export function subscribeToSale(saleId, token, listener) {
+  let subscription = new AbortController();
 
   /** @param {AbortSignal} signal */
   async function keepOpen(signal) {
     for (let tries = 0; !signal.aborted; tries++) {
-      const failure = await read(saleId, token, signal, (name, data) => {
+      const error = await readEvents(saleId, token, signal, (name, data) => {
         tries = 0;
         if (name === "sale") listener.sale?.(/** @type {Sale} */ (data));
         if (name === "order") listener.order?.(/** @type {Order} */ (data));
         if (name === "line") listener.line?.(/** @type {Place} */ (data));
       });
       if (signal.aborted) return;
-      if (failure && !failure.passing) {
+      if (error && !error.retryable) {
         stop();
-        return listener.refused(failure);
+        return listener.refused(error);
       }
       listener.lost?.();
-      await backOff(tries + 1, failure);
+      await backOff(tries + 1, error);
     }
   }
 
   function restart() {
-    watch.abort();
-    watch = new AbortController();
-    if (!document.hidden) keepOpen(watch.signal);
+    subscription.abort();
+    subscription = new AbortController();
+    if (!document.hidden) keepOpen(subscription.signal);
   }
 
   function stop() {
-    watch.abort();
+    subscription.abort();
     document.removeEventListener("visibilitychange", restart);
     removeEventListener("online", restart);
   }
@@ -62,40 +62,43 @@ export function followSale(saleId, token, listener) {
 }
 
 /**
- * Reads one connection to its end, and returns the refusal if there was one.
+ * Reads events from one connection until it ends. Returns the error if the connection was refused or broke.
  * @param {string} saleId
  * @param {string | undefined} token
  * @param {AbortSignal} signal
  * @param {(name: string, data: unknown) => void} onEvent
- * @returns {Promise<Failure | undefined>}
+ * @returns {Promise<RequestError | undefined>}
  */
-async function read(saleId, token, signal, onEvent) {
+async function readEvents(saleId, token, signal, onEvent) {
   const connection = new AbortController();
-  const hangUp = () => connection.abort();
-  signal.addEventListener("abort", hangUp);
-  let watchdog = setTimeout(hangUp, silenceMs);
+  const disconnect = () => connection.abort();
+  signal.addEventListener("abort", disconnect);
+  let idleTimer = setTimeout(disconnect, idleTimeoutMs);
   try {
     const url = `/v1/sales/${encodeURIComponent(saleId)}/stream`;
-    const response = await fetch(url, { headers: headersFor(token), cache: "no-store", signal: connection.signal });
-    if (!response.ok || !response.body) return await failureOf(response);
+    const response = await fetch(url, { headers: authHeaders(token), cache: "no-store", signal: connection.signal });
+    if (!response.ok || !response.body) return await errorFromResponse(response);
     const reader = response.body.getReader();
     const decoder = new TextDecoder();
-    for (let rest = "", chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-      clearTimeout(watchdog);
-      watchdog = setTimeout(hangUp, silenceMs);
-      const blocks = (rest + decoder.decode(chunk.value, { stream: true })).split("\n\n");
-      rest = blocks.pop() ?? "";
+    let partialEvent = "";
+    for (;;) {
+      const chunk = await reader.read();
+      if (chunk.done) return undefined;
+      clearTimeout(idleTimer);
+      idleTimer = setTimeout(disconnect, idleTimeoutMs);
+      const text = partialEvent + decoder.decode(chunk.value, { stream: true });
+      const blocks = text.split("\n\n");
+      partialEvent = blocks.pop() ?? "";
       for (const block of blocks) {
         const [, name, data] = /^event: (\w+)\ndata: (.*)$/s.exec(block) ?? [];
         if (name && data) onEvent(name, JSON.parse(data));
       }
     }
-    return undefined;
   } catch {
-    return new Failure({ code: "unavailable" });
+    return new RequestError({ code: "unavailable" });
   } finally {
-    clearTimeout(watchdog);
-    signal.removeEventListener("abort", hangUp);
-    hangUp();
+    clearTimeout(idleTimer);
+    signal.removeEventListener("abort", disconnect);
+    disconnect();
   }
 }

@@ -1,12 +1,12 @@
 /** @import { Action } from "api" */
 import { h } from "../../shared/dom.js";
-import { badge, linkTo } from "../parts.js";
-import { admin } from "../session.js";
-import { listing } from "../table.js";
-import { moment } from "../words.js";
+import { badge, linkTo } from "../components.js";
+import { formatTimestamp } from "../format.js";
+import { adminRequest } from "../session.js";
+import { pagedTable } from "../table.js";
 
 /** @type {Record<string, string>} */
-const names = {
+const actionNames = {
   "POST sales": "Create a sale",
   "PATCH sales/:id": "Change a sale",
   "DELETE sales/:id": "Delete a sale",
@@ -28,23 +28,24 @@ const names = {
 
 /** @param {string | undefined} subject Only the actions on this sale, shop or order. */
 export function actionList(subject) {
-  return listing(
-    (starting_after) => admin("GET /v1/admin/actions", { query: { subject, starting_after } }),
+  return pagedTable(
+    (starting_after) => adminRequest("GET /v1/admin/actions", { query: { subject, starting_after } }),
     "No operator has done anything here.",
     [
-      ["When", (action) => moment(action.at), "whole"],
+      ["When", (action) => formatTimestamp(action.at), "whole"],
       ["Who", (action) => [action.operator || "No name", h("p", { class: "quiet small" }, action.address)]],
-      ["What", what],
+      ["What", actionCell],
       ["On", ({ subject }) => subject && subjectLink(subject), "whole"],
-      ["Outcome", outcome, "whole"],
+      ["Outcome", outcomeCell, "whole"],
     ],
   );
 }
 
 /** @param {Action} action */
-function what({ method, path, subject, body }) {
+function actionCell({ method, path, subject, body }) {
   const [route = "", query] = path.replace("/v1/admin/", "").split("?");
-  const name = names[`${method} ${subject ? route.replace(subject, ":id") : route}`] ?? `${method} ${route}`;
+  const pattern = subject ? route.replace(subject, ":id") : route;
+  const name = actionNames[`${method} ${pattern}`] ?? `${method} ${route}`;
   const input = body || query;
   return [name, input && h("details", { class: "input" }, h("summary", {}, h("code", {}, input)))];
 }
@@ -56,7 +57,7 @@ function subjectLink(id) {
 }
 
 /** @param {Action} action */
-function outcome({ status }) {
+function outcomeCell({ status }) {
   if (status && status < 400) return badge("done");
   return [badge(status && status < 500 ? "refused" : "unknown"), ` ${status ?? ""}`];
 }

@@ -1,39 +1,39 @@
 /** @import { DeliveryStatus, LoggedEvent, ReplayRequest } from "api" */
 import { button } from "../../shared/controls.js";
 import { h } from "../../shared/dom.js";
-import { confirmAnd } from "../form.js";
-import { say } from "../frame.js";
-import { badge, linkTo } from "../parts.js";
-import { admin, canWrite } from "../session.js";
-import { listing } from "../table.js";
-import { counted, inWords, moment } from "../words.js";
+import { badge, linkTo } from "../components.js";
+import { confirmAndRun } from "../form.js";
+import { formatCount, formatTimestamp, humanise } from "../format.js";
+import { showToast } from "../layout.js";
+import { adminRequest, canWrite } from "../session.js";
+import { pagedTable } from "../table.js";
 
-/** @param {{delivery?: DeliveryStatus, order_id?: string, unreceived?: boolean}} only */
-export function eventList(only) {
+/** @param {{delivery?: DeliveryStatus, order_id?: string, unreceived?: boolean}} filter */
+export function eventList(filter) {
   /** @param {string | undefined} starting_after */
-  async function read(starting_after) {
-    const { data, has_more } = await admin("GET /v1/admin/events", { query: { ...only, starting_after } });
+  async function fetchPage(starting_after) {
+    const { data, has_more } = await adminRequest("GET /v1/admin/events", { query: { ...filter, starting_after } });
     return { data: data.map((logged) => ({ ...logged, id: logged.event.id })), has_more };
   }
 
   /** @type {{element: HTMLElement, reload: () => Promise<void>}} */
-  const list = listing(read, "No such events.", [
-    ["When", ({ event }) => moment(event.timestamp), "whole"],
-    ["Event", ({ event }) => inWords(event.type), "whole"],
+  const list = pagedTable(fetchPage, "No such events.", [
+    ["When", ({ event }) => formatTimestamp(event.timestamp), "whole"],
+    ["Event", ({ event }) => humanise(event.type), "whole"],
     ["Order", ({ event }) => linkTo("orders", event.data.id), "whole"],
-    ["Delivery", delivery],
+    ["Delivery", deliveryCell],
     ["", ({ id }) => replayButton("Replay", { id }, () => list.reload()), "number"],
   ]);
   return list;
 }
 
 /** @param {LoggedEvent} logged */
-function delivery({ delivery, unrouted, tries, next_try_at }) {
-  const last = tries.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at)).at(-1);
+function deliveryCell({ delivery, unrouted, tries, next_try_at }) {
+  const lastTry = tries.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at)).at(-1);
   const notes = [
-    last && `Last try ${moment(last.at)}`,
-    last?.problem,
-    next_try_at && `Next try ${moment(next_try_at)}`,
+    lastTry && `Last try ${formatTimestamp(lastTry.at)}`,
+    lastTry?.problem,
+    next_try_at && `Next try ${formatTimestamp(next_try_at)}`,
     unrouted && delivery !== "delivered" && "No queue took it",
   ];
   return [badge(delivery), ...notes.map((note) => note && h("p", { class: "quiet small" }, note))];
@@ -42,19 +42,19 @@ function delivery({ delivery, unrouted, tries, next_try_at }) {
 /**
  * @param {string} label
  * @param {ReplayRequest} body
- * @param {() => unknown} changed
+ * @param {() => unknown} onChange
  */
-export function replayButton(label, body, changed) {
-  const ask = () =>
-    confirmAnd({
+export function replayButton(label, body, onChange) {
+  const confirmReplay = () =>
+    confirmAndRun({
       title: body.id ? "Send this event again?" : "Send these events again?",
       detail: "Each keeps its id and its body, and has three days of tries again.",
-      submit: "Send again",
-      async work() {
-        const { events } = await admin("POST /v1/admin/events/replay", { body });
-        say(`${counted(events, "event")} will be sent again.`);
-        changed();
+      submitLabel: "Send again",
+      async onSubmit() {
+        const { events } = await adminRequest("POST /v1/admin/events/replay", { body });
+        showToast(`${formatCount(events, "event")} will be sent again.`);
+        onChange();
       },
     });
-  return canWrite && button({}, ask, label);
+  return canWrite && button({}, confirmReplay, label);
 }

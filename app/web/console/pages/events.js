@@ -1,10 +1,10 @@
 /** @import { DeliveryStatus } from "api" */
 import { h } from "../../shared/dom.js";
+import { filterLinks, page, panel } from "../components.js";
 import { eventList, replayButton } from "../lists/events.js";
-import { filter, page, panel } from "../parts.js";
 
 export function eventsPage() {
-  const { chosen, links } = filter("delivery", [
+  const { selected, links } = filterLinks("delivery", [
     [undefined, "All"],
     ["undelivered", "Undelivered"],
     ["unreceived", "Reached nobody"],
@@ -12,29 +12,35 @@ export function eventsPage() {
     ["skipped", "Skipped"],
   ]);
   const about = "What the shop's URL is sent. With no URL set, an event is pending for a while and then skipped.";
-  return page({ title: "Events", about }, links, ...lists(chosen));
+  return page({ title: "Events", about }, links, ...eventPanels(selected));
 }
 
-/** @param {DeliveryStatus | "undelivered" | "unreceived" | undefined} chosen */
-function lists(chosen) {
-  if (chosen === "undelivered") return [undelivered("Given up", "failed"), undelivered("Still being tried", "pending")];
-  if (chosen === "unreceived") return [unreceived()];
-  return [h("div", { class: "panel" }, eventList({ delivery: chosen }).element)];
+/** @param {DeliveryStatus | "undelivered" | "unreceived" | undefined} selected */
+function eventPanels(selected) {
+  if (selected === "undelivered") {
+    return [undeliveredPanel("Given up", "failed"), undeliveredPanel("Still being tried", "pending")];
+  }
+  if (selected === "unreceived") return [unreceivedPanel()];
+  return [h("div", { class: "panel" }, eventList({ delivery: selected }).element)];
 }
 
-function unreceived() {
+function unreceivedPanel() {
   const list = eventList({ unreceived: true });
-  const toURL = replayButton("Replay all to the URL", { unreceived: true }, list.reload);
-  const toExchange = replayButton("Replay all to RabbitMQ", { unreceived: true, to: "exchange" }, list.reload);
-  return panel("No URL and no queue", toURL && h("div", { class: "corner" }, toURL, " ", toExchange), list.element);
+  const replayToUrl = replayButton("Replay all to the URL", { unreceived: true }, list.reload);
+  const replayToExchange = replayButton("Replay all to RabbitMQ", { unreceived: true, to: "exchange" }, list.reload);
+  return panel(
+    "No URL and no queue",
+    replayToUrl && h("div", { class: "corner" }, replayToUrl, " ", replayToExchange),
+    list.element,
+  );
 }
 
 /**
  * @param {string} title
  * @param {DeliveryStatus} delivery
  */
-function undelivered(title, delivery) {
+function undeliveredPanel(title, delivery) {
   const list = eventList({ delivery });
-  const all = replayButton(`Replay all ${delivery}`, { delivery }, list.reload);
-  return panel(title, all && h("div", { class: "corner" }, all), list.element);
+  const replayAll = replayButton(`Replay all ${delivery}`, { delivery }, list.reload);
+  return panel(title, replayAll && h("div", { class: "corner" }, replayAll), list.element);
 }

@@ -1,10 +1,10 @@
 /** @import { Payment } from "api" */
 import { h } from "../../shared/dom.js";
+import { filterLinks, linkTo, page } from "../components.js";
+import { formatTimestamp } from "../format.js";
 import { paymentColumns } from "../lists/payments.js";
-import { filter, linkTo, page } from "../parts.js";
-import { admin } from "../session.js";
-import { listing } from "../table.js";
-import { moment } from "../words.js";
+import { adminRequest } from "../session.js";
+import { pagedTable } from "../table.js";
 
 /** @type {Partial<Record<Payment["status"], string>>} */
 const advice = {
@@ -16,7 +16,7 @@ const advice = {
 };
 
 export function paymentsPage() {
-  const { chosen: status, links } = filter("status", [
+  const { selected: status, links } = filterLinks("status", [
     [undefined, "All"],
     ["refund_due", "Owed back"],
     ["unmatched", "Unmatched"],
@@ -25,18 +25,18 @@ export function paymentsPage() {
     ["refunded", "Refunded"],
   ]);
   /**
-   * An id alone may name several payments.
+   * Several payments can have the same id, so the cursor also has the last payment's provider and order.
    * @param {string | undefined} starting_after
    * @param {Payment | undefined} last
    */
-  const read = (starting_after, last) =>
-    admin("GET /v1/admin/payments", {
+  const fetchPage = (starting_after, last) =>
+    adminRequest("GET /v1/admin/payments", {
       query: { status, starting_after, starting_after_provider: last?.provider, starting_after_order: last?.order_id },
     });
   /** @type {{element: HTMLElement, reload: () => Promise<void>}} */
-  const list = listing(read, "No such payments.", [
-    ["Received", ({ received_at }) => received_at && moment(received_at), "whole"],
-    ["Order", order],
+  const list = pagedTable(fetchPage, "No such payments.", [
+    ["Received", ({ received_at }) => received_at && formatTimestamp(received_at), "whole"],
+    ["Order", orderCell],
     ...paymentColumns(() => list.reload()),
   ]);
   const about = (status && advice[status]) ?? "Every payment that a provider has reported, apart from rehearsals.";
@@ -44,9 +44,11 @@ export function paymentsPage() {
 }
 
 /**
- * An unmatched payment names an unknown order, unless its problem is a reused id.
+ * Links to the payment's order if that order exists. The order of an unmatched payment is unknown, unless
+ * the payment has a `problem`, which means that its id was reused.
  * @param {Payment} payment
  */
-function order({ order_id, status, problem }) {
-  return order_id && (status === "unmatched" && !problem ? h("code", {}, order_id) : linkTo("orders", order_id));
+function orderCell({ order_id, status, problem }) {
+  const orderIsUnknown = status === "unmatched" && !problem;
+  return order_id && (orderIsUnknown ? h("code", {}, order_id) : linkTo("orders", order_id));
 }

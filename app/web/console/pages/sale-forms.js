@@ -1,16 +1,16 @@
-// The three pages that hold the form of a sale.
+// The pages that create, copy and edit a sale.
 /** @import { NewSale, Sale, SaleChange, Shop } from "api" */
-import { fill, h } from "../../shared/dom.js";
-import { Failure, failedWith, newIdempotencyKey } from "../../shared/http.js";
-import { persist } from "../../shared/retry.js";
+import { h, setChildren } from "../../shared/dom.js";
+import { failedWith, newIdempotencyKey, RequestError } from "../../shared/http.js";
+import { withRetries } from "../../shared/retry.js";
+import { page } from "../components.js";
 import { form } from "../form.js";
-import { page } from "../parts.js";
-import { includesChange, requireNoClash } from "../sale/edits.js";
+import { includesChange, requireNoConflict } from "../sale/edit-conflicts.js";
 import { saleFields } from "../sale/fields.js";
-import { admin, canWrite } from "../session.js";
+import { adminRequest, canWrite } from "../session.js";
 
 const hourMs = 3_600_000;
-const colleagueChangedIt =
+const versionConflictMessage =
   "A colleague changed this sale while you were editing, so nothing was saved. " +
   "The form now has their changes and yours. Check it, and save again";
 
@@ -20,90 +20,99 @@ export function newSalePage() {
 
 /** @param {string} id */
 export async function copySalePage(id) {
-  const sale = await admin("GET /v1/admin/sales/{id}", { id });
+  const sale = await adminRequest("GET /v1/admin/sales/{id}", { id });
   const lengthMs = Date.parse(sale.ends_at) - Date.parse(sale.starts_at);
   return creationPage(`Copy of ${sale.title}`, { ...sale, visible_at: undefined, paused: false }, lengthMs);
 }
 
 /** @param {string} id */
 export async function editSalePage(id) {
-  const read = () => Promise.all([admin("GET /v1/admin/sales/{id}", { id }), allShops()]);
-  let [sale, shops] = await read();
+  const fetchSaleAndShops = () => Promise.all([adminRequest("GET /v1/admin/sales/{id}", { id }), fetchAllShops()]);
+  let [sale, shops] = await fetchSaleAndShops();
   let fields = saleFields(sale, true, shops);
-  const holder = h("div", { class: "stack" }, ...fields.sections);
+  const container = h("div", { class: "stack" }, ...fields.sections);
 
   async function save() {
-    requireNoClash(holder);
+    requireNoConflict(container);
     const change = fields.read();
     if (Object.keys(change).length === 0) return sale;
     try {
-      return await admin("PATCH /v1/admin/sales/{id}", { id, body: { ...change, version: sale.version } });
+      return await adminRequest("PATCH /v1/admin/sales/{id}", { id, body: { ...change, version: sale.version } });
     } catch (error) {
       if (!failedWith(error, "version_conflict")) throw error;
-      return catchUp(change);
+      return mergeNewerVersion(change);
     }
   }
 
-  /** @param {SaleChange} change One that was refused because the sale has a newer version. */
-  async function catchUp(change) {
+  /**
+   * Loads the newer version of the sale, and copies the operator's edits into a form filled from it.
+   * @param {SaleChange} change The change that was refused because the sale has a newer version.
+   */
+  async function mergeNewerVersion(change) {
     const { currency } = sale;
-    [sale, shops] = await read();
-    // The newer version may be this very change, whose answer was lost.
+    [sale, shops] = await fetchSaleAndShops();
+    // The newer version may come from this same change, if the response to an earlier try was lost.
     if (includesChange(sale, { currency, ...change })) return sale;
-    const { typed } = fields;
+    const { edits } = fields;
     fields = saleFields(sale, true, shops);
-    fields.takeEdits(typed);
-    fill(holder, ...fields.sections);
-    throw new Failure({ code: "version_conflict", detail: colleagueChangedIt });
+    fields.copyEdits(edits);
+    setChildren(container, ...fields.sections);
+    throw new RequestError({ code: "version_conflict", detail: versionConflictMessage });
   }
 
   const about =
     "Only what you change is sent. From the first order on, the currency and the time to pay are fixed, " +
     "and a price can change only while the sale is paused.";
   return formPage(
-    { title: `Edit ${sale.title}`, about, submit: "Save changes", back: `/admin/sales/${id}` },
+    { title: `Edit ${sale.title}`, about, submitLabel: "Save changes", backPath: `/admin/sales/${id}` },
     save,
-    holder,
+    container,
   );
 }
 
 /**
- * The start is put at least an hour off, so that a sale never opens by oversight.
+ * The default start is at least an hour away, so that a sale never opens by accident.
  * @param {string} title
- * @param {Partial<Sale>} model
+ * @param {Partial<Sale>} initial
  * @param {number} lengthMs
  */
-async function creationPage(title, model, lengthMs) {
+async function creationPage(title, initial, lengthMs) {
   const start = new Date(Date.now() + 2 * hourMs);
   start.setMinutes(0, 0, 0);
-  if (start.getTime() - Date.now() < hourMs) start.setTime(start.getTime() + 2 * hourMs); // past an hour that the clocks repeat
+  // When daylight saving time ends, an hour repeats, and setMinutes may have picked the earlier one.
+  if (start.getTime() - Date.now() < hourMs) start.setTime(start.getTime() + 2 * hourMs);
   const times = { starts_at: start.toISOString(), ends_at: new Date(start.getTime() + lengthMs).toISOString() };
   const extraHeaders = { "Idempotency-Key": newIdempotencyKey() };
-  const { sections, read } = saleFields({ ...model, ...times }, false, await allShops());
+  const shops = await fetchAllShops();
+  const { sections, read } = saleFields({ ...initial, ...times }, false, shops);
   function save() {
     const body = /** @type {NewSale} */ (read());
-    return persist(() => admin("POST /v1/admin/sales", { body, extraHeaders }));
+    return withRetries(() => adminRequest("POST /v1/admin/sales", { body, extraHeaders }));
   }
-  return formPage({ title, submit: "Create sale", back: "/admin" }, save, ...sections);
+  return formPage({ title, submitLabel: "Create sale", backPath: "/admin" }, save, ...sections);
 }
 
 /**
- * @param {{title: string, about?: string, submit: string, back: string}} words
+ * @param {{title: string, about?: string, submitLabel: string, backPath: string}} options
  * @param {() => Promise<Sale>} save
  * @param {HTMLElement[]} content
  */
-function formPage({ title, about, submit, back }, save, ...content) {
+function formPage({ title, about, submitLabel, backPath }, save, ...content) {
   if (!canWrite) return page({ title, about: "This key can only read." });
-  const work = async () => location.replace(`/admin/sales/${(await save()).id}`);
-  const beside = h("a", { class: "button", href: back }, "Go back");
-  return page({ title, about }, form({ submit, work, beside }, ...content));
+  async function onSubmit() {
+    const sale = await save();
+    location.replace(`/admin/sales/${sale.id}`);
+  }
+  const secondaryAction = h("a", { class: "button", href: backPath }, "Go back");
+  return page({ title, about }, form({ submitLabel, onSubmit, secondaryAction }, ...content));
 }
 
-async function allShops() {
+async function fetchAllShops() {
   /** @type {Shop[]} */
   const shops = [];
-  for (let more = true; more; ) {
-    const { data, has_more } = await admin("GET /v1/shops", {
+  let more = true;
+  while (more) {
+    const { data, has_more } = await adminRequest("GET /v1/shops", {
       query: { limit: 1000, starting_after: shops.at(-1)?.id },
     });
     shops.push(...data);

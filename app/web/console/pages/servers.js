@@ -1,14 +1,15 @@
 /** @import { Need } from "api" */
-import { h, region } from "../../shared/dom.js";
-import { badge, facts, page, panel, rabbitLink } from "../parts.js";
+import { h, keyedRenderer } from "../../shared/dom.js";
+import { badge, definitionList, page, panel, rabbitMqLink } from "../components.js";
 import { watchStatus } from "../status.js";
 
-/** @type {[kind: Need["kind"], trouble: string, check: string][]} */
-const checks = [
+/** @type {[kind: Need["kind"], problem: string, advice: string][]} */
+const troubleshooting = [
   [
     "server_away",
     "A server is away",
-    "Bring it back, or mend the network to it. The processes reconnect by themselves. For RabbitMQ, look for a memory or disk alarm.",
+    "Bring it back, or mend the network to it. The processes reconnect by themselves. " +
+      "For RabbitMQ, look for a memory or disk alarm.",
   ],
   [
     "gate_closed",
@@ -18,7 +19,8 @@ const checks = [
   [
     "backlog",
     "The backlog grows",
-    "Check that the queues have consumers in RabbitMQ's UI, and that MySQL keeps up. Start another worker, or pause the sale.",
+    "Check that the queues have consumers in RabbitMQ's UI, and that MySQL keeps up. " +
+      "Start another worker, or pause the sale.",
   ],
   ["expiry_late", "Orders expire late", "Check that a worker is running. Until then their units stay reserved."],
   [
@@ -30,25 +32,28 @@ const checks = [
 
 export function serversPage() {
   const body = h("div", { class: "columns even" });
-  const link = rabbitLink("Open RabbitMQ's management UI ↗");
-  const show = region(body);
-  watchStatus((status, stale) => {
+  const link = rabbitMqLink("Open RabbitMQ's management UI ↗");
+  const render = keyedRenderer(body);
+  watchStatus((status, staleReason) => {
     const kinds = status?.needs.map((need) => need.kind) ?? [];
-    show([status?.servers, status?.version, kinds, !stale], () => {
-      const servers = (status?.servers ?? []).map(({ name, up }) =>
-        h("li", { class: "row spread" }, name, badge(stale ? "unknown" : up ? "up" : "away")),
-      );
-      const advice = checks.map(([kind, trouble, check]) =>
-        h(
-          "li",
-          { class: `notice ${kinds.includes(kind) ? "warn" : ""}` },
-          h("h3", {}, kinds.includes(kind) ? `Now: ${trouble.toLowerCase()}` : `If ${trouble.toLowerCase()}`),
-          check,
-        ),
-      );
+    render([status?.servers, status?.version, kinds, !staleReason], () => {
+      const servers = (status?.servers ?? []).map(({ name, up }) => {
+        const lastState = up ? "up" : "away";
+        return h("li", { class: "row spread" }, name, badge(staleReason ? "unknown" : lastState));
+      });
+      const adviceItems = troubleshooting.map(([kind, problem, advice]) => {
+        const happening = kinds.includes(kind);
+        const title = happening ? `Now: ${problem.toLowerCase()}` : `If ${problem.toLowerCase()}`;
+        return h("li", { class: `notice ${happening ? "warn" : ""}` }, h("h3", {}, title), advice);
+      });
       return [
-        panel("State", h("ul", { class: "stack" }, ...servers), facts([["seckill version", status?.version]]), link),
-        panel("What to check", h("ul", { class: "stack" }, ...advice)),
+        panel(
+          "State",
+          h("ul", { class: "stack" }, ...servers),
+          definitionList([["seckill version", status?.version]]),
+          link,
+        ),
+        panel("What to check", h("ul", { class: "stack" }, ...adviceItems)),
       ];
     });
   });

@@ -1,25 +1,25 @@
 /** @import { Audit, Money } from "api" */
 import { alertBox, button } from "../../shared/controls.js";
-import { fill, h, setText } from "../../shared/dom.js";
+import { h, setChildren, setText } from "../../shared/dom.js";
 import { icon } from "../../shared/icons.js";
-import { confirmAnd } from "../form.js";
-import { money } from "../money.js";
-import { facts, panel, reporting, toolbar } from "../parts.js";
-import { admin, canWrite } from "../session.js";
-import { timeOfDay } from "../words.js";
+import { definitionList, panel, toolbar, withErrorReport } from "../components.js";
+import { confirmAndRun } from "../form.js";
+import { formatTimeOfDay } from "../format.js";
+import { formatAmount } from "../money.js";
+import { adminRequest, canWrite } from "../session.js";
 
 /**
- * The audit reads every live order, so it runs once and then only when asked.
+ * The audit reads every live order, so it runs once when the page opens, and after that only on request.
  * @param {string} id
  */
 export function auditPanel(id) {
-  const box = alertBox();
+  const errorBox = alertBox();
   const result = h("div", { class: "stack" });
   const ranAt = h("p", { class: "quiet small", role: "status" });
 
   /** @param {Audit} audit */
   function show({ ok, problems, money, other_currencies }) {
-    fill(
+    setChildren(
       result,
       h(
         "p",
@@ -28,40 +28,43 @@ export function auditPanel(id) {
         ok ? "Units and money add up" : "The audit found problems",
       ),
       problems.length > 0 && h("ul", { class: "stack small" }, ...problems.map((problem) => h("li", {}, problem))),
-      ...[money, ...other_currencies].map(books),
+      ...[money, ...other_currencies].map(moneyTotals),
     );
-    setText(ranAt, `Ran at ${timeOfDay(Date.now())}. It does not update by itself.`);
+    setText(ranAt, `Ran at ${formatTimeOfDay(Date.now())}. It does not update by itself.`);
   }
 
   const repair = () =>
-    confirmAnd({
+    confirmAndRun({
       title: "Repair this sale?",
       detail: "Its state in Redis is rebuilt from MySQL. Purchases are turned away for the seconds that it takes.",
-      submit: "Repair",
-      work: async () => show(await admin("POST /v1/admin/sales/{id}/repair", { id })),
+      submitLabel: "Repair",
+      async onSubmit() {
+        const audit = await adminRequest("POST /v1/admin/sales/{id}/repair", { id });
+        show(audit);
+      },
     });
-  const run = button(
-    {},
-    reporting(box, async () => show(await admin("GET /v1/admin/sales/{id}/audit", { id }))),
-    "Run audit",
-  );
-  run.click();
+  async function runAudit() {
+    const audit = await adminRequest("GET /v1/admin/sales/{id}/audit", { id });
+    show(audit);
+  }
+  const runButton = button({}, withErrorReport(errorBox, runAudit), "Run audit");
+  runButton.click();
   return panel(
     "Audit",
-    h("div", { class: "corner" }, toolbar(run, canWrite && button({}, repair, "Repair"))),
-    box,
+    h("div", { class: "corner" }, toolbar(runButton, canWrite && button({}, repair, "Repair"))),
+    errorBox,
     result,
     ranAt,
   );
 }
 
 /** @param {Money} sums */
-function books({ currency, received, applied, owed, pending, refunded }) {
-  return facts([
-    ["Received", money(received, currency)],
-    ["Pays for orders", money(applied, currency)],
-    ["Owed back", owed > 0 && money(owed, currency)],
-    ["Pending", pending > 0 && money(pending, currency)],
-    ["Refunded", refunded > 0 && money(refunded, currency)],
+function moneyTotals({ currency, received, applied, owed, pending, refunded }) {
+  return definitionList([
+    ["Received", formatAmount(received, currency)],
+    ["Pays for orders", formatAmount(applied, currency)],
+    ["Owed back", owed > 0 && formatAmount(owed, currency)],
+    ["Pending", pending > 0 && formatAmount(pending, currency)],
+    ["Refunded", refunded > 0 && formatAmount(refunded, currency)],
   ]);
 }

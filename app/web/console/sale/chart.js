@@ -2,10 +2,10 @@
 /** @import { Beat, LiveSale } from "api" */
 /** @import { Series } from "./plot.js" */
 import { button } from "../../shared/controls.js";
-import { fill, h, setText } from "../../shared/dom.js";
-import { panel, toolbar } from "../parts.js";
-import { count, counted, moment, timeOfDay } from "../words.js";
-import { indexAt, plot } from "./plot.js";
+import { h, setChildren, setText } from "../../shared/dom.js";
+import { panel, toolbar } from "../components.js";
+import { formatCount, formatNumber, formatTimeOfDay, formatTimestamp } from "../format.js";
+import { drawPlots, indexAt } from "./plot.js";
 
 /** @type {Series[]} */
 const allSeries = ["attempts", "orders", "payments"];
@@ -13,16 +13,16 @@ const allSeries = ["attempts", "orders", "payments"];
 /** @type {Record<string, number>} */
 const keySteps = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10, Home: -Infinity, End: Infinity };
 
-/** A chart that ends longer ago than this has stopped at the sale's last activity. */
-const quietMs = 30_000;
+/** If the last sample is older than this, the sale is idle and the chart ends at its last activity. */
+const idleMs = 30_000;
 
 export function activityChart() {
   /** @type {LiveSale | undefined} */
   let live;
-  /** @type {string | undefined} The second under the cursor, which stays on it as the chart moves. */
-  let markedAt;
-  let span = 300;
-  const shown = () => live?.seconds.slice(-span) ?? [];
+  /** @type {string | undefined} The time of the selected sample. The cursor stays on it as the chart moves. */
+  let selectedAt;
+  let spanSeconds = 300;
+  const visibleSamples = () => live?.seconds.slice(-spanSeconds) ?? [];
 
   const readout = h("p", { class: "readout live" });
   const caption = h("p", { id: "chart-caption", class: "quiet small" });
@@ -33,59 +33,68 @@ export function activityChart() {
     "aria-label": "Second to read",
     "aria-describedby": "chart-caption",
   });
-  const spans = [60, 300].map((seconds) => {
+  const spanButtons = [60, 300].map((seconds) => {
     const choose = () => {
-      span = seconds;
-      for (const each of spans) each.setAttribute("aria-pressed", String(each === control));
+      spanSeconds = seconds;
+      for (const each of spanButtons) each.setAttribute("aria-pressed", String(each === control));
       draw();
     };
     /** @type {HTMLButtonElement} */
-    const control = button({ "aria-pressed": String(seconds === span) }, choose, `${seconds / 60} min`);
+    const control = button({ "aria-pressed": String(seconds === spanSeconds) }, choose, `${seconds / 60} min`);
     return control;
   });
 
   function draw() {
-    const beats = shown();
-    const marked = beats.findIndex(({ at }) => at === markedAt);
-    const beat = beats.at(marked);
-    if (!live || !beat || canvas.clientWidth === 0) return;
-    const figures = allSeries.map((name) => counted(beat[name], name.slice(0, -1)));
-    fill(canvas, plot(beats, canvas.clientWidth, marked));
-    fill(
+    const samples = visibleSamples();
+    const selectedIndex = samples.findIndex(({ at }) => at === selectedAt);
+    const sample = samples.at(selectedIndex); // with no selection, -1 gives the latest sample
+    if (!live || !sample || canvas.clientWidth === 0) return;
+    const countTexts = allSeries.map((name) => formatCount(sample[name], singular(name)));
+    setChildren(canvas, drawPlots(samples, canvas.clientWidth, selectedIndex));
+    setChildren(
       readout,
-      h("b", {}, timeOfDay(beat.at)),
-      ...allSeries.map((name, i) => h("span", { class: name }, figures[i])),
+      h("b", {}, formatTimeOfDay(sample.at)),
+      ...allSeries.map((name, i) => h("span", { class: name }, countTexts[i])),
     );
-    setText(caption, summarise(beats, live.sale.server_time));
-    canvas.ariaValueMax = String(beats.length - 1);
-    canvas.ariaValueNow = String(beats.indexOf(beat));
-    canvas.ariaValueText = marked < 0 ? "The latest" : `${timeOfDay(beat.at)}: ${figures.join(", ")}`;
+    setText(caption, summarise(samples, live.sale.server_time));
+    canvas.ariaValueMax = String(samples.length - 1);
+    canvas.ariaValueNow = String(samples.indexOf(sample));
+    canvas.ariaValueText = selectedIndex < 0 ? "The latest" : `${formatTimeOfDay(sample.at)}: ${countTexts.join(", ")}`;
   }
 
-  /** @param {number} [index] */
-  function mark(index) {
-    const beats = shown();
-    markedAt = index === undefined ? undefined : beats[Math.max(0, Math.min(beats.length - 1, index))]?.at;
+  /** @param {number} [index] Without an index, the selection is cleared. */
+  function selectSample(index) {
+    if (index === undefined) {
+      selectedAt = undefined;
+    } else {
+      const samples = visibleSamples();
+      const clamped = Math.max(0, Math.min(samples.length - 1, index));
+      selectedAt = samples[clamped]?.at;
+    }
     draw();
   }
 
   /** @param {PointerEvent} event */
-  const follow = ({ clientX }) =>
-    mark(indexAt(clientX - canvas.getBoundingClientRect().left, canvas.clientWidth, span));
-  canvas.addEventListener("pointerdown", follow);
-  canvas.addEventListener("pointermove", follow);
-  canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && mark());
-  canvas.addEventListener("blur", () => mark());
+  function selectAtPointer({ clientX }) {
+    const offset = clientX - canvas.getBoundingClientRect().left;
+    selectSample(indexAt(offset, canvas.clientWidth, spanSeconds));
+  }
+  canvas.addEventListener("pointerdown", selectAtPointer);
+  canvas.addEventListener("pointermove", selectAtPointer);
+  canvas.addEventListener("pointerleave", (event) => {
+    if (event.pointerType === "mouse") selectSample();
+  });
+  canvas.addEventListener("blur", () => selectSample());
   canvas.addEventListener("keydown", (event) => {
     const step = keySteps[event.key];
     if (step === undefined) return;
     event.preventDefault();
-    mark(Number(canvas.ariaValueNow) + step);
+    selectSample(Number(canvas.ariaValueNow) + step);
   });
   new ResizeObserver(draw).observe(canvas);
 
   return {
-    element: panel("Each second", h("div", { class: "corner" }, toolbar(...spans)), readout, canvas, caption),
+    element: panel("Each second", h("div", { class: "corner" }, toolbar(...spanButtons)), readout, canvas, caption),
     /** @param {LiveSale} latest */
     show(latest) {
       live = latest;
@@ -94,20 +103,26 @@ export function activityChart() {
   };
 }
 
+/** @param {Series} series */
+function singular(series) {
+  return series.slice(0, -1);
+}
+
 /**
- * Says in words what the chart shows.
- * @param {Beat[]} beats
+ * Describes the chart in one sentence, for its caption.
+ * @param {Beat[]} samples
  * @param {string} now
  */
-function summarise(beats, now) {
-  const parts = allSeries.map((name) => {
-    const values = beats.map((beat) => beat[name]);
+function summarise(samples, now) {
+  const totals = allSeries.map((name) => {
+    const values = samples.map((sample) => sample[name]);
     const total = values.reduce((sum, value) => sum + value, 0);
-    return counted(total, name.slice(0, -1)) + (total > 0 ? ` (peak ${count(Math.max(...values))}/s)` : "");
+    const peak = total > 0 ? ` (peak ${formatNumber(Math.max(...values))}/s)` : "";
+    return formatCount(total, singular(name)) + peak;
   });
-  const end = beats.at(-1)?.at ?? now;
-  const length = beats.length === 60 ? "minute" : `${beats.length / 60} minutes`;
-  const period =
-    Date.parse(now) - Date.parse(end) > quietMs ? `Quiet since ${moment(end)}. The ${length} before` : `Last ${length}`;
-  return `${period}: ${parts.join(", ")}.`;
+  const end = samples.at(-1)?.at ?? now;
+  const length = samples.length === 60 ? "minute" : `${samples.length / 60} minutes`;
+  const idle = Date.parse(now) - Date.parse(end) > idleMs;
+  const period = idle ? `Quiet since ${formatTimestamp(end)}. The ${length} before` : `Last ${length}`;
+  return `${period}: ${totals.join(", ")}.`;
 }

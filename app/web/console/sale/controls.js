@@ -3,30 +3,30 @@
 import { button } from "../../shared/controls.js";
 import { h } from "../../shared/dom.js";
 import { newIdempotencyKey } from "../../shared/http.js";
-import { confirmAnd, field, input, mistake, select, timeInput, typedTime, wholeNumber } from "../form.js";
-import { say } from "../frame.js";
-import { admin, canWrite } from "../session.js";
-import { count, counted, zone } from "../words.js";
+import { confirmAndRun, field, fieldError, input, parseTime, parseWholeNumber, select, timeInput } from "../form.js";
+import { formatCount, formatNumber, timeZone } from "../format.js";
+import { showToast } from "../layout.js";
+import { adminRequest, canWrite } from "../session.js";
 
-const usualExtensionMs = 3_600_000;
+const defaultExtensionMs = 3_600_000;
 
 /**
- * @param {() => Sale} current
- * @param {(sale: Sale) => void} changed
+ * @param {() => Sale} currentSale
+ * @param {(sale: Sale) => void} onChange
  */
-export function saleControls(current, changed) {
-  const { id, paused } = current();
+export function saleControls(currentSale, onChange) {
+  const { id, paused } = currentSale();
   const views = [link(`/admin/orders?sale=${id}`, "View orders"), link(`/admin/actions?subject=${id}`, "View log")];
   if (!canWrite) return views;
   return [
     ...views,
     link(`/admin/sales/${id}/copy`, "Copy"),
     link(`/admin/sales/${id}/edit`, "Edit"),
-    button({ id: "add-stock" }, () => addStock(current(), changed), "Add stock"),
-    button({ id: "extend" }, () => extendDeadlines(current()), "Extend deadlines"),
+    button({ id: "add-stock" }, () => addStock(currentSale(), onChange), "Add stock"),
+    button({ id: "extend" }, () => extendDeadlines(currentSale()), "Extend deadlines"),
     button(
       { id: "pause", class: `button ${paused ? "primary" : "danger"}` },
-      () => setPaused(id, !paused, changed),
+      () => setPaused(id, !paused, onChange),
       paused ? "Resume" : "Pause",
     ),
   ];
@@ -43,47 +43,49 @@ function link(href, label) {
 /**
  * @param {string} id
  * @param {boolean} paused
- * @param {(sale: Sale) => void} changed
+ * @param {(sale: Sale) => void} onChange
  */
-function setPaused(id, paused, changed) {
+function setPaused(id, paused, onChange) {
   const verb = paused ? "Pause" : "Resume";
-  return confirmAnd({
+  return confirmAndRun({
     title: `${verb} this sale?`,
     detail: paused
       ? "No new orders are taken. Unpaid orders can still be paid, and still expire."
       : "It takes orders again, within its times.",
-    submit: verb,
-    async work() {
-      changed(await admin("PATCH /v1/admin/sales/{id}", { id, body: { paused } }));
-      say(paused ? "The sale is paused." : "The sale is resumed.");
+    submitLabel: verb,
+    async onSubmit() {
+      const sale = await adminRequest("PATCH /v1/admin/sales/{id}", { id, body: { paused } });
+      onChange(sale);
+      showToast(paused ? "The sale is paused." : "The sale is resumed.");
     },
   });
 }
 
 /**
  * @param {Sale} sale
- * @param {(sale: Sale) => void} changed
+ * @param {(sale: Sale) => void} onChange
  */
-function addStock({ id, items }, changed) {
+function addStock({ id, items }, onChange) {
   const item = select(
     "sku",
     items.map(({ sku, name }) => [sku, name ? `${name} (${sku})` : sku]),
   );
   const units = input("add", "", { inputmode: "numeric", autofocus: items.length === 1 });
-  // One key for the dialog, so that a second try cannot add twice.
+  // Every try from this dialog has the same key, so a retry cannot add the units twice.
   const extraHeaders = { "Idempotency-Key": newIdempotencyKey() };
-  return confirmAnd(
+  return confirmAndRun(
     {
       title: "Add stock",
       detail: "Shoppers in line are offered the new units first.",
-      submit: "Add units",
-      async work() {
-        const [sku, add] = [item.value, wholeNumber(units)];
-        if (add === 0) throw mistake(units, "must be at least 1");
-        const sale = await admin("POST /v1/admin/sales/{id}/stock", { id, body: { sku, add }, extraHeaders });
-        changed(sale);
+      submitLabel: "Add units",
+      async onSubmit() {
+        const sku = item.value;
+        const add = parseWholeNumber(units);
+        if (add === 0) throw fieldError(units, "must be at least 1");
+        const sale = await adminRequest("POST /v1/admin/sales/{id}/stock", { id, body: { sku, add }, extraHeaders });
+        onChange(sale);
         const stock = sale.items.find((each) => each.sku === sku)?.stock ?? 0;
-        say(`The stock of ${sku} is now ${count(stock)}.`);
+        showToast(`The stock of ${sku} is now ${formatNumber(stock)}.`);
       },
     },
     field("Item", item),
@@ -93,18 +95,19 @@ function addStock({ id, items }, changed) {
 
 /** @param {Sale} sale */
 function extendDeadlines({ id, server_time }) {
-  const until = timeInput("until", Date.parse(server_time) + usualExtensionMs);
-  return confirmAnd(
+  const until = timeInput("until", Date.parse(server_time) + defaultExtensionMs);
+  return confirmAndRun(
     {
       title: "Extend payment deadlines",
       detail:
         "No unpaid order in this sale, present or future, will fall due before this time. It cannot be taken back.",
-      submit: "Extend",
-      async work() {
-        const { orders } = await admin("POST /v1/admin/sales/{id}/extend", { id, body: { until: typedTime(until) } });
-        say(`${counted(orders, "deadline")} moved.`);
+      submitLabel: "Extend",
+      async onSubmit() {
+        const body = { until: parseTime(until) };
+        const { orders } = await adminRequest("POST /v1/admin/sales/{id}/extend", { id, body });
+        showToast(`${formatCount(orders, "deadline")} moved.`);
       },
     },
-    field(`Until, in ${zone}`, until, "Within seven days."),
+    field(`Until, in ${timeZone}`, until, "Within seven days."),
   );
 }

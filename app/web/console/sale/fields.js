@@ -1,20 +1,20 @@
 /** @import { Sale, SaleChange, Shop } from "api" */
 /** @import { Control } from "../form.js" */
 import { h } from "../../shared/dom.js";
-import { choice, field, input, mistake, select, timeInput, typedTime, wholeNumber } from "../form.js";
+import { panel } from "../components.js";
+import { choiceField, field, fieldError, input, parseTime, parseWholeNumber, select, timeInput } from "../form.js";
+import { timeZone } from "../format.js";
 import { currencyDigits } from "../money.js";
-import { panel } from "../parts.js";
-import { zone } from "../words.js";
-import { carryOver, isEdited, markSaved } from "./edits.js";
+import { copyEdit, isEdited, markSaved } from "./edit-conflicts.js";
 import { itemFields } from "./item-fields.js";
 
 /**
- * The fields of a sale, filled in from a model. For a sale that exists, `read` gives only what was changed.
- * @param {Partial<Sale>} model
+ * The form fields of a sale, filled with initial values. If the sale exists, `read` returns only the changed fields.
+ * @param {Partial<Sale>} initial
  * @param {boolean} exists
  * @param {Shop[]} shops
  */
-export function saleFields(model, exists, shops) {
+export function saleFields(initial, exists, shops) {
   /** @type {(() => [name: string, value: unknown])[]} */
   const readers = [];
   /** @type {Map<string, Control>} */
@@ -26,10 +26,13 @@ export function saleFields(model, exists, shops) {
    * @param {(control: Control) => unknown} parse
    * @param {string} [hint]
    */
-  function entry(label, control, parse, hint) {
+  function addField(label, control, parse, hint) {
     markSaved(control);
     controls.set(control.name, control);
-    readers.push(() => [control.name, exists && !isEdited(control) ? undefined : parse(control)]);
+    readers.push(() => {
+      const unchanged = exists && !isEdited(control);
+      return [control.name, unchanged ? undefined : parse(control)];
+    });
     return field(label, control, hint);
   }
 
@@ -37,15 +40,15 @@ export function saleFields(model, exists, shops) {
    * @param {string} label
    * @param {"paused" | "test"} name
    */
-  function flag(label, name) {
-    const box = input(name, undefined, { type: "checkbox", checked: model[name] });
-    readers.push(() => [name, box.checked]);
-    return choice(box, label);
+  function addCheckbox(label, name) {
+    const checkbox = input(name, undefined, { type: "checkbox", checked: initial[name] });
+    readers.push(() => [name, checkbox.checked]);
+    return choiceField(checkbox, label);
   }
 
-  const currency = input("currency", model.currency, { list: "currencies", maxlength: 3 });
-  const items = itemFields(model, exists);
-  const metadata = Object.keys(model.metadata ?? {}).length > 0 ? JSON.stringify(model.metadata) : "";
+  const currency = input("currency", initial.currency, { list: "currencies", maxlength: 3 });
+  const items = itemFields(initial, exists);
+  const metadata = Object.keys(initial.metadata ?? {}).length > 0 ? JSON.stringify(initial.metadata) : "";
   const numeric = { inputmode: "numeric" };
   const shopChoices = shops.map(({ id, name }) => /** @type {[string, string]} */ ([id, name]));
   const modes = select(
@@ -54,35 +57,35 @@ export function saleFields(model, exists, shops) {
       ["race", "Race: first come, first served"],
       ["draw", "Draw: a lottery at the start"],
     ],
-    model.mode,
+    initial.mode,
   );
 
   const sections = [
     panel(
       "Sale",
       grid(
-        entry("Title", input("title", model.title), text),
-        entry("Shop", select("shop_id", [["", "None"], ...shopChoices], model.shop_id), text),
-        entry("Currency", currency, currencyCode, "An ISO 4217 code, such as CNY."),
+        addField("Title", input("title", initial.title), parseText),
+        addField("Shop", select("shop_id", [["", "None"], ...shopChoices], initial.shop_id), parseText),
+        addField("Currency", currency, parseCurrency, "An ISO 4217 code, such as CNY."),
       ),
       h("datalist", { id: "currencies" }, ...[...currencyDigits.keys()].map((value) => h("option", { value }))),
-      entry("Description", h("textarea", { name: "description", rows: 2 }, model.description), text),
-      entry(
+      addField("Description", h("textarea", { name: "description", rows: 2 }, initial.description), parseText),
+      addField(
         "Picture",
-        input("image_url", model.image_url, { type: "url" }),
-        text,
+        input("image_url", initial.image_url, { type: "url" }),
+        parseText,
         "An http or https URL, for the storefront.",
       ),
     ),
     panel(
-      `Times, in ${zone}`,
+      `Times, in ${timeZone}`,
       grid(
-        entry("Starts", timeInput("starts_at", model.starts_at), typedTime),
-        entry("Ends", timeInput("ends_at", model.ends_at), typedTime),
-        entry(
+        addField("Starts", timeInput("starts_at", initial.starts_at), parseTime),
+        addField("Ends", timeInput("ends_at", initial.ends_at), parseTime),
+        addField(
           "Visible from",
-          timeInput("visible_at", model.visible_at),
-          exists ? typedTime : optionalTime,
+          timeInput("visible_at", initial.visible_at),
+          exists ? parseTime : parseOptionalTime,
           exists ? "" : "If empty, at once.",
         ),
       ),
@@ -91,62 +94,75 @@ export function saleFields(model, exists, shops) {
     panel(
       "Rules",
       grid(
-        !exists && entry("Mode", modes, text, "It cannot change later."),
-        entry("Units in one order", input("max_quantity", model.max_quantity ?? 1, numeric), wholeNumber, "At most."),
-        entry(
-          "Seconds to pay",
-          input("payment_window_seconds", model.payment_window_seconds ?? 1800, numeric),
-          wholeNumber,
+        !exists && addField("Mode", modes, parseText, "It cannot change later."),
+        addField(
+          "Units in one order",
+          input("max_quantity", initial.max_quantity ?? 1, numeric),
+          parseWholeNumber,
+          "At most.",
         ),
-        entry(
+        addField(
+          "Seconds to pay",
+          input("payment_window_seconds", initial.payment_window_seconds ?? 1800, numeric),
+          parseWholeNumber,
+        ),
+        addField(
           "Seconds to pay from the line",
-          input("offer_window_seconds", model.offer_window_seconds ?? 0, numeric),
-          wholeNumber,
+          input("offer_window_seconds", initial.offer_window_seconds ?? 0, numeric),
+          parseWholeNumber,
           "It may be longer or shorter. With 0, the same.",
         ),
-        entry(
+        addField(
           "Lapses that bar a shopper",
-          input("max_lapses", model.max_lapses ?? 0, numeric),
-          wholeNumber,
+          input("max_lapses", initial.max_lapses ?? 0, numeric),
+          parseWholeNumber,
           "Expired orders. Time held by cancelled orders adds up to lapses too. With 0, nobody is barred.",
         ),
-        entry(
+        addField(
           "Required claim",
-          input("required_claim", model.required_claim),
-          text,
+          input("required_claim", initial.required_claim),
+          parseText,
           "It must be true in a shopper's token.",
         ),
       ),
-      entry(
+      addField(
         "Metadata",
         h("textarea", { name: "metadata", rows: 1, spellcheck: "false" }, metadata),
-        jsonObject,
+        parseJsonObject,
         "The shop's own JSON object.",
       ),
       !exists &&
-        h("div", {}, flag("Start paused", "paused"), flag("A rehearsal, which real shoppers never see", "test")),
+        h(
+          "div",
+          {},
+          addCheckbox("Start paused", "paused"),
+          addCheckbox("A rehearsal, which real shoppers never see", "test"),
+        ),
     ),
   ];
 
   function read() {
-    const given = readers.map((reader) => reader());
-    given.push(["items", items.read(currencyDigits.get(currencyCode(currency)) ?? 0)]);
-    return /** @type {SaleChange} */ (Object.fromEntries(given.filter(([, value]) => value !== undefined)));
+    const values = readers.map((reader) => reader());
+    const digits = currencyDigits.get(parseCurrency(currency)) ?? 0;
+    values.push(["items", items.read(digits)]);
+    const defined = values.filter(([, value]) => value !== undefined);
+    return /** @type {SaleChange} */ (Object.fromEntries(defined));
   }
 
   /**
-   * Takes over what was typed into the fields of an earlier version.
+   * Copies the operator's edits from the form of an earlier version of the sale.
    * @param {{controls: typeof controls, rows: typeof items.rows, currency: string | undefined}} earlier
    */
-  function takeEdits(earlier) {
+  function copyEdits(earlier) {
     for (const [name, from] of earlier.controls) {
       const to = controls.get(name);
-      if (to) carryOver(from, to);
+      if (to) copyEdit(from, to);
     }
-    items.takeEdits(earlier.rows, earlier.currency === model.currency ? "" : `The currency is now ${model.currency}.`);
+    const priceWarning = earlier.currency === initial.currency ? "" : `The currency is now ${initial.currency}.`;
+    items.copyEdits(earlier.rows, priceWarning);
   }
 
-  return { sections, read, takeEdits, typed: { controls, rows: items.rows, currency: model.currency } };
+  return { sections, read, copyEdits, edits: { controls, rows: items.rows, currency: initial.currency } };
 }
 
 /** @param {(HTMLElement | false)[]} fields */
@@ -155,36 +171,36 @@ function grid(...fields) {
 }
 
 /** @param {Control} control */
-function text(control) {
+function parseText(control) {
   return control.value.trim();
 }
 
 /** @param {Control} control */
-function currencyCode(control) {
-  const code = text(control).toUpperCase();
-  if (!currencyDigits.has(code)) throw mistake(control, "must be an ISO 4217 code");
+function parseCurrency(control) {
+  const code = parseText(control).toUpperCase();
+  if (!currencyDigits.has(code)) throw fieldError(control, "must be an ISO 4217 code");
   return code;
 }
 
 /**
- * A time that is half typed has no value either, and must not pass for "at once".
+ * An empty field means "at once". A half-typed time also has an empty value, but it must be an error.
  * @param {Control} control
  */
-function optionalTime(control) {
-  return control.value || control.validity.badInput ? typedTime(control) : undefined;
+function parseOptionalTime(control) {
+  return control.value || control.validity.badInput ? parseTime(control) : undefined;
 }
 
 /**
  * @param {Control} control
  * @returns {unknown}
  */
-function jsonObject(control) {
+function parseJsonObject(control) {
   try {
-    return JSON.parse(text(control) || "{}", (_, /** @type {unknown} */ value) => {
+    return JSON.parse(parseText(control) || "{}", (_, /** @type {unknown} */ value) => {
       if (Number.isInteger(value) && !Number.isSafeInteger(value)) throw new RangeError();
       return value;
     });
   } catch (error) {
-    throw mistake(control, error instanceof RangeError ? "has a number that a browser would round" : "must be JSON");
+    throw fieldError(control, error instanceof RangeError ? "has a number that a browser would round" : "must be JSON");
   }
 }

@@ -1,24 +1,29 @@
 /** @import { Item, ItemChange, Sale } from "api" */
 import { button } from "../../shared/controls.js";
 import { h } from "../../shared/dom.js";
-import { field, input, mistake, wholeNumber } from "../form.js";
+import { panel, toolbar } from "../components.js";
+import { field, fieldError, input, parseWholeNumber } from "../form.js";
+import { formatCount } from "../format.js";
 import { toMajorUnits, toMinorUnits } from "../money.js";
-import { panel, toolbar } from "../parts.js";
-import { counted } from "../words.js";
-import { carryOver, markSaved } from "./edits.js";
+import { copyEdit, markSaved } from "./edit-conflicts.js";
 
 /** @typedef {{controls: Record<keyof ItemChange, HTMLInputElement>, saved: Item | undefined}} Row */
 
 /**
- * A row of fields for each item. Those of a sale that exists keep their sku, and cannot be removed.
- * @param {Partial<Sale>} model
+ * A row of fields for each item. An item that is already saved keeps its SKU, and cannot be removed.
+ * @param {Partial<Sale>} initial
  * @param {boolean} exists
  */
 export function itemFields({ items = [], currency_digits = 0 }, exists) {
   /** @type {Set<Row>} */
   const rows = new Set();
   const list = h("div", { class: "stack" });
-  const add = button({}, () => addRow().controls.sku.focus(), "Add an item");
+  const addButton = button({}, addEmptyRow, "Add an item");
+
+  function addEmptyRow() {
+    const row = addRow();
+    row.controls.sku.focus();
+  }
 
   /** @param {Item} [item] */
   function addRow(item) {
@@ -34,7 +39,7 @@ export function itemFields({ items = [], currency_digits = 0 }, exists) {
     const remove = () => {
       rows.delete(row);
       element.remove();
-      add.focus();
+      addButton.focus();
     };
     const element = h(
       "div",
@@ -52,18 +57,18 @@ export function itemFields({ items = [], currency_digits = 0 }, exists) {
 
   /**
    * @param {Set<Row>} earlier
-   * @param {string} priceDoubt Why a typed price may no longer mean what it did.
+   * @param {string} priceWarning A reason to confirm each edited price, such as a new currency, or else "".
    */
-  function takeEdits(earlier, priceDoubt) {
+  function copyEdits(earlier, priceWarning) {
     const savedRows = new Map([...rows].map((row) => [row.saved?.sku, row]));
     for (const { controls: from, saved } of earlier) {
       const sku = saved?.sku ?? from.sku.value.trim();
       const { controls: to } = savedRows.get(sku) ?? addRow();
       savedRows.delete(sku);
       to.sku.value = sku;
-      carryOver(from.name, to.name);
-      carryOver(from.price, to.price, priceDoubt);
-      carryOver(from.stock, to.stock);
+      copyEdit(from.name, to.name);
+      copyEdit(from.price, to.price, priceWarning);
+      copyEdit(from.stock, to.stock);
     }
   }
 
@@ -72,21 +77,27 @@ export function itemFields({ items = [], currency_digits = 0 }, exists) {
     /** @type {ItemChange[]} */
     const changes = [];
     for (const { controls, saved } of rows) {
-      // The API names a field by its item's place in the request, from which unchanged items are left out.
+      // An API error names a field by its item's index in the request, and unchanged items are not sent.
       for (const [name, control] of Object.entries(controls)) control.name = `items[${changes.length}].${name}`;
-      if (!saved && [...rows].some((other) => other.saved?.sku === controls.sku.value.trim()))
-        throw mistake(controls.sku, "appears twice");
+      const typedSku = controls.sku.value.trim();
+      const isDuplicate = !saved && [...rows].some((other) => other.saved?.sku === typedSku);
+      if (isDuplicate) throw fieldError(controls.sku, "appears twice");
       const price = toMinorUnits(controls.price.value, digits);
-      if (price === undefined)
-        throw mistake(controls.price, `must be an amount with at most ${counted(digits, "decimal")}`);
-      const [name, stock] = [controls.name.value, wholeNumber(controls.stock)];
+      if (price === undefined) {
+        throw fieldError(controls.price, `must be an amount with at most ${formatCount(digits, "decimal")}`);
+      }
+      const name = controls.name.value;
+      const stock = parseWholeNumber(controls.stock);
       const change = {
         ...(name !== (saved?.name ?? "") && { name }),
         ...(price !== saved?.price && { price }),
         ...(stock !== saved?.stock && { stock }),
       };
-      if (Object.keys(change).length > 0) changes.push({ sku: saved?.sku ?? controls.sku.value.trim(), ...change });
-      else for (const control of Object.values(controls)) control.name = "";
+      if (Object.keys(change).length > 0) {
+        changes.push({ sku: saved?.sku ?? typedSku, ...change });
+      } else {
+        for (const control of Object.values(controls)) control.name = "";
+      }
     }
     return changes.length > 0 ? changes : undefined;
   }
@@ -98,5 +109,5 @@ export function itemFields({ items = [], currency_digits = 0 }, exists) {
     { class: "quiet small" },
     "Prices are in major units, such as 799.00. Stock is the total, sold units included.",
   );
-  return { element: panel("Items", hint, list, toolbar(add)), read, rows, takeEdits };
+  return { element: panel("Items", hint, list, toolbar(addButton)), read, rows, copyEdits };
 }

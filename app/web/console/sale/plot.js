@@ -1,7 +1,8 @@
-// Draws a sale's seconds. Attempts can be a thousand times the orders, so they have a plot and a scale of their own.
+// Draws a sale's samples, one for each second. Attempts can be a thousand times the orders, so they have
+// their own plot and scale.
 /** @import { Beat } from "api" */
 import { svg } from "../../shared/dom.js";
-import { locale, timeOfDay } from "../words.js";
+import { formatTimeOfDay, locale } from "../format.js";
 
 /** @typedef {"attempts" | "orders" | "payments"} Series */
 
@@ -14,10 +15,10 @@ const height = 264;
 const left = 40;
 const right = 4;
 const tickSpacing = 90;
-const short = new Intl.NumberFormat(locale, { notation: "compact", maximumSignificantDigits: 3 }).format;
+const formatCompact = new Intl.NumberFormat(locale, { notation: "compact", maximumSignificantDigits: 3 }).format;
 
 /**
- * Which of so many seconds is drawn at an offset from the left.
+ * Returns the index of the sample that is drawn at an offset, in pixels, from the chart's left edge.
  * @param {number} offset
  * @param {number} width
  * @param {number} seconds
@@ -27,47 +28,50 @@ export function indexAt(offset, width, seconds) {
 }
 
 /**
- * @param {Beat[]} beats
+ * @param {Beat[]} samples
  * @param {number} width In pixels, so that text keeps its size on any screen.
- * @param {number} marked The index of the second under the cursor, or -1.
+ * @param {number} selectedIndex The index of the selected sample, or -1.
  */
-export function plot(beats, width, marked) {
+export function drawPlots(samples, width, selectedIndex) {
   /** @param {number} index */
-  const x = (index) => left + (index / (beats.length - 1)) * (width - left - right);
+  const x = (index) => left + (index / (samples.length - 1)) * (width - left - right);
 
   const shapes = plots.flatMap(({ title, top, bottom, series }) => {
-    const most = roundUp(Math.max(...beats.flatMap((beat) => series.map((name) => beat[name]))));
+    const values = samples.flatMap((sample) => series.map((name) => sample[name]));
+    const scaleMax = roundUp(Math.max(...values));
     /** @param {number} value */
-    const y = (value) => bottom - (value / most) * (bottom - top);
-    const rules = [0, most / 2, most].flatMap((value) => [
+    const y = (value) => bottom - (value / scaleMax) * (bottom - top);
+    const gridLines = [0, scaleMax / 2, scaleMax].flatMap((value) => [
       svg("line", { class: "rule", x1: left, x2: width - right, y1: y(value), y2: y(value) }),
-      svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, short(value)),
+      svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, formatCompact(value)),
     ]);
     const lines = series.map((name) => {
-      const points = beats.map((beat, index) => `${x(index).toFixed(1)},${y(beat[name]).toFixed(1)}`).join(" ");
-      const beat = beats[marked];
+      const points = samples.map((sample, index) => `${x(index).toFixed(1)},${y(sample[name]).toFixed(1)}`).join(" ");
+      const sample = samples[selectedIndex];
       return svg(
         "g",
         { class: name },
         svg("polygon", { points: `${left},${bottom} ${points} ${width - right},${bottom}` }),
         svg("polyline", { points }),
-        beat && svg("circle", { cx: x(marked), cy: y(beat[name]), r: 3.5 }),
+        sample && svg("circle", { cx: x(selectedIndex), cy: y(sample[name]), r: 3.5 }),
       );
     });
-    const cursor = marked >= 0 && svg("line", { class: "cursor", x1: x(marked), x2: x(marked), y1: top, y2: bottom });
-    return [svg("text", { class: "title", x: left, y: top - 8 }, title), ...rules, cursor, ...lines];
+    const cursor =
+      selectedIndex >= 0 &&
+      svg("line", { class: "cursor", x1: x(selectedIndex), x2: x(selectedIndex), y1: top, y2: bottom });
+    return [svg("text", { class: "title", x: left, y: top - 8 }, title), ...gridLines, cursor, ...lines];
   });
 
   const step = [10, 15, 30, 60, 120].find((seconds) => x(seconds) - left >= tickSpacing) ?? 120;
-  const times = beats.map(({ at }, index) => {
-    const due = (Date.parse(at) / 1000) % step === 0 && x(index) < width - tickSpacing / 3;
-    return due && svg("text", { x: x(index), y: height - 4, "text-anchor": "middle" }, timeOfDay(at));
+  const timeLabels = samples.map(({ at }, index) => {
+    const hasLabel = (Date.parse(at) / 1000) % step === 0 && x(index) < width - tickSpacing / 3;
+    return hasLabel && svg("text", { x: x(index), y: height - 4, "text-anchor": "middle" }, formatTimeOfDay(at));
   });
-  return svg("svg", { width, height, "aria-hidden": "true" }, ...shapes, ...times);
+  return svg("svg", { width, height, "aria-hidden": "true" }, ...shapes, ...timeLabels);
 }
 
 /**
- * The top of a scale, whose half is a round whole number too.
+ * Rounds a peak up to the top of the scale. Half of the result is a round whole number too, for the middle line.
  * @param {number} peak
  */
 function roundUp(peak) {

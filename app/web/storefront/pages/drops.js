@@ -1,23 +1,23 @@
 /** @import { Sale } from "api" */
 
-import { h, region } from "../../shared/dom.js";
+import { h, keyedRenderer } from "../../shared/dom.js";
 import { hasPassed, onTick } from "../clock.js";
+import { emptyState, heading } from "../components.js";
 import { t } from "../language.js";
-import { readInPages } from "../paging.js";
-import { emptyState, heading } from "../parts.js";
+import { loadPages } from "../paging.js";
 import { saleCard } from "../sale/card.js";
-import { browse } from "../session.js";
-import { rememberShops, shopStrip } from "../shops.js";
+import { publicRequest } from "../session.js";
+import { cacheShops, shopStrip } from "../shops.js";
 
-const shopsShown = 8;
+const maxShopsShown = 8;
 
 export async function dropsPage() {
-  const shops = browse("GET /v1/shops").then(
+  const shops = publicRequest("GET /v1/shops").then(
     ({ data }) => data,
     () => [],
   );
-  const list = await dropList(undefined, shops.then(rememberShops));
-  const featured = (await shops).slice(0, shopsShown);
+  const list = await dropList(undefined, shops.then(cacheShops));
+  const featured = (await shops).slice(0, maxShopsShown);
   const directory = h(
     "section",
     { class: "stack" },
@@ -36,17 +36,17 @@ export async function dropsPage() {
 }
 
 /**
- * The sales that have not ended, soonest first. Each moves up when it starts.
+ * Lists the sales that have not ended, soonest first. A sale moves from "Coming up" to "On now" when it starts.
  * @param {string | undefined} shopId
- * @param {Promise<void>} [shopsKnown] Waiting for it spares each card a request for its shop's name.
+ * @param {Promise<void>} [shopsCached] The cards wait for this, so that they need not each request their shop.
  */
-export async function dropList(shopId, shopsKnown) {
+export async function dropList(shopId, shopsCached) {
   /** @type {{sale: Sale, card: HTMLElement}[]} */
   const entries = [];
-  const footer = await readInPages(
-    (after) => browse("GET /v1/sales", { query: { current: true, shop_id: shopId, starting_after: after } }),
+  const footer = await loadPages(
+    (after) => publicRequest("GET /v1/sales", { query: { current: true, shop_id: shopId, starting_after: after } }),
     async (sales) => {
-      await shopsKnown;
+      await shopsCached;
       entries.push(...sales.map((sale) => ({ sale, card: saleCard(sale) })));
     },
   );
@@ -57,18 +57,19 @@ export async function dropList(shopId, shopsKnown) {
    * @param {"starts_at" | "ends_at"} time
    */
   function section(title, group, time) {
-    const cards = group.sort((a, b) => Date.parse(a.sale[time]) - Date.parse(b.sale[time])).map(({ card }) => card);
+    group.sort((a, b) => Date.parse(a.sale[time]) - Date.parse(b.sale[time]));
+    const cards = group.map(({ card }) => card);
     return (
       cards.length > 0 && h("section", { class: "stack" }, h("h2", {}, title), h("ul", { class: "cards" }, ...cards))
     );
   }
 
   const list = h("div", { class: "stack sections" });
-  const update = region(list);
+  const render = keyedRenderer(list);
   onTick(() => {
     const started = entries.filter(({ sale }) => hasPassed(sale.starts_at));
     const upcoming = entries.filter(({ sale }) => !hasPassed(sale.starts_at));
-    update([started.length, upcoming.length], () => [
+    render([started.length, upcoming.length], () => [
       section(t.drops.onNow, started, "ends_at"),
       section(t.drops.comingUp, upcoming, "starts_at"),
       entries.length === 0 && emptyState("bolt", t.drops.none),

@@ -1,17 +1,17 @@
 import { h } from "../../shared/dom.js";
 import { icon } from "../../shared/icons.js";
-import { count, t } from "../language.js";
-import { emptyState, heading, linkButton } from "../parts.js";
+import { emptyState, heading, linkButton } from "../components.js";
+import { formatNumber, t } from "../language.js";
 import { saleCard } from "../sale/card.js";
-import { browse } from "../session.js";
+import { publicRequest } from "../session.js";
 
 export async function mostWantedPage() {
-  const { data } = await browse("GET /v1/most-wanted");
+  const { data } = await publicRequest("GET /v1/most-wanted");
   const cards = data.map(({ sale, likes }, index) => {
     const card = saleCard(sale);
-    card.prepend(h("span", { class: "rank" }, count(index + 1)));
+    card.prepend(h("span", { class: "rank" }, formatNumber(index + 1)));
     card.lastElementChild?.append(
-      h("p", { class: "row likes" }, icon("heart"), t.mostWanted.likes(likes, count(likes))),
+      h("p", { class: "row likes" }, icon("heart"), t.mostWanted.likes(likes, formatNumber(likes))),
     );
     return card;
   });

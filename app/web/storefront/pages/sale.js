@@ -2,51 +2,56 @@
 /** @import { Child } from "../../shared/dom.js" */
 
 import { alertBox } from "../../shared/controls.js";
-import { fill, h, region, setText } from "../../shared/dom.js";
-import { overItems } from "../../shared/items.js";
+import { h, keyedRenderer, setChildren, setText } from "../../shared/dom.js";
+import { sumOverItems } from "../../shared/items.js";
 import { hasPassed, onTick } from "../clock.js";
-import { count, t } from "../language.js";
-import { readUnrecorded } from "../orders.js";
-import { picture } from "../parts.js";
+import { picture } from "../components.js";
+import { formatNumber, t } from "../language.js";
+import { fetchQueuedOrder } from "../orders.js";
 import { likeButton } from "../sale/like.js";
-import { purchasePanel } from "../sale/panel.js";
-import { nextMoment, phaseBadge, phaseOf, priceOf, withCrowd } from "../sale/phase.js";
-import { Standing } from "../sale/standing.js";
-import { drawRecord, takesPayment, terms } from "../sale/terms.js";
-import { browse } from "../session.js";
+import { nextCountdown, phaseBadge, phaseOf, salePriceText, withWaitingCount } from "../sale/phase.js";
+import { purchasePanel } from "../sale/purchase-panel.js";
+import { ShopperState } from "../sale/shopper-state.js";
+import { drawRecord, saleTerms, takesPayment } from "../sale/terms.js";
+import { publicRequest } from "../session.js";
 import { findShop, followButton, shopLink } from "../shops.js";
 
 /** @param {string} id */
 export async function salePage(id) {
-  const [first, unrecorded] = await Promise.all([browse("GET /v1/sales/{id}", { id }), readUnrecorded()]);
-  const standing = new Standing(first);
-  if (unrecorded?.sale_id === id) standing.learnOrder(unrecorded);
+  const [initialSale, queuedOrder] = await Promise.all([
+    publicRequest("GET /v1/sales/{id}", { id }),
+    fetchQueuedOrder(),
+  ]);
+  const state = new ShopperState(initialSale);
+  if (queuedOrder?.sale_id === id) state.applyOrder(queuedOrder);
 
-  const box = alertBox();
+  const errorBox = alertBox();
   const seller = h("div", { class: "row spread seller" });
-  findShop(first.shop_id).then((shop) => shop && fill(seller, shopLink(shop), followButton(shop, box)));
+  findShop(initialSale.shop_id).then((shop) => {
+    if (shop) setChildren(seller, shopLink(shop), followButton(shop, errorBox));
+  });
 
   /**
-   * A part of the page that follows the sale and the clock.
-   * @param {string} style
+   * Makes a section that is rebuilt when its key changes. The key is checked on each state change and clock tick.
+   * @param {string} className
    * @param {(sale: Sale) => unknown} key
    * @param {(sale: Sale) => Child[]} build
    */
-  function live(style, key, build) {
-    const element = h("div", { class: style });
-    const update = region(element);
-    const show = () => update(key(standing.sale), () => build(standing.sale));
-    standing.onChange(show);
+  function liveSection(className, key, build) {
+    const element = h("div", { class: className });
+    const render = keyedRenderer(element);
+    const show = () => render(key(state.sale), () => build(state.sale));
+    state.onChange(show);
     onTick(show);
     return element;
   }
 
-  const cover = live(
+  const cover = liveSection(
     "sale-cover",
     (sale) => [sale.image_url, sale.title],
     (sale) => [picture("cover", sale, sale.title)],
   );
-  const title = live(
+  const title = liveSection(
     "stack sale-title",
     (sale) => [sale.title, sale.currency, sale.items.map((item) => item.price), hasPassed(sale.starts_at)],
     (sale) => [
@@ -54,43 +59,47 @@ export async function salePage(id) {
       h(
         "div",
         { class: "row spread" },
-        h("p", { class: "price" }, priceOf(sale)),
-        !hasPassed(sale.starts_at) && likeButton(sale, box),
+        h("p", { class: "price" }, salePriceText(sale)),
+        !hasPassed(sale.starts_at) && likeButton(sale, errorBox),
       ),
     ],
   );
-  const timing = live(
+  const timing = liveSection(
     "row spread",
     (sale) => [phaseOf(sale), hasPassed(sale.starts_at), sale.starts_at, sale.ends_at],
-    (sale) => [phaseBadge(sale), nextMoment(sale)],
+    (sale) => [phaseBadge(sale), nextCountdown(sale)],
   );
-  const draw = live(
+  const draw = liveSection(
     "panel stack",
-    (sale) => [sale.draw, standing.place?.ticket],
-    (sale) => drawRecord(sale, standing.place?.ticket),
+    (sale) => [sale.draw, state.place?.ticket],
+    (sale) => drawRecord(sale, state.place?.ticket),
   );
-  const about = live("stack", (sale) => ({ ...sale, items: takesPayment(sale), server_time: "" }), terms);
+  // The key leaves out the stock and the server's time, which change all the time.
+  const about = liveSection("stack", (sale) => ({ ...sale, items: takesPayment(sale), server_time: "" }), saleTerms);
 
-  const state = h("div", { class: "panel stack sale-state" }, timing, ...stockMeter(standing));
-  const details = h("div", { class: "stack" }, title, box, state, purchasePanel(standing), draw, seller, about);
-  return { title: first.title, content: [h("div", { class: "sale" }, cover, details)] };
+  const statusPanel = h("div", { class: "panel stack sale-state" }, timing, ...stockMeter(state));
+  const details = h("div", { class: "stack" }, title, errorBox, statusPanel, purchasePanel(state), draw, seller, about);
+  return { title: initialSale.title, content: [h("div", { class: "sale" }, cover, details)] };
 }
 
-/** @param {Standing} standing */
-function stockMeter(standing) {
+/** @param {ShopperState} state */
+function stockMeter(state) {
   const bar = h("progress", { "aria-hidden": "true" });
-  const [left, link] = [h("span", { id: "stock" }), h("span", { role: "status" })];
+  const stockLabel = h("span", { id: "stock" });
+  const connectionStatus = h("span", { role: "status" });
 
   function show() {
-    const { sale } = standing;
-    const [stock, available] = [overItems(sale, "stock"), overItems(sale, "available")];
+    const { sale } = state;
+    const stock = sumOverItems(sale, "stock");
+    const available = sumOverItems(sale, "available");
     bar.max = Math.max(1, stock);
     bar.value = available;
-    setText(left, withCrowd(sale, t.sale.leftOf(count(available), count(stock)), overItems(sale, "waiting")));
-    setText(link, standing.connected || standing.gone ? "" : t.sale.reconnecting);
+    const stockText = t.sale.leftOf(formatNumber(available), formatNumber(stock));
+    setText(stockLabel, withWaitingCount(sale, stockText, sumOverItems(sale, "waiting")));
+    setText(connectionStatus, state.connected || state.gone ? "" : t.sale.reconnecting);
   }
 
-  standing.onChange(show);
+  state.onChange(show);
   show();
-  return [bar, h("p", { class: "row spread quiet small" }, left, link)];
+  return [bar, h("p", { class: "row spread quiet small" }, stockLabel, connectionStatus)];
 }

@@ -1,21 +1,24 @@
 /** @import { Sale } from "api" */
 
-import { h, region, setText } from "../../shared/dom.js";
+import { h, keyedRenderer, setText } from "../../shared/dom.js";
 import { hasPassed, onTick } from "../clock.js";
-import { picture } from "../parts.js";
+import { picture } from "../components.js";
 import { findShop } from "../shops.js";
-import { nextMoment, phaseBadge, phaseOf, priceOf, salePath } from "./phase.js";
+import { nextCountdown, phaseBadge, phaseOf, salePath, salePriceText } from "./phase.js";
 
 /**
- * A sale in a list. It keeps up with the clock, and the sale's own page with the stock.
+ * A sale in a list. The card updates with the clock. Only the sale's own page shows live stock.
  * @param {Sale} sale
  */
 export function saleCard(sale) {
   const shop = h("p", { class: "quiet small card-shop" });
   findShop(sale.shop_id).then((found) => setText(shop, found?.name ?? ""));
   const state = h("div", { class: "card-state" });
-  const update = region(state);
-  onTick(() => update([phaseOf(sale), hasPassed(sale.starts_at)], () => [phaseBadge(sale), nextMoment(sale)]));
+  const render = keyedRenderer(state);
+  onTick(() => {
+    const key = [phaseOf(sale), hasPassed(sale.starts_at)];
+    render(key, () => [phaseBadge(sale), nextCountdown(sale)]);
+  });
   return h(
     "li",
     { class: "card" },
@@ -25,7 +28,7 @@ export function saleCard(sale) {
       { class: "card-body" },
       shop,
       h("h3", {}, h("a", { id: `card-${sale.id}`, href: salePath(sale) }, sale.title)),
-      h("p", { class: "price" }, priceOf(sale)),
+      h("p", { class: "price" }, salePriceText(sale)),
       state,
     ),
   );

@@ -2,16 +2,16 @@
 import { button } from "../../shared/controls.js";
 import { h, setText } from "../../shared/dom.js";
 import { icon } from "../../shared/icons.js";
-import { count, t } from "../language.js";
-import { reporting } from "../parts.js";
-import { ask, carryOnAsGuest, session, signInLink } from "../session.js";
+import { withErrorReport } from "../components.js";
+import { formatNumber, t } from "../language.js";
+import { continueAsGuest, session, shopperRequest, signInPath } from "../session.js";
 
 /**
  * @param {Sale} sale
- * @param {Element} box Where a failure is explained.
+ * @param {Element} errorBox The element that shows errors.
  */
-export function likeButton({ id }, box) {
-  const tally = h("span");
+export function likeButton({ id }, errorBox) {
+  const likeCount = h("span");
   let liked = false;
   let pressed = false;
 
@@ -19,20 +19,26 @@ export function likeButton({ id }, box) {
   function show(liking) {
     liked = liking.liked;
     control.setAttribute("aria-pressed", String(liked));
-    setText(tally, liking.likes > 0 ? count(liking.likes) : "");
+    setText(likeCount, liking.likes > 0 ? formatNumber(liking.likes) : "");
   }
 
   async function toggle() {
-    if (!session) return location.assign(signInLink());
+    if (!session) return location.assign(signInPath());
     pressed = true;
-    show(await ask(liked ? "DELETE /v1/sales/{id}/like" : "PUT /v1/sales/{id}/like", { id }));
+    const route = liked ? "DELETE /v1/sales/{id}/like" : "PUT /v1/sales/{id}/like";
+    const liking = await shopperRequest(route, { id });
+    show(liking);
   }
 
   const attributes = { id: "like", class: "button compact", "aria-pressed": "false" };
-  const control = button(attributes, reporting(box, toggle), icon("heart"), t.sale.like, " ", tally);
-  ask("GET /v1/sales/{id}/like", { id }, carryOnAsGuest).then(
-    (liking) => pressed || show(liking),
-    () => "liking twice does no harm",
+  const control = button(attributes, withErrorReport(errorBox, toggle), icon("heart"), t.sale.like, " ", likeCount);
+  shopperRequest("GET /v1/sales/{id}/like", { id }, continueAsGuest).then(
+    (liking) => {
+      if (!pressed) show(liking);
+    },
+    () => {
+      // The button stays unpressed. Liking twice does no harm.
+    },
   );
   return control;
 }

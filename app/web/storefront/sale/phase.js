@@ -2,11 +2,11 @@
 
 import { h } from "../../shared/dom.js";
 import { hasPassed } from "../clock.js";
-import { count, money, price, t } from "../language.js";
-import { countdown } from "../parts.js";
+import { countdown } from "../components.js";
+import { formatAmount, formatNumber, formatPrice, t } from "../language.js";
 
 /**
- * A sale's state as of now. The one that it came with is as old as the copy.
+ * Works out a sale's state from the clock, because `sale.state` was only true when the response was made.
  * @param {Sale} sale
  * @returns {Sale["state"]}
  */
@@ -26,32 +26,34 @@ export function phaseBadge(sale) {
 }
 
 /**
- * The countdown to whatever happens next.
+ * The countdown to the sale's start, or to its end once it has started.
  * @param {Sale} sale
  */
-export function nextMoment(sale) {
+export function nextCountdown(sale) {
   if (hasPassed(sale.ends_at)) return undefined;
   const opening = sale.mode === "draw" ? t.sale.drawIn : t.sale.startsIn;
-  const [label, time] = hasPassed(sale.starts_at) ? [t.sale.endsIn, sale.ends_at] : [opening, sale.starts_at];
+  const started = hasPassed(sale.starts_at);
+  const label = started ? t.sale.endsIn : opening;
+  const time = started ? sale.ends_at : sale.starts_at;
   return h("p", { class: "next-moment" }, h("span", {}, label), " ", countdown(time));
 }
 
 /** @param {Sale} sale */
-export function priceOf(sale) {
+export function salePriceText(sale) {
   const prices = sale.items.map((item) => item.price);
   const lowest = Math.min(...prices);
-  return prices.every((each) => each === lowest) ? price(lowest, sale) : t.sale.from(money(lowest, sale));
+  return prices.every((each) => each === lowest) ? formatPrice(lowest, sale) : t.sale.from(formatAmount(lowest, sale));
 }
 
 /**
- * Adds to what is left how many people want it.
+ * Appends the number of shoppers who are in line, or in the draw, to the text about stock.
  * @param {Sale} sale
- * @param {string} left
+ * @param {string} stockText
  * @param {number} waiting
  */
-export function withCrowd(sale, left, waiting) {
-  const crowd = sale.draw && !sale.draw.seed ? t.sale.entered : t.sale.waiting;
-  return waiting > 0 ? `${left} · ${crowd(count(waiting))}` : left;
+export function withWaitingCount(sale, stockText, waiting) {
+  const waitingText = sale.draw && !sale.draw.seed ? t.sale.entered : t.sale.waiting;
+  return waiting > 0 ? `${stockText} · ${waitingText(formatNumber(waiting))}` : stockText;
 }
 
 /** @param {Sale} sale */

@@ -2,7 +2,7 @@
 /** @import { IconName } from "../../shared/icons.js" */
 import { h } from "../../shared/dom.js";
 import { icon } from "../../shared/icons.js";
-import { count, moment, t, timeSpan } from "../language.js";
+import { formatNumber, formatTimeSpan, formatTimestamp, t } from "../language.js";
 
 /** @param {Sale} sale */
 export const takesPayment = (sale) => sale.items.some((item) => item.price > 0);
@@ -11,17 +11,17 @@ export const takesPayment = (sale) => sale.items.some((item) => item.price > 0);
  * The sale's description and rules.
  * @param {Sale} sale
  */
-export function terms(sale) {
+export function saleTerms(sale) {
   const offerWindow = sale.offer_window_seconds || sale.payment_window_seconds;
-  const window = sale.mode === "draw" ? offerWindow : sale.payment_window_seconds;
-  const costs = takesPayment(sale);
+  const paymentWindow = sale.mode === "draw" ? offerWindow : sale.payment_window_seconds;
+  const isPaid = takesPayment(sale);
   /** @type {[IconName, string | false | undefined][]} */
   const rules = [
-    ["clock", t.terms.runs(moment(sale.starts_at), moment(sale.ends_at))],
-    ["bag", t.terms.limit(count(sale.max_quantity))],
-    ["shield", costs && t.terms.held(timeSpan(window))],
-    ["shield", costs && offerWindow !== window && t.terms.offerHeld(timeSpan(offerWindow))],
-    ["warning", costs && sale.max_lapses ? t.terms.lapses(sale.max_lapses) : undefined],
+    ["clock", t.terms.runs(formatTimestamp(sale.starts_at), formatTimestamp(sale.ends_at))],
+    ["bag", t.terms.limit(formatNumber(sale.max_quantity))],
+    ["shield", isPaid && t.terms.held(formatTimeSpan(paymentWindow))],
+    ["shield", isPaid && offerWindow !== paymentWindow && t.terms.offerHeld(formatTimeSpan(offerWindow))],
+    ["warning", isPaid && sale.max_lapses ? t.terms.lapses(sale.max_lapses) : undefined],
     ["person", sale.required_claim && t.terms.restricted],
   ];
   return [
@@ -36,7 +36,7 @@ export function terms(sale) {
 }
 
 /**
- * What a shopper needs to check a draw.
+ * Shows the values that a shopper needs to verify a draw.
  * @param {Sale} sale
  * @param {string | undefined} ticket
  */

@@ -1,4 +1,4 @@
-// Every other language has this one's type, so a missing translation fails the type check.
+// Every other language has the type of this object, so a missing translation fails the type check.
 export const en = {
   tag: "en",
   name: "English",
@@ -19,7 +19,7 @@ export const en = {
     orders: "Orders",
     account: "Account",
   },
-  news: {
+  flash: {
     sessionEnded: "You have been signed out. Sign in again to carry on: your orders and your place in line are safe.",
     signedOut: "You have signed out on this device.",
     badLink: "We could not sign you in with that link. Please sign in again.",
@@ -56,8 +56,8 @@ export const en = {
     held: (/** @type {string} */ time) => `Your order is held for ${time} while you pay.`,
     offerHeld: (/** @type {string} */ time) => `An order from the line is held for ${time}.`,
     lapses: (/** @type {number} */ orders) =>
-      `After ${orders} unpaid ${orders === 1 ? "order expires" : "orders expire"}, you cannot order again in this drop. ` +
-      "The time that you held cancelled orders adds up, and counts too.",
+      `After ${orders} unpaid ${orders === 1 ? "order expires" : "orders expire"}, ` +
+      "you cannot order again in this drop. The time that you held cancelled orders adds up, and counts too.",
     restricted: "Only for eligible accounts, such as members.",
   },
   buy: {
@@ -73,8 +73,8 @@ export const en = {
     working: "One moment…",
     progress: {
       sending: "Sending your request.",
-      crowded: "It is very busy. We will keep trying for you.",
-      unsure: "We are checking whether your request went through. You will not get two orders.",
+      rateLimited: "It is very busy. We will keep trying for you.",
+      outcomeUnknown: "We are checking whether your request went through. You will not get two orders.",
     },
     abandoned: "We could not confirm your last try. Look under Orders, or try again: you will not get two orders.",
     newPrice: (/** @type {string} */ price) => `The price has changed to ${price} each. Nothing was ordered.`,

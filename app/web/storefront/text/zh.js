@@ -21,7 +21,7 @@ export const zh = {
     orders: "订单",
     account: "我的",
   },
-  news: {
+  flash: {
     sessionEnded: "登录已失效，请重新登录。你的订单和排队位置不受影响。",
     signedOut: "你已在本设备退出登录。",
     badLink: "无法通过该链接登录，请重新登录。",
@@ -73,8 +73,8 @@ export const zh = {
     working: "请稍候…",
     progress: {
       sending: "正在提交。",
-      crowded: "当前人数较多，正在为你自动重试。",
-      unsure: "正在确认是否提交成功，不会重复下单。",
+      rateLimited: "当前人数较多，正在为你自动重试。",
+      outcomeUnknown: "正在确认是否提交成功，不会重复下单。",
     },
     abandoned: "未能确认上次提交的结果。请查看“订单”或直接重试，不会重复下单。",
     newPrice: (price) => `单价已变为 ${price}，本次未下单。`,
