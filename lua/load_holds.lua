@@ -2,7 +2,7 @@
 -- Adds one chunk of the ledger's orders to a gate that is being loaded.
 --
 -- ARGV    epoch, then three lists of pairs. Each of the first two lists follows its number of arguments.
---           lapses         shopper, the lapses of one of their orders
+--           lapses         shopper, the sum of their lapses in this chunk and the earlier ones
 --           closed orders  a "request:" or "lost:" field of the lapses hash, its value
 --           holds          shopper, the hold of their live order
 -- Result  nil if a later load has taken over or Redis has restarted, else 1
@@ -16,10 +16,8 @@ local first_hold = last_closed + 1
 if not is_loading(epoch) then
   return nil
 end
-for i = first_lapse, last_lapse, 2 do
-  local shopper, lapses = ARGV[i], ARGV[i + 1]
-  local stored = redis.call('HGET', lapses_key, shopper)
-  redis.call('HSET', lapses_key, shopper, add_lapses(stored, lapses))
+if first_lapse < last_lapse then
+  redis.call('HSET', lapses_key, unpack(ARGV, first_lapse, last_lapse))
 end
 if first_closed < last_closed then
   redis.call('HSET', lapses_key, unpack(ARGV, first_closed, last_closed))

@@ -88,7 +88,7 @@ func newSentinelClient(url string) (redis.UniversalClient, error) {
 }
 
 // newClusterClient returns a client that may send a script twice, because following redirects turns retries on.
-// The gate's scripts are safe to repeat, except that load_holds.lua counts a repeated chunk's lapses twice.
+// The gate's scripts are safe to repeat.
 func newClusterClient(url string) (redis.UniversalClient, error) {
 	o, err := redis.ParseClusterURL(url)
 	if err != nil {

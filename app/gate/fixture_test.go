@@ -85,7 +85,7 @@ func addSale(t *testing.T, g *Gate, id sale.ID, edits ...edit) *fixture {
 	return &fixture{t: t, ctx: t.Context(), gate: g, sale: s, random: random.Seeded(1)}
 }
 
-func (f *fixture) beginLoading(epoch int64) *Loader {
+func (f *fixture) beginLoading(epoch int64) Loader {
 	f.t.Helper()
 	loader, err := f.gate.BeginLoading(f.ctx, f.sale.ID, epoch)
 	require.NoError(f.t, err)

@@ -16,26 +16,40 @@ var (
 
 // A Loader fills a closed gate. Each step returns ErrClosed once a later epoch has taken over,
 // or Redis has restarted.
-type Loader struct {
+type Loader interface {
+	// Add loads a chunk of the ledger's orders.
+	Add(ctx context.Context, orders []sale.Order) error
+	// Open starts admitting under the sale's terms.
+	Open(ctx context.Context, s *sale.Sale) error
+}
+
+type loader struct {
 	gate  *Gate
 	sale  sale.ID
 	epoch int64
 	// used counts the live and written-off units of each SKU that have been added so far.
 	used map[string]int64
+	// lapses are summed here and not in Redis, so that a script that is sent twice does not count them twice.
+	lapses map[sale.Shopper]sale.Lapses
 }
 
 // BeginLoading closes a sale's gate and empties it, except for the queued orders.
-func (g *Gate) BeginLoading(ctx context.Context, id sale.ID, epoch int64) (*Loader, error) {
+func (g *Gate) BeginLoading(ctx context.Context, id sale.ID, epoch int64) (Loader, error) {
 	if err := g.run(ctx, closeGateScript, id, epoch).Err(); err != nil {
 		return nil, err
 	}
-	return &Loader{gate: g, sale: id, epoch: epoch, used: map[string]int64{}}, nil
+	return &loader{
+		gate: g, sale: id, epoch: epoch, used: map[string]int64{}, lapses: map[sale.Shopper]sale.Lapses{},
+	}, nil
 }
 
-// Add loads a chunk of the ledger's orders. It counts the used units from the same rows that become holds,
-// so the two agree even if orders close during the load.
-func (l *Loader) Add(ctx context.Context, orders []sale.Order) error {
-	// These are the three lists of pairs that load_holds.lua describes.
+func (l *loader) Add(ctx context.Context, orders []sale.Order) error {
+	return l.gate.run(ctx, loadHoldsScript, l.sale, l.count(orders)...).Err()
+}
+
+// count returns the arguments of load_holds.lua for a chunk. It counts the used units from the same rows that become
+// holds, so the two agree even if orders close during the load.
+func (l *loader) count(orders []sale.Order) []any {
 	var lapses, closed, holds []any
 	for i := range orders {
 		order := &orders[i]
@@ -51,15 +65,14 @@ func (l *Loader) Add(ctx context.Context, orders []sale.Order) error {
 			closed = append(closed, "lost:"+holdOf(order), "")
 		}
 		if order.Lapses() > 0 {
-			lapses = append(lapses, order.Shopper.Key(), formatLapses(order.Lapses()))
+			l.lapses[order.Shopper] += order.Lapses()
+			lapses = append(lapses, order.Shopper.Key(), formatLapses(l.lapses[order.Shopper]))
 		}
 	}
-	args := slices.Concat([]any{l.epoch, len(lapses)}, lapses, []any{len(closed)}, closed, holds)
-	return l.gate.run(ctx, loadHoldsScript, l.sale, args...).Err()
+	return slices.Concat([]any{l.epoch, len(lapses)}, lapses, []any{len(closed)}, closed, holds)
 }
 
-// Open starts admitting under the sale's terms.
-func (l *Loader) Open(ctx context.Context, s *sale.Sale) error {
+func (l *loader) Open(ctx context.Context, s *sale.Sale) error {
 	if err := l.gate.SetTerms(ctx, s); err != nil {
 		return err
 	}

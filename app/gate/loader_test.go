@@ -89,6 +89,19 @@ func TestLoadRestoresWhatTheLedgerKnows(t *testing.T) {
 	assert.Equal(t, 1, f.usedHats())
 }
 
+// A cluster's client may send a script again when it loses the response.
+func TestAChunkThatIsSentTwiceCountsItsLapsesOnce(t *testing.T) {
+	f := unloadedSale(t, maxLapses(2))
+	loading := f.beginLoading(firstEpoch).(*loader)
+	args := loading.count([]sale.Order{f.ledgerOrder("ann", 1, sale.Expired)})
+	for range 2 {
+		require.NoError(t, loading.gate.run(f.ctx, loadHoldsScript, f.sale.ID, args...).Err())
+	}
+	require.NoError(t, loading.Open(f.ctx, f.sale))
+
+	assert.NoError(t, f.admit(hats("ann", 1)).Refusal)
+}
+
 func TestLoadKeepsEveryUnitForAWaitingLine(t *testing.T) {
 	f := openSale(t, stock(1), func(s *sale.Sale) { s.Items[0].Waiting = 4 })
 	assert.Equal(t, sale.ErrSoldOut, f.admit(hats("ann", 1)).Refusal)

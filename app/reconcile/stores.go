@@ -63,7 +63,7 @@ type Gate interface {
 	GateReader
 
 	Statuses(ctx context.Context, ids []sale.ID) (map[sale.ID]*gate.Status, error)
-	BeginLoading(ctx context.Context, id sale.ID, epoch int64) (*gate.Loader, error)
+	BeginLoading(ctx context.Context, id sale.ID, epoch int64) (gate.Loader, error)
 	SetTerms(ctx context.Context, s *sale.Sale) error
 	Drop(ctx context.Context, s *sale.Sale, epoch int64) (bool, error)
 	Ping(ctx context.Context) error
