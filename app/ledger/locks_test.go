@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -49,9 +50,12 @@ func TestRecordInABusySale(t *testing.T) {
 			require.ErrorIs(t, err, ErrBusy)
 		}
 		release()
-		result, err := f.Record(t.Context(), batch, SkipBusy)
-		require.NoError(t, err)
-		assert.Equal(t, 1, result.Added)
+		// The first try's query is still waiting in MySQL. It gets the row for a moment, until its connection ends.
+		require.EventuallyWithT(t, func(c *assert.CollectT) {
+			_, err := f.Record(t.Context(), batch, SkipBusy)
+			assert.NoError(c, err)
+		}, time.Minute, 10*time.Millisecond)
+		assert.EqualValues(t, 1, f.item().Used)
 	})
 
 	t.Run("SkipBusy waits if other writers are making progress", func(t *testing.T) {
