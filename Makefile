@@ -23,18 +23,25 @@ help: ## List these targets
 run: build ## Set up, and start seckill dev
 	@exec bin/seckill dev
 
-test: ## Set up, and run the tests on real servers and in Chromium
-	go run ./cmd/servers -browser
-	go test $(RACE) -count=1 -parallel 6 $(if $(SKIP),-skip '$(SKIP)') ./...
+# All packages share one set of servers. Two packages at a time stay within MySQL's 500 connections on any machine.
+# `make lint` runs go vet. Without GORACE, the race detector sleeps for a second as each package ends.
+GO_TEST = go test -count=1 -p 2 -parallel 6 -vet=off
+
+test: ## Set up, and run the tests on real servers and in Chromium; SKIP leaves tests out
+	GORACE="atexit_sleep_ms=0 $$GORACE" go run ./cmd/servers -browser \
+		$(GO_TEST) $(RACE) $(if $(SKIP),-skip '$(SKIP)') ./...
+
+# Parts of the names of the API tests that depend on Redis.
+REDIS_TESTS := Redis|Gate|Rebuil|Audit|Drift|Script|Crowd|Restock|Revival|LatePayment|Line|Admission|SigningIn
+REDIS_TESTS := $(REDIS_TESTS)|LoginSession|ACode|SendingIs|WholeSale|DoctorPasses|ManySales|Terms|StockChanges
+REDIS_TESTS := $(REDIS_TESTS)|WithAKey|Price|Lapse
 
 test-valkey: ## Run the tests that depend on Redis, on Valkey
-	SECKILL_SERVERS=valkey go run ./cmd/servers
-	SECKILL_SERVERS=valkey go test -count=1 -parallel 6 ./app/e2e \
-		-run 'Redis|Gate|Rebuil|Audit|Drift|Script|Crowd|Restock|Revival|LatePayment|Line|Admission|SigningIn|LoginSession|ACode|SendingIs|WholeSale|DoctorPasses|ManySales|Terms|StockChanges|WithAKey|Price|Lapse'
+	SECKILL_SERVERS=valkey go run ./cmd/servers \
+		sh -c "$(GO_TEST) ./app/gate ./lua/... && $(GO_TEST) ./app/e2e/api -run '$(REDIS_TESTS)'"
 
 upgrade-test: ## Check that this code takes over the data and the work in flight of each release
-	go run ./cmd/servers
-	go test -tags upgrade -count=1 -parallel 6 -timeout 20m ./app/e2e -run TestUpgrade
+	go run ./cmd/servers $(GO_TEST) -tags upgrade -timeout 20m ./app/e2e/upgrade
 
 build: ## Write bin/seckill
 	CGO_ENABLED=0 go build -o bin/seckill ./cmd/seckill
@@ -84,8 +91,8 @@ SEEDS ?= 1-100
 
 chaos: ## Break things under load and check the promises; CHAOS and SEEDS narrow it
 	go run ./cmd/servers
-	go test -tags chaos -count=1 -timeout 2h -v ./app/e2e -run 'TestChaos($(CHAOS))' -seeds $(SEEDS)
+	go test -tags chaos -count=1 -timeout 2h -v ./app/e2e/chaos -run 'TestChaos($(CHAOS))' -seeds $(SEEDS)
 
 scale-out: ## Check the promises through failovers, a rolling restart and TLS; TOPOLOGY narrows it
 	go run ./cmd/servers
-	go test -tags chaos -count=1 -timeout 30m -v ./app/e2e -run 'TestTopology$(TOPOLOGY)'
+	go test -tags chaos -count=1 -timeout 30m -v ./app/e2e/chaos -run 'TestTopology$(TOPOLOGY)'

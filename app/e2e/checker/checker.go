@@ -19,9 +19,9 @@ type Checker struct {
 	Routes []Route
 }
 
-// Watch looks at a small sale at one instant, while the crowd is at it.
+// CheckStockNow checks a small sale while the crowd is shopping.
 // An oversold unit would be gone by the end, when the unpaid orders have expired.
-func (c Checker) Watch(ctx context.Context, saleNumber int) error {
+func (c Checker) CheckStockNow(ctx context.Context, saleNumber int) error {
 	var now struct {
 		Oversold int64 `db:"oversold"`
 		Doubled  int64 `db:"doubled"`
@@ -30,17 +30,19 @@ func (c Checker) Watch(ctx context.Context, saleNumber int) error {
 		(SELECT SUM(GREATEST(0, (SELECT COALESCE(SUM(quantity), 0) FROM orders o
 			WHERE o.sale_id = i.sale_id AND o.sku = i.sku AND (status IN ('unpaid', 'paid') OR written_off)) - stock))
 			FROM items i WHERE sale_id = ?) AS oversold,
-		(SELECT COUNT(*) - COUNT(DISTINCT shopper_id) FROM orders WHERE sale_id = ? AND status IN ('unpaid', 'paid')) AS doubled`,
+		(SELECT COUNT(*) - COUNT(DISTINCT shopper_id) FROM orders
+			WHERE sale_id = ? AND status IN ('unpaid', 'paid')) AS doubled`,
 		saleNumber, saleNumber)
 
 	c.Journal.mu.Lock()
 	defer c.Journal.mu.Unlock()
-	if v := &c.Journal.verdict; now.Oversold > v.Oversold {
+	v := &c.Journal.verdict
+	if now.Oversold > v.Oversold {
 		v.Oversold = now.Oversold
-		v.breach(NeverOversold, "%d units were oversold during the run", now.Oversold)
+		v.addViolation(NeverOversold, "%d units were oversold during the run", now.Oversold)
 	}
 	if now.Doubled > 0 {
-		c.Journal.verdict.breach(OneLiveOrder, "%d shoppers held two live orders during the run", now.Doubled)
+		v.addViolation(OneLiveOrder, "%d shoppers held two live orders during the run", now.Doubled)
 	}
 	return err
 }
@@ -62,7 +64,7 @@ type itemRow struct {
 	Used  int64 `db:"used"`
 }
 
-// Check tests every promise. The stores must be quiet, or work in flight will look like a breach.
+// Check tests every promise. The stores must be quiet, or work in flight will look like a violation.
 func (c Checker) Check(ctx context.Context) (Verdict, error) {
 	var (
 		installation string
@@ -73,10 +75,12 @@ func (c Checker) Check(ctx context.Context) (Verdict, error) {
 	)
 	if err := errors.Join(
 		c.MySQL.GetContext(ctx, &installation, "SELECT id FROM installation"),
-		c.MySQL.SelectContext(ctx, &orderRows, `SELECT o.id, CONCAT('sale_', o.sale_id) AS sale_id, shopper_id, sku, quantity, amount, status, version,
-			written_off, generation, offered, epoch, metadata, created_at,
+		c.MySQL.SelectContext(ctx, &orderRows, `SELECT o.id, CONCAT('sale_', o.sale_id) AS sale_id,
+			shopper_id, sku, quantity, amount, status, version, written_off, generation, offered, epoch,
+			metadata, created_at,
 			status = 'unpaid' AND expires_at < UTC_TIMESTAMP(3) AS overdue FROM orders o`),
-		c.MySQL.SelectContext(ctx, &events, "SELECT order_id, type, version, type = 'order.expired' AND happened_at < expires_at AS early FROM order_events ORDER BY id"),
+		c.MySQL.SelectContext(ctx, &events, `SELECT order_id, type, version,
+			type = 'order.expired' AND happened_at < expires_at AS early FROM order_events ORDER BY id`),
 		c.MySQL.SelectContext(ctx, &items, "SELECT CONCAT('sale_', sale_id) AS sale_id, sku, stock, used FROM items"),
 		c.MySQL.SelectContext(ctx, &payments, "SELECT id, order_id, amount, refunded, status FROM payments"),
 	); err != nil {
@@ -100,8 +104,8 @@ func (c Checker) Check(ctx context.Context) (Verdict, error) {
 	return v, err
 }
 
-// follows lists what an order may be at the end, once the crowd has been told that it has a status.
-var follows = map[string]map[string]bool{
+// laterStatuses lists what an order may be at the end, once the crowd has been told that it has a status.
+var laterStatuses = map[string]map[string]bool{
 	"unpaid":    {"unpaid": true, "paid": true, "cancelled": true, "expired": true, "refunded": true},
 	"paid":      {"paid": true, "refunded": true},
 	"cancelled": {"cancelled": true},
@@ -112,11 +116,11 @@ var follows = map[string]map[string]bool{
 
 func (c Checker) checkOrders(v *Verdict, orders map[string]*orderRow) {
 	v.Orders = len(c.Journal.orders)
-	for id, told := range c.Journal.orders {
+	for id, reported := range c.Journal.orders {
 		row := orders[id]
 		if row == nil {
 			v.Lost++
-			v.breach(NeverLost, "order %s was answered 2xx and has no row", id)
+			v.addViolation(NeverLost, "order %s got a 2xx and has no row", id)
 			continue
 		}
 		if row.Status == "rejected" {
@@ -124,13 +128,17 @@ func (c Checker) checkOrders(v *Verdict, orders map[string]*orderRow) {
 		}
 		if c.Journal.restocked[id] && row.WrittenOff {
 			v.Stranded += row.Quantity
-			v.breach(NeverUndersold, "order %s was answered as restocked, and is written off", id)
+			v.addViolation(NeverUndersold, "order %s was reported as restocked, and is written off", id)
 		}
-		if row.Version < told.Version || told.Status != "queued" && !follows[told.Status][row.Status] {
-			v.breach(NeverLost, "order %s was %s at version %d, and is %s at %d", id, told.Status, told.Version, row.Status, row.Version)
+		statusIsPossible := reported.Status == "queued" || laterStatuses[reported.Status][row.Status]
+		if row.Version < reported.Version || !statusIsPossible {
+			v.addViolation(NeverLost, "order %s was %s at version %d, and is %s at %d", id, reported.Status,
+				reported.Version, row.Status, row.Version)
 		}
-		if told.Status, told.Version = row.Status, row.Version; told != row.Order {
-			v.breach(NeverLost, "order %+v was stored as %+v", told, row.Order)
+		// Every other field must be unchanged.
+		reported.Status, reported.Version = row.Status, row.Version
+		if reported != row.Order {
+			v.addViolation(NeverLost, "order %+v was stored as %+v", reported, row.Order)
 		}
 	}
 }

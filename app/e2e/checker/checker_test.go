@@ -22,14 +22,18 @@ func newHistory() *history {
 	h := &history{journal: NewJournal(), orders: map[string]*orderRow{}}
 	join := func(number int64, shopper string, label Label) *entryRow {
 		who := Joiner{"sale_1", shopper}
-		h.journal.stays[label] = &Stay{Joiner: who, Label: label, AskedAt: second(10 * number), placedAt: second(10*number + 1)}
+		h.journal.visits[label] = &Visit{
+			Joiner: who, Label: label, AskedAt: second(10 * number), placedAt: second(10*number + 1),
+		}
 		return &entryRow{Joiner: who, Number: number, Label: label, SKU: "42", Quantity: 1, Version: number}
 	}
 	h.left, h.bob, h.rejoined = join(1, "ann", "left"), join(2, "bob", "bob"), join(3, "ann", "rejoined")
 	h.left.Status = "left"
-	h.journal.stays["left"].leavingAt, h.journal.stays["left"].hasLeft = second(15), true
+	h.journal.visits["left"].leavingAt = second(15)
+	h.journal.visits["left"].hasLeft = true
 	for _, e := range []*entryRow{h.bob, h.rejoined} {
-		e.Status, e.OrderID = "ordered", string(e.Label)
+		e.Status = "ordered"
+		e.OrderID = string(e.Label)
 		order := h.addOrder(e.OrderID, second(40+e.Number))
 		order.Shopper, order.Label, order.Offered = e.Shopper, e.Label, true
 	}
@@ -37,7 +41,9 @@ func newHistory() *history {
 }
 
 func (h *history) addOrder(id string, at time.Time) *orderRow {
-	h.orders[id] = &orderRow{Order: Order{ID: id, SaleID: "sale_1", SKU: "42", Quantity: 1, Status: "expired"}, CreatedAt: at}
+	h.orders[id] = &orderRow{
+		Order: Order{ID: id, SaleID: "sale_1", SKU: "42", Quantity: 1, Status: "expired"}, CreatedAt: at,
+	}
 	return h.orders[id]
 }
 
@@ -65,16 +71,22 @@ func TestCheckerJudgesEachEntryAndKey(t *testing.T) {
 			h.bob.Number, h.rejoined.Number, h.bob.Version = 3, 2, 9
 		}, unfair},
 		"an old offer closes the new entry": {func(h *history) { h.orders["rejoined"].Label = "left" }, unfair},
-		"an offer closes no entry":          {func(h *history) { h.addOrder("stray", second(50)).Offered = true }, unfair},
-		"a rejoiner gets no entry":          {func(h *history) { h.journal.stays["third"] = &Stay{Joiner: h.left.Joiner} }, lost},
-		"a place is left unasked":           {func(h *history) { h.journal.stays["left"].leavingAt = time.Time{} }, lost},
+		"an offer closes no entry": {func(h *history) {
+			h.addOrder("stray", second(50)).Offered = true
+		}, unfair},
+		"a rejoiner gets no entry": {func(h *history) {
+			h.journal.visits["third"] = &Visit{Joiner: h.left.Joiner}
+		}, lost},
+		"a place is left unasked": {func(h *history) {
+			h.journal.visits["left"].leavingAt = time.Time{}
+		}, lost},
 		"a key makes two orders": {func(h *history) {
-			h.journal.Keyed("key")
+			h.journal.RecordKey("key")
 			h.addOrder("first", second(1)).Label = "key"
 			h.addOrder("second", second(2)).Label = "key"
 		}, unsafe},
 		"a key gets another's closed order": {func(h *history) {
-			h.journal.Bought(Purchase{Key: "key"}, h.orders["bob"].Order, false)
+			h.journal.RecordPurchase(Purchase{Key: "key"}, h.orders["bob"].Order, false)
 		}, unsafe},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -22,14 +22,15 @@ type Event struct {
 	Order     Order  `json:"data"`
 }
 
-// Heard notes an event that has arrived, and returns it.
-func (j *Journal) Heard(route Route, body []byte) (event Event) {
+// RecordEvent records an event that has arrived, and returns it.
+func (j *Journal) RecordEvent(route Route, body []byte) (event Event) {
 	err := json.Unmarshal(body, &event)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, bodies := range j.events {
-		if before, again := bodies[event.ID]; err != nil || again && before != string(body) {
-			j.verdict.breach(ShopIsTold, "an event is unreadable, or has changed from %s to %s", before, body)
+		before, seen := bodies[event.ID]
+		if err != nil || seen && before != string(body) {
+			j.verdict.addViolation(ShopIsTold, "an event is unreadable, or has changed from %s to %s", before, body)
 		}
 	}
 	j.events[route][event.ID] = string(body)
@@ -47,14 +48,14 @@ type change struct {
 	Version int64  `db:"version"`
 }
 
-// steps lists what may directly follow each status.
-var steps = map[string]map[string]bool{
+// nextStatuses lists what may directly follow each status.
+var nextStatuses = map[string]map[string]bool{
 	"unpaid":  {"paid": true, "cancelled": true, "expired": true, "rejected": true, "refunded": true},
 	"expired": {"paid": true},
 	"paid":    {"refunded": true},
 }
 
-// checkHistories plays each order's events from its creation, and must arrive at its row.
+// checkHistories replays each order's events from its creation. The result must match the order's row.
 func checkHistories(v *Verdict, orders map[string]*orderRow, events []eventRow) {
 	played := make(map[string]*Order, len(orders))
 	for id := range orders {
@@ -65,54 +66,61 @@ func checkHistories(v *Verdict, orders map[string]*orderRow, events []eventRow) 
 		if order == nil {
 			continue // it was recorded between the two readings
 		}
-		status, moves := strings.CutPrefix(e.Type, "order.")
-		moves = moves && status != "extended" && status != "offered" && status != "restocked"
-		if moves && !steps[order.Status][status] || e.Early || e.Version != order.Version && e.Version != order.Version+1 {
-			v.breach(RepeatsAreSafe, "an order that was %s at version %d had the event %+v", order.Status, order.Version, e)
+		status, changesStatus := strings.CutPrefix(e.Type, "order.")
+		changesStatus = changesStatus && status != "extended" && status != "offered" && status != "restocked"
+		badStatus := changesStatus && !nextStatuses[order.Status][status]
+		badVersion := e.Version != order.Version && e.Version != order.Version+1
+		if badStatus || badVersion || e.Early {
+			v.addViolation(RepeatsAreSafe, "an order that was %s at version %d had the event %+v", order.Status,
+				order.Version, e)
 		}
-		if moves && order.Status == "expired" {
+		if changesStatus && order.Status == "expired" {
 			v.Revivals++
 		}
 		if e.Type == "order.restocked" {
 			v.Restocks++
 		}
-		if order.Version = e.Version; moves {
+		order.Version = e.Version
+		if changesStatus {
 			order.Status = status
 		}
 	}
 	for id, row := range orders {
 		if order := played[id]; order.Status != row.Status || order.Version != row.Version {
-			v.breach(RepeatsAreSafe, "order %s is %s at version %d, but its events end %s at %d", id, row.Status, row.Version, order.Status, order.Version)
+			v.addViolation(RepeatsAreSafe, "order %s is %s at version %d, but its events end %s at %d", id, row.Status,
+				row.Version, order.Status, order.Version)
 		}
 	}
 }
 
-// checkEvents matches the changes that the shop must hear of with those that it heard of, one id for each.
+// checkEvents checks that the shop received each change that it must know of, under exactly one event id.
 func (c Checker) checkEvents(v *Verdict, orders map[string]*orderRow, events []eventRow) {
 	for _, route := range c.Routes {
-		heard := map[change]int{}
+		received := map[change]int{}
 		for _, body := range c.Journal.events[route] {
 			var e Event
-			_ = json.Unmarshal([]byte(body), &e) // Heard has checked it
-			heard[change{e.Order.ID, e.Type, e.Order.Version}]++
-			status, moves := strings.CutPrefix(e.Type, "order.")
-			if row := orders[e.Order.ID]; row == nil || row.Amount != e.Order.Amount || row.Shopper != e.Order.Shopper || moves && strings.Replace(status, "offered", "unpaid", 1) != e.Order.Status {
-				v.breach(ShopIsTold, "the event %+v is about the order %+v", e, row)
+			_ = json.Unmarshal([]byte(body), &e) // RecordEvent has checked it
+			received[change{e.Order.ID, e.Type, e.Order.Version}]++
+			status, changesStatus := strings.CutPrefix(e.Type, "order.")
+			wrongStatus := changesStatus && strings.Replace(status, "offered", "unpaid", 1) != e.Order.Status
+			row := orders[e.Order.ID]
+			if row == nil || row.Amount != e.Order.Amount || row.Shopper != e.Order.Shopper || wrongStatus {
+				v.addViolation(ShopIsTold, "the event %+v is about the order %+v", e, row)
 			}
 		}
-		v.Events = max(v.Events, len(heard))
+		v.Events = max(v.Events, len(received))
 		for _, e := range events {
 			if !isForShop(e.Type) {
 				continue
 			}
-			if heard[e.change] != 1 {
-				v.Untold++
-				v.breach(ShopIsTold, "%+v came by the %s under %d ids", e.change, route, heard[e.change])
+			if received[e.change] != 1 {
+				v.Undelivered++
+				v.addViolation(ShopIsTold, "%+v came by the %s under %d ids", e.change, route, received[e.change])
 			}
-			delete(heard, e.change)
+			delete(received, e.change)
 		}
-		if len(heard) > 0 {
-			v.breach(ShopIsTold, "%d events came by the %s that never happened", len(heard), route)
+		if len(received) > 0 {
+			v.addViolation(ShopIsTold, "%d events came by the %s that never happened", len(received), route)
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// An Order is an order as an answer or a row gives it.
+// An Order is an order as a response or a row gives it.
 type Order struct {
 	ID       string `json:"id" db:"id"`
 	SaleID   string `json:"sale_id" db:"sale_id"`
@@ -40,14 +40,14 @@ type Item struct {
 // A Journal is the crowd's own record of what it was told. It is safe for concurrent use.
 type Journal struct {
 	mu sync.Mutex
-	// orders holds the highest version told of each.
+	// orders holds the highest version of each order that a response has shown.
 	orders   map[string]Order
 	closed   map[string]closing
 	accepted map[string]bool
 	// payments holds all that were sent, and whether each was acknowledged.
 	payments  map[Payment]bool
 	paidBack  map[string]bool
-	stays     map[Label]*Stay
+	visits    map[Label]*Visit
 	keys      map[Label]bool
 	replays   map[replay]bool
 	restocked map[string]bool
@@ -57,7 +57,7 @@ type Journal struct {
 	verdict Verdict
 }
 
-// A closing is the first word that an order was not live. Only a later version may be live again.
+// A closing is the first response that showed an order as not live. Only a later version may be live again.
 type closing struct {
 	at      time.Time
 	version int64
@@ -67,14 +67,14 @@ type closing struct {
 func NewJournal() *Journal {
 	return &Journal{
 		orders: map[string]Order{}, closed: map[string]closing{}, accepted: map[string]bool{},
-		payments: map[Payment]bool{}, paidBack: map[string]bool{}, stays: map[Label]*Stay{}, stock: map[Item]int64{},
+		payments: map[Payment]bool{}, paidBack: map[string]bool{}, visits: map[Label]*Visit{}, stock: map[Item]int64{},
 		keys: map[Label]bool{}, replays: map[replay]bool{}, restocked: map[string]bool{},
 		events: map[Route]map[string]string{ByURL: {}, ByExchange: {}},
 	}
 }
 
-// Told notes any answer that showed an order.
-func (j *Journal) Told(order Order) {
+// RecordOrder records any response that showed an order.
+func (j *Journal) RecordOrder(order Order) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if before, known := j.orders[order.ID]; !known || order.Version > before.Version {
@@ -85,29 +85,29 @@ func (j *Journal) Told(order Order) {
 	}
 }
 
-// Paying notes a payment before it is reported, and again once that is acknowledged.
-func (j *Journal) Paying(payment Payment, acknowledged bool) {
+// RecordPayment records a payment before it is reported, and again once that is acknowledged.
+func (j *Journal) RecordPayment(payment Payment, acknowledged bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.payments[payment] = j.payments[payment] || acknowledged
 }
 
-// PaidBack notes that a provider has returned a payment.
-func (j *Journal) PaidBack(paymentID string) {
+// RecordRefund records that a provider has returned a payment.
+func (j *Journal) RecordRefund(paymentID string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.paidBack[paymentID] = true
 }
 
-// Stocked notes the stock that the operator was last told an item has.
-func (j *Journal) Stocked(item Item, stock int64) {
+// RecordStock records the stock that the operator was last told an item has.
+func (j *Journal) RecordStock(item Item, stock int64) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.stock[item] = stock
 }
 
-// Restocked notes that the operator was told that a refunded order's units are back on sale.
-func (j *Journal) Restocked(orderID string) {
+// RecordRestock records that the operator was told that a refunded order's units are back on sale.
+func (j *Journal) RecordRestock(orderID string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.restocked[orderID] = true
@@ -133,25 +133,25 @@ type Verdict struct {
 	// These count what was checked.
 	Orders, Payments, Refunds, Revivals, Events, Joins, Offers int
 	Leaves, RejoinsAfterLeaving, RejoinsAfterCancelling        int
-	// Keyed counts the keys that made an order, and Replays those that were answered with it once it had closed.
+	// Keyed counts the keys that made an order, and Replays the repeats that got that order after it had closed.
 	Keyed, Replays int
 	// Restocks counts the orders that were written off, and put back on sale later.
 	Restocks int
 	// Remade counts the times that a key made a second order after a rebuild. Like a rejection, that is allowed
 	// only where Redis loses writes and the first order is held up past the rebuild.
 	Remade int
-	// Untold counts the events that never arrived, and Unstored the payments that have no row.
-	Untold, Unstored int
+	// Undelivered counts the events that never arrived, and Unstored the payments that have no row.
+	Undelivered, Unstored int
 	// PassedOver counts the times that someone in line lost their turn.
 	PassedOver int
-	// Lost and Rejected count orders and joins that were answered 2xx. Oversold and Stranded count units.
+	// Lost and Rejected count orders and joins that got a 2xx. Oversold and Stranded count units.
 	Lost, Rejected     int
 	Oversold, Stranded int64
-	// Broken has the first few breaches of each promise.
+	// Broken has the first few violations of each promise.
 	Broken map[Promise][]string
 }
 
-func (v *Verdict) breach(promise Promise, format string, args ...any) {
+func (v *Verdict) addViolation(promise Promise, format string, args ...any) {
 	if v.Broken == nil {
 		v.Broken = map[Promise][]string{}
 	}

@@ -20,15 +20,17 @@ type entryRow struct {
 	// Seed is set for an entry that was in a draw.
 	Seed []byte `db:"seed"`
 
-	// stay is nil for an entry that its shopper was never told of.
-	stay *Stay
+	// visit is nil for an entry that its shopper was never told of.
+	visit *Visit
 }
 
 // checkLines reads the entries after the orders, so one whose order is missing is work in flight.
 func (c Checker) checkLines(ctx context.Context, v *Verdict, orders map[string]*orderRow, items []itemRow) error {
 	var entries []*entryRow
-	if err := c.MySQL.SelectContext(ctx, &entries, `SELECT CONCAT('sale_', sale_id) AS sale_id, shopper_id, number, ticket, sku, quantity, status, order_id, e.version,
-		e.metadata, IF(drawn AND number <= draw_length AND (status = 'waiting' OR e.version > draw_version), draw_seed, NULL) AS seed
+	if err := c.MySQL.SelectContext(ctx, &entries, `SELECT CONCAT('sale_', sale_id) AS sale_id,
+		shopper_id, number, ticket, sku, quantity, status, order_id, e.version, e.metadata,
+		IF(drawn AND number <= draw_length AND (status = 'waiting' OR e.version > draw_version),
+			draw_seed, NULL) AS seed
 		FROM entries e JOIN sales s ON s.id = e.sale_id ORDER BY number`); err != nil {
 		return err
 	}
@@ -38,17 +40,19 @@ func (c Checker) checkLines(ctx context.Context, v *Verdict, orders map[string]*
 
 // checkEntries takes the entries in the order of their numbers, and judges each on its own.
 func (c Checker) checkEntries(v *Verdict, entries []*entryRow, orders map[string]*orderRow, items []itemRow) {
-	c.checkStays(v, entries)
+	c.checkVisits(v, entries)
 	checkArrivals(v, entries)
 	checkClosings(v, entries, orders)
-	shuffle(entries)
+	sortByDraw(entries)
 	for _, item := range items {
-		line := slices.DeleteFunc(slices.Clone(entries), func(e *entryRow) bool { return (Item{e.SaleID, e.SKU}) != item.Item })
+		line := slices.DeleteFunc(slices.Clone(entries), func(e *entryRow) bool {
+			return (Item{e.SaleID, e.SKU}) != item.Item
+		})
 		checkTurns(v, line, orders)
 		for _, e := range line {
 			if e.Status == "waiting" && e.Quantity <= item.Stock-item.Used {
 				v.Stranded += e.Quantity
-				v.breach(NeverUndersold, "entry %+v waits, though there is enough of %+v", e, item)
+				v.addViolation(NeverUndersold, "entry %+v waits, though there is enough of %+v", e, item)
 			}
 		}
 	}
@@ -56,26 +60,26 @@ func (c Checker) checkEntries(v *Verdict, entries []*entryRow, orders map[string
 
 // checkClosings matches entries with the orders that were made for them, one to one. An offer copies its entry's label.
 func checkClosings(v *Verdict, entries []*entryRow, orders map[string]*orderRow) {
-	seated := map[string]bool{}
+	matched := map[string]bool{}
 	for _, e := range entries {
 		if e.Status != "ordered" {
 			continue
 		}
 		order := orders[e.OrderID]
-		if order == nil || order.Shopper != e.Shopper || order.Label != e.Label || seated[e.OrderID] {
-			v.breach(LineIsFair, "entry %+v closed with the order %+v", e, order)
+		if order == nil || order.Shopper != e.Shopper || order.Label != e.Label || matched[e.OrderID] {
+			v.addViolation(LineIsFair, "entry %+v closed with the order %+v", e, order)
 		}
-		seated[e.OrderID] = true
+		matched[e.OrderID] = true
 	}
 	for id, order := range orders {
-		if order.Offered && !seated[id] && order.Status != "cancelled" && order.Status != "rejected" {
-			v.breach(LineIsFair, "the offer %+v closed no entry, and was not withdrawn", order)
+		if order.Offered && !matched[id] && order.Status != "cancelled" && order.Status != "rejected" {
+			v.addViolation(LineIsFair, "the offer %+v closed no entry, and was not withdrawn", order)
 		}
 	}
 }
 
-// shuffle puts the entries of a draw first, in the order that the manual gives them. A run has one draw.
-func shuffle(entries []*entryRow) {
+// sortByDraw puts the entries of a draw first, in the order that the manual gives them. A run has one draw.
+func sortByDraw(entries []*entryRow) {
 	var tickets [][]byte
 	for _, e := range entries {
 		if e.Seed != nil {
@@ -88,7 +92,8 @@ func shuffle(entries []*entryRow) {
 		if e.Seed == nil {
 			return bytes.Repeat([]byte{255}, sha256.Size)
 		}
-		return new(sha256.Sum256(slices.Concat(e.Seed, list[:], e.Ticket)))[:]
+		sum := sha256.Sum256(slices.Concat(e.Seed, list[:], e.Ticket))
+		return sum[:]
 	}
 	slices.SortStableFunc(entries, func(a, b *entryRow) int { return bytes.Compare(key(a), key(b)) })
 }
@@ -107,18 +112,21 @@ func checkTurns(v *Verdict, line []*entryRow, orders map[string]*orderRow) {
 			v.Offers++
 		}
 		for _, behind := range line[i+1:] {
-			if got := orders[behind.OrderID]; got != nil && got.Offered && e.Quantity <= behind.Quantity && (e.Status == "waiting" || e.Version > behind.Version) {
+			got := orders[behind.OrderID]
+			stillWaited := e.Status == "waiting" || e.Version > behind.Version
+			if got != nil && got.Offered && e.Quantity <= behind.Quantity && stillWaited {
 				v.PassedOver++
-				v.breach(LineIsFair, "entry %+v was served before %+v", behind, e)
+				v.addViolation(LineIsFair, "entry %+v was served before %+v", behind, e)
 			}
 		}
-		if e.stay == nil {
+		if e.visit == nil {
 			continue
 		}
 		for _, order := range direct {
-			if order.Quantity >= e.Quantity && e.stay.waitedAt(order.CreatedAt) && (offer == nil || order.CreatedAt.Before(offer.CreatedAt)) {
+			beforeOffer := offer == nil || order.CreatedAt.Before(offer.CreatedAt)
+			if order.Quantity >= e.Quantity && e.visit.waitedAt(order.CreatedAt) && beforeOffer {
 				v.PassedOver++
-				v.breach(LineIsFair, "order %+v took units while entry %+v waited", order, e)
+				v.addViolation(LineIsFair, "order %+v took units while entry %+v waited", order, e)
 			}
 		}
 	}

@@ -11,10 +11,11 @@ func (c Checker) checkPayments(v *Verdict, orders map[string]*orderRow, payments
 	stored, applied, returned := map[Payment]bool{}, map[string]int{}, map[string]int{}
 	for _, p := range payments {
 		if _, sent := c.Journal.payments[p.Payment]; !sent || stored[p.Payment] {
-			v.breach(RepeatsAreSafe, "payment %+v is stored more often than it was made", p)
+			v.addViolation(RepeatsAreSafe, "payment %+v is stored more often than it was made", p)
 		}
 		stored[p.Payment] = true
-		switch order, paidBack := orders[p.OrderID], c.Journal.paidBack[p.ID]; {
+		order, paidBack := orders[p.OrderID], c.Journal.paidBack[p.ID]
+		switch {
 		case order == nil && p.Status == "unmatched" && !paidBack:
 		case order != nil && p.Status == "applied" && !paidBack && p.Amount == order.Amount:
 			applied[p.OrderID]++
@@ -22,7 +23,8 @@ func (c Checker) checkPayments(v *Verdict, orders map[string]*orderRow, payments
 			returned[p.OrderID]++
 			v.Refunds++
 		default:
-			v.breach(MoneyAccounted, "payment %+v of order %+v; its provider has paid it back: %t", p, order, paidBack)
+			v.addViolation(MoneyAccounted, "payment %+v of order %+v; its provider has paid it back: %t", p, order,
+				paidBack)
 		}
 	}
 	for p, acknowledged := range c.Journal.payments {
@@ -31,12 +33,17 @@ func (c Checker) checkPayments(v *Verdict, orders map[string]*orderRow, payments
 		}
 		if acknowledged && !stored[p] {
 			v.Unstored++
-			v.breach(MoneyAccounted, "payment %+v was made and is not stored", p)
+			v.addViolation(MoneyAccounted, "payment %+v was made and is not stored", p)
 		}
 	}
 	for id, order := range orders {
-		if paid := order.Status == "paid"; applied[id] > 1 || paid != (applied[id] == 1) || order.Status == "refunded" && returned[id] == 0 {
-			v.breach(MoneyAccounted, "order %s is %s, with %d payments applied and %d paid back", id, order.Status, applied[id], returned[id])
+		wantApplied := 0
+		if order.Status == "paid" {
+			wantApplied = 1
+		}
+		if applied[id] != wantApplied || order.Status == "refunded" && returned[id] == 0 {
+			v.addViolation(MoneyAccounted, "order %s is %s, with %d payments applied and %d paid back", id,
+				order.Status, applied[id], returned[id])
 		}
 	}
 }

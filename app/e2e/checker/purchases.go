@@ -1,6 +1,8 @@
 package checker
 
-import "time"
+import (
+	"time"
+)
 
 // A Purchase is a request to order, as the crowd sent it.
 type Purchase struct {
@@ -11,41 +13,42 @@ type Purchase struct {
 	SentAt time.Time
 }
 
-// A replay is a keyed purchase that was answered with a closed order.
+// A replay is a keyed purchase that got a closed order.
 type replay struct {
 	key     Label
 	orderID string
 }
 
-// Keyed notes a purchase's key before it is sent, since it may make orders that the crowd is never told of.
-func (j *Journal) Keyed(key Label) {
+// RecordKey records a purchase's key before it is sent, since it may make orders that the crowd is never told of.
+func (j *Journal) RecordKey(key Label) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.keys[key] = true
 }
 
-// Bought notes the answer to a purchase. isNew is true for a 202.
-func (j *Journal) Bought(purchase Purchase, order Order, isNew bool) {
+// RecordPurchase records the response to a purchase. isNew is true for a 202.
+func (j *Journal) RecordPurchase(purchase Purchase, order Order, isNew bool) {
 	j.mu.Lock()
 	c, closed := j.closed[order.ID]
 	switch {
 	case !order.live() && purchase.Key != "":
 		j.replays[replay{purchase.Key, order.ID}] = true
 	case !order.live(), closed && c.at.Before(purchase.SentAt) && order.Version <= c.version:
-		j.verdict.breach(RepeatsAreSafe, "a purchase was answered with the dead order %s", order.ID)
+		j.verdict.addViolation(RepeatsAreSafe, "a purchase got the closed order %s", order.ID)
 	}
 	if isNew && j.accepted[order.ID] {
-		j.verdict.breach(RepeatsAreSafe, "order %s was answered as new twice", order.ID)
+		j.verdict.addViolation(RepeatsAreSafe, "order %s got 202 twice", order.ID)
 	}
 	if isNew && purchase.Price != 0 && order.Amount != purchase.Price*order.Quantity {
-		j.verdict.breach(MoneyAccounted, "order %+v was made by a purchase at the price %d", order, purchase.Price)
+		j.verdict.addViolation(MoneyAccounted, "order %+v was made by a purchase at the price %d", order,
+			purchase.Price)
 	}
 	j.accepted[order.ID] = j.accepted[order.ID] || isNew
 	j.mu.Unlock()
-	j.Told(order)
+	j.RecordOrder(order)
 }
 
-// checkKeys demands that a key made at most one order, and was answered with no closed order but that one.
+// checkKeys checks that a key made at most one order, and got no closed order but that one.
 func (c Checker) checkKeys(v *Verdict, orders map[string]*orderRow) {
 	made := map[Label][]*orderRow{}
 	for _, order := range orders {
@@ -56,7 +59,7 @@ func (c Checker) checkKeys(v *Verdict, orders map[string]*orderRow) {
 			if other.Epoch != order.Epoch {
 				v.Remade++
 			} else {
-				v.breach(RepeatsAreSafe, "the key %s made the orders %s and %s", order.Label, other.ID, order.ID)
+				v.addViolation(RepeatsAreSafe, "the key %s made the orders %s and %s", order.Label, other.ID, order.ID)
 			}
 		}
 		made[order.Label] = append(made[order.Label], order)
@@ -64,7 +67,8 @@ func (c Checker) checkKeys(v *Verdict, orders map[string]*orderRow) {
 	v.Keyed, v.Replays = len(made), len(c.Journal.replays)
 	for r := range c.Journal.replays {
 		if order := orders[r.orderID]; order != nil && order.Label != r.key {
-			v.breach(RepeatsAreSafe, "the key %s was answered with the dead order %s, which it did not make", r.key, r.orderID)
+			v.addViolation(RepeatsAreSafe, "the key %s got the closed order %s, which it did not make", r.key,
+				r.orderID)
 		}
 	}
 }

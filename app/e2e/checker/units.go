@@ -9,7 +9,9 @@ import (
 // gateKeys are one sale's hashes in Redis.
 type gateKeys struct{ state, holds, queued map[string]string }
 
-func (c Checker) checkUnits(ctx context.Context, v *Verdict, installation string, orders map[string]*orderRow, items []itemRow) (err error) {
+func (c Checker) checkUnits(
+	ctx context.Context, v *Verdict, installation string, orders map[string]*orderRow, items []itemRow,
+) (err error) {
 	gates := map[string]gateKeys{}
 	for _, item := range items {
 		hash := func(name string) map[string]string {
@@ -31,14 +33,16 @@ func (c Checker) checkUnits(ctx context.Context, v *Verdict, installation string
 		left, onSale := item.Stock-used[item.Item], gateStock-gateUsed
 		oversold += max(0, -left)
 		if left < 0 || onSale > left || item.Used != used[item.Item] {
-			v.breach(NeverOversold, "%+v: its orders use %d units, and Redis offers %d more", item, used[item.Item], onSale)
+			v.addViolation(NeverOversold, "%+v: its orders use %d units, and Redis offers %d more", item,
+				used[item.Item], onSale)
 		}
 		if stranded := max(0, left-onSale) + overdue[item.Item]; stranded > 0 {
 			v.Stranded += stranded
-			v.breach(NeverUndersold, "%+v: %d units are left and %d overdue, and Redis offers %d", item, left, overdue[item.Item], onSale)
+			v.addViolation(NeverUndersold, "%+v: %d units are left and %d overdue, and Redis offers %d", item, left,
+				overdue[item.Item], onSale)
 		}
-		if told := c.Journal.stock[item.Item]; told != item.Stock {
-			v.breach(NeverLost, "%+v: the operator was told that the stock is %d", item, told)
+		if reported := c.Journal.stock[item.Item]; reported != item.Stock {
+			v.addViolation(NeverLost, "%+v: the operator was told that the stock is %d", item, reported)
 		}
 	}
 	v.Oversold = max(v.Oversold, oversold)
@@ -59,17 +63,18 @@ func checkHolds(v *Verdict, gates map[string]gateKeys, orders map[string]*orderR
 		if holds := gates[order.SaleID].holds; order.live() {
 			// A second live order of one shopper finds the hold taken, or not its own.
 			if hold := holds["jwt:"+order.Shopper]; hold != id+":"+strconv.FormatInt(order.Generation, 10) {
-				v.breach(OneLiveOrder, "order %s is live, and its shopper's hold is %q", id, hold)
+				v.addViolation(OneLiveOrder, "order %s is live, and its shopper's hold is %q", id, hold)
 			}
 			delete(holds, "jwt:"+order.Shopper)
 		}
 	}
 	for saleID, gate := range gates {
-		if delete(gate.holds, ""); len(gate.holds) > 0 {
-			v.breach(NeverUndersold, "%s has %d holds without a live order", saleID, len(gate.holds))
+		delete(gate.holds, "") // this field is a marker, not a hold
+		if len(gate.holds) > 0 {
+			v.addViolation(NeverUndersold, "%s has %d holds without a live order", saleID, len(gate.holds))
 		}
 		if len(gate.queued) > 0 {
-			v.breach(NeverLost, "%s still has %d queued orders", saleID, len(gate.queued))
+			v.addViolation(NeverLost, "%s still has %d queued orders", saleID, len(gate.queued))
 		}
 	}
 	return used, overdue

@@ -1,0 +1,458 @@
+//go:build chaos
+
+package chaos
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"seckill/app/dev/servers"
+	"seckill/app/e2e/checker"
+	"seckill/app/e2e/harness"
+)
+
+// A target is the set of parts that a fault needs to itself. Faults on different parts may overlap.
+type target int
+
+const (
+	onAPI target = 1 << iota
+	onWorkers
+	onRedis
+	onRabbitMQ
+	onMySQL
+	onStripe
+	onReceiver
+	targetCount = iota
+)
+
+// A trait says how a fault combines with others.
+type trait int
+
+const (
+	losesRedisWrites trait = 1 << iota
+	losesMessages
+	// stalls freezes a process or takes MySQL down.
+	stalls
+)
+
+// A fault is one way to break the system.
+type fault struct {
+	name   string
+	target target
+	traits trait
+	// fullOutage is how long the outage lasts in TestChaosFaults.
+	fullOutage time.Duration
+	// inject returns once the cause is gone. It fails the test unless the fault really took effect.
+	inject func(s injector, outage time.Duration)
+}
+
+// An injector is a run with the subtest of one fault.
+type injector struct {
+	*run
+	t *testing.T
+}
+
+// mayReject reports whether accepted orders may be rejected: Redis loses writes, and a process or MySQL stalls.
+func mayReject(schedule []scheduledFault) bool {
+	var all trait
+	for _, b := range schedule {
+		all |= b.traits
+	}
+	return all&losesRedisWrites != 0 && all&stalls != 0
+}
+
+const (
+	// longerThanLeases is longer than the rebuild's lease, the migration's, and MySQL's wait for a silent client.
+	longerThanLeases = 8 * time.Second
+	shortOutage      = 4 * time.Second
+	longOutage       = 30 * time.Second
+)
+
+// allFaults lists the faults under the names that docs/reference/promises.md uses. A seed picks from it by position.
+func allFaults() []fault {
+	return append(processFaults(), []fault{
+		{
+			name: "Redis killed and restarted", target: onRedis, traits: losesRedisWrites,
+			inject: restart(harness.Stack.Redis),
+		},
+		{
+			name: "RabbitMQ killed and restarted", target: onRabbitMQ,
+			inject: restart(harness.Stack.RabbitMQ),
+		},
+		{
+			name: "MySQL killed and restarted", target: onMySQL, traits: stalls,
+			inject: restart(harness.Stack.MySQL),
+		},
+		{
+			name: "Redis frozen", target: onRedis, fullOutage: longOutage,
+			inject: freeze(harness.Stack.Redis),
+		},
+		{
+			name: "RabbitMQ frozen", target: onRabbitMQ, fullOutage: longOutage,
+			inject: freeze(harness.Stack.RabbitMQ),
+		},
+		{
+			name: "MySQL frozen", target: onMySQL, traits: stalls, fullOutage: longOutage,
+			inject: freeze(harness.Stack.MySQL),
+		},
+		{
+			name: "Redis flushed", target: onRedis, traits: losesRedisWrites,
+			inject: injector.flushRedis,
+		},
+		{
+			name: "Redis restored from an old snapshot", target: onRedis, traits: losesRedisWrites,
+			fullOutage: shortOutage,
+			inject:     injector.restoreRedis,
+		},
+		{
+			name: "Redis out of memory", target: onRedis, fullOutage: shortOutage,
+			inject: injector.exhaustRedisMemory,
+		},
+		{
+			name: "RabbitMQ wiped", target: onRabbitMQ, traits: losesMessages,
+			inject: injector.wipeRabbitMQ,
+		},
+		{
+			name: "RabbitMQ under a memory alarm", target: onRabbitMQ, fullOutage: shortOutage,
+			inject: func(s injector, d time.Duration) { s.underMemoryAlarm(func() { time.Sleep(d) }) },
+		},
+		{
+			name: "API and worker terminated under that alarm", target: onRabbitMQ | onAPI | onWorkers,
+			inject: injector.terminateUnderMemoryAlarm,
+		},
+		{
+			name: "Queues purged", target: onWorkers | onAPI | onRedis | onRabbitMQ, traits: losesMessages,
+			fullOutage: time.Second,
+			inject:     injector.purgeQueues,
+		},
+		{
+			name: "Queues deleted", target: onRabbitMQ, traits: losesMessages,
+			inject: injector.deleteQueues,
+		},
+		{
+			name: "Messages doubled", target: onRabbitMQ, fullOutage: shortOutage,
+			inject: rewriteMessages(0, func(body []byte) [][]byte { return [][]byte{body, body} }),
+		},
+		{
+			name: "Messages late", target: onRabbitMQ, traits: losesMessages, fullOutage: shortOutage,
+			inject: rewriteMessages(1, func(body []byte) [][]byte { return [][]byte{body} }),
+		},
+		{
+			name: "Messages unreadable", target: onRabbitMQ, traits: losesMessages, fullOutage: shortOutage,
+			inject: rewriteMessages(0, func(body []byte) [][]byte { return [][]byte{body[1:]} }),
+		},
+		{
+			name: "MySQL deadlocks", target: onMySQL, fullOutage: shortOutage,
+			inject: injector.deadlock,
+		},
+		{
+			name: "A sale's row is locked", target: onMySQL, fullOutage: longerThanLeases,
+			inject: injector.lockHotSale,
+		},
+		{
+			name: "A row locked and another sale's keys lost", target: onMySQL | onRedis, traits: losesRedisWrites,
+			fullOutage: longerThanLeases,
+			inject:     injector.lockAndLoseKeys,
+		},
+		{
+			name: "Commit replies lost", target: onMySQL, fullOutage: shortOutage,
+			inject: disturbReplies(mysqlProxy, harness.MySQLStatement("COMMIT"), 0),
+		},
+		{
+			name: "Script replies dropped", target: onRedis, fullOutage: shortOutage,
+			inject: disturbReplies(redisProxy, "evalsha", 0),
+		},
+		{
+			name: "Script replies delayed", target: onRedis, fullOutage: shortOutage,
+			inject: disturbReplies(redisProxy, "evalsha", 1500*time.Millisecond),
+		},
+		{
+			name: "Confirms dropped", target: onRabbitMQ, fullOutage: shortOutage,
+			inject: disturbReplies(rabbitMQProxy, "orders.create", 0),
+		},
+		{
+			name: "Confirms delayed", target: onRabbitMQ, fullOutage: shortOutage,
+			inject: disturbReplies(rabbitMQProxy, "orders.create", 1500*time.Millisecond),
+		},
+		{
+			name: "Pay, cancel and expiry racing", target: onAPI, fullOutage: shortOutage,
+			inject: injector.race,
+		},
+		{
+			name: "Payments before their orders' rows", target: onWorkers | onAPI | onRedis,
+			fullOutage: 2 * time.Second,
+			inject:     injector.payEarly,
+		},
+		{
+			name: "Stripe down", target: onStripe, fullOutage: shortOutage,
+			inject: func(s injector, d time.Duration) { s.failStripe(&s.stripe.Down, d) },
+		},
+		{
+			name: "Stripe's responses lost", target: onStripe, fullOutage: shortOutage,
+			inject: func(s injector, d time.Duration) { s.failStripe(&s.stripe.LosesResponses, d) },
+		},
+		{
+			name: "Event receiver failing", target: onReceiver, fullOutage: shortOutage,
+			inject: failReceiver(http.StatusInternalServerError),
+		},
+		{
+			name: "Event receiver hanging", target: onReceiver, fullOutage: shortOutage,
+			inject: failReceiver(0),
+		},
+		{
+			name: "Deadlines extended", target: onAPI, fullOutage: shortOutage,
+			inject: injector.extendDeadlines,
+		},
+	}...)
+}
+
+func mysqlProxy(p harness.Proxies) *harness.Proxy { return p.MySQL }
+
+func redisProxy(p harness.Proxies) *harness.Proxy { return p.Redis }
+
+func rabbitMQProxy(p harness.Proxies) *harness.Proxy { return p.RabbitMQ }
+
+func restart(server *servers.Process) func(injector, time.Duration) {
+	return func(s injector, _ time.Duration) {
+		server.Kill()
+		s.keepsSelling(server, func() { require.NoError(s.t, server.Start(context.Background())) })
+	}
+}
+
+// freeze leaves the connections open and silent, which is harder to notice than a refusal.
+func freeze(server *servers.Process) func(injector, time.Duration) {
+	return func(s injector, outage time.Duration) {
+		server.Signal(syscall.SIGSTOP)
+		defer server.Signal(syscall.SIGCONT)
+		s.keepsSelling(server, func() { time.Sleep(outage) })
+	}
+}
+
+// keepsSelling checks that selling goes on during an outage of MySQL or RabbitMQ, if that is the only fault.
+func (s injector) keepsSelling(server *servers.Process, outage func()) {
+	began := time.Now()
+	outage()
+	if server != harness.Stack.Redis && s.singleFault && time.Since(began) > 2*time.Second {
+		accepted := 0
+		for _, e := range s.exchangesDuring(span{began.Add(time.Since(began) / 2), time.Now()}, "probe") {
+			if e.status == http.StatusAccepted {
+				accepted++
+			}
+		}
+		assert.Positive(s.t, accepted, "no order was accepted without %s", server.Name)
+	}
+}
+
+func (s injector) flushRedis(time.Duration) {
+	require.NoError(s.t, s.Redis.FlushAll(s.t.Context()).Err())
+}
+
+func (s injector) restoreRedis(age time.Duration) {
+	data := filepath.Join(harness.Stack.Redis.Dir, "appendonlydir")
+	snapshot := filepath.Join(harness.Stack.Redis.Dir, "snapshot")
+	harness.Stack.Redis.Signal(syscall.SIGSTOP)
+	err := os.CopyFS(snapshot, os.DirFS(data))
+	harness.Stack.Redis.Signal(syscall.SIGCONT)
+	require.NoError(s.t, err)
+	time.Sleep(age)
+	harness.Stack.Redis.Kill()
+	assert.NoError(s.t, os.RemoveAll(data))
+	assert.NoError(s.t, os.Rename(snapshot, data))
+	require.NoError(s.t, harness.Stack.Redis.Start(context.Background()))
+}
+
+func (s injector) exhaustRedisMemory(outage time.Duration) {
+	ctx := s.t.Context()
+	require.NoError(s.t, s.Redis.ConfigSet(ctx, "maxmemory", "1").Err())
+	defer func() { require.NoError(s.t, s.Redis.ConfigSet(ctx, "maxmemory", "0").Err()) }()
+	require.ErrorContains(s.t, s.Redis.Set(ctx, "anything", 1, 0).Err(), "OOM")
+	time.Sleep(outage)
+}
+
+func (s injector) wipeRabbitMQ(time.Duration) {
+	s.checker.Routes = []checker.Route{checker.ByURL} // the subscriber's queue goes too
+	harness.Stack.RabbitMQ.Kill()
+	assert.NoError(s.t, os.RemoveAll(filepath.Join(harness.Stack.RabbitMQ.Dir, "data")))
+	require.NoError(s.t, harness.Stack.RabbitMQ.Start(context.Background()))
+	harness.Eventually(s.t, "the virtual host is back", func() bool {
+		_, err := harness.Stack.AddTenant(s.t.Context(), s.Tenant.Name)
+		return err == nil
+	})
+}
+
+func (s injector) underMemoryAlarm(meanwhile func()) {
+	require.NoError(s.t, harness.Stack.Rabbitmqctl(s.t.Context(), "set_vm_memory_high_watermark", "0"))
+	defer func() {
+		require.NoError(s.t, harness.Stack.Rabbitmqctl(s.t.Context(), "set_vm_memory_high_watermark", "0.4"))
+	}()
+	harness.Eventually(s.t, "the alarm is on", func() bool {
+		_, err := harness.Stack.Manage(s.t.Context(), http.MethodGet, "health/checks/alarms", "")
+		return err != nil && strings.Contains(err.Error(), "503 Service Unavailable")
+	})
+	s.keepsSelling(harness.Stack.RabbitMQ, meanwhile)
+}
+
+func (s injector) terminateUnderMemoryAlarm(time.Duration) {
+	s.underMemoryAlarm(func() {
+		before := s.apis[0].BackstopCount(s.t, "direct_record")
+		harness.Eventually(s.t, "a publisher is blocked", func() bool {
+			return s.apis[0].BackstopCount(s.t, "direct_record") > before
+		})
+		s.signal(s.apis[0], syscall.SIGTERM, 0, func() {})
+		s.signal(s.workers[0], syscall.SIGTERM, 0, func() {})
+	})
+}
+
+var queuesWithOrders = []string{"seckill.create", "seckill.retry", "seckill.delay.1s", "seckill.timeout"}
+
+func (s injector) deleteOnEachQueue(suffix string) {
+	for _, queue := range queuesWithOrders {
+		_, err := harness.Stack.Manage(s.t.Context(), http.MethodDelete, "queues/"+s.Tenant.Name+"/"+queue+suffix, "")
+		require.NoError(s.t, err)
+	}
+}
+
+// purgeQueues stops the workers first, or there would be nothing to purge.
+func (s injector) purgeQueues(gathering time.Duration) {
+	s.withoutWorkers(func() {
+		time.Sleep(gathering)
+		s.awaitQueues()
+		harness.Eventually(s.t, "messages have gathered", func() bool { return s.QueueDepth("seckill.create") > 0 })
+		s.deleteOnEachQueue("/contents")
+	})
+}
+
+func (s injector) deleteQueues(time.Duration) {
+	s.awaitQueues()
+	s.deleteOnEachQueue("")
+}
+
+// awaitQueues waits until the queues exist. An earlier fault may have deleted them.
+func (s injector) awaitQueues() {
+	harness.Eventually(s.t, "the queues exist", func() bool {
+		for _, queue := range queuesWithOrders {
+			if _, err := harness.Stack.Manage(s.t.Context(), http.MethodGet, "queues/"+s.Tenant.Name+"/"+queue,
+				""); err != nil {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// rewriteMessages takes create messages before the workers do, and publishes the changed ones outagesLate outages
+// later.
+func rewriteMessages(outagesLate int, change func(body []byte) [][]byte) func(injector, time.Duration) {
+	return func(s injector, outage time.Duration) {
+		var taken []amqp.Delivery
+		harness.Eventually(s.t, "messages were taken", func() bool {
+			taken = s.intercept(outage)
+			return len(taken) > 0
+		})
+		time.Sleep(time.Duration(outagesLate) * outage)
+		s.WithChannel(func(channel *amqp.Channel) error {
+			for _, message := range taken {
+				for _, body := range change(message.Body) {
+					if err := channel.Publish("", message.RoutingKey, false, false,
+						amqp.Publishing{Body: body}); err != nil {
+						return err
+					}
+				}
+			}
+			return channel.Close()
+		})
+	}
+}
+
+func (s injector) intercept(duration time.Duration) (taken []amqp.Delivery) {
+	conn, err := amqp.Dial(s.Tenant.AMQPURL)
+	require.NoError(s.t, err)
+	defer conn.Close()
+	channel, err := conn.Channel()
+	require.NoError(s.t, err)
+	ctx, cancel := context.WithTimeout(s.t.Context(), duration)
+	defer cancel()
+	deliveries, err := channel.ConsumeWithContext(ctx, "seckill.create", "", true, false, false, false, nil)
+	if err != nil {
+		return nil // an earlier fault has deleted the queue
+	}
+	for delivery := range deliveries {
+		taken = append(taken, delivery)
+	}
+	return taken
+}
+
+// deadlock takes the locks in the wrong order, in a transaction so large that MySQL rolls back the other one.
+func (s injector) deadlock(outage time.Duration) {
+	const counter = "SELECT `count` FROM information_schema.INNODB_METRICS WHERE name = 'lock_deadlocks'"
+	s.Exec("CREATE TABLE IF NOT EXISTS ballast (n BIGINT)")
+	before := s.Count(counter)
+	until := time.Now().Add(outage)
+	harness.Eventually(s.t, "MySQL has seen deadlocks", func() bool {
+		tx, err := s.DB.BeginTx(s.t.Context(), &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+		require.NoError(s.t, err)
+		for _, statement := range []string{
+			"INSERT INTO ballast (n) VALUES (0)" + strings.Repeat(",(0)", 500),
+			"SELECT 1 FROM items WHERE sale_id = 1 FOR UPDATE", "DO SLEEP(0.03)",
+			"SELECT 1 FROM sales WHERE id = 1 FOR UPDATE",
+		} {
+			_, _ = tx.Exec(statement) // it may be the victim after all
+		}
+		_ = tx.Rollback()
+		return time.Now().After(until) && s.Count(counter) > before
+	})
+}
+
+// disturbReplies drops a few replies every tenth of a second. With a delay, it delays them instead.
+func disturbReplies(
+	proxy func(harness.Proxies) *harness.Proxy, on string, delay time.Duration,
+) func(injector, time.Duration) {
+	return func(s injector, outage time.Duration) {
+		p := proxy(s.proxies)
+		defer p.Restore()
+		before := p.MatchCount()
+		until := time.Now().Add(outage)
+		harness.Eventually(s.t, fmt.Sprintf("replies to %s were spoiled", on), func() bool {
+			p.Apply(&harness.Rule{On: on, Times: 2, DropReply: delay == 0, DelayReply: delay})
+			time.Sleep(100 * time.Millisecond)
+			return time.Now().After(until) && p.MatchCount() > before
+		})
+	}
+}
+
+// race makes every buyer pay and cancel at the deadline, until payment, cancellation and expiry have each won.
+func (s injector) race(outage time.Duration) {
+	s.racing.Store(true)
+	defer s.racing.Store(false)
+	time.Sleep(outage)
+	harness.Eventually(s.t, "each has won a race", func() bool {
+		var ends int
+		_ = s.DB.QueryRow(`SELECT COUNT(DISTINCT o.status) FROM payments p
+			JOIN orders o ON o.sale_id = 1 AND o.id = p.order_id
+// Another fault may have taken MySQL down.
+			WHERE p.id LIKE 'late-%' AND o.status IN ('paid', 'cancelled', 'expired')`).Scan(&ends)
+		return ends == 3
+	})
+}
+
+// payEarly stops the workers, so that no order has a row when its first payment arrives.
+func (s injector) payEarly(outage time.Duration) {
+	s.withoutWorkers(func() {
+		time.Sleep(outage)
+		const paid = `seckill_order_events_total{type="order.paid"}`
+		before := s.apis[0].Metric(s.t, paid)
+		harness.Eventually(s.t, "an order has been paid", func() bool { return s.apis[0].Metric(s.t, paid) > before })
+	})
+}
