@@ -31,8 +31,8 @@ func TestAFeedScrollsWithoutRepeatsOrGaps(t *testing.T) {
 	s.Start(app.RoleWorker)
 	hats, shoes := newSeller(s, "Hats"), newSeller(s, "Shoes")
 	for _, follow := range [][2]string{{"ann", hats}, {"ann", hats}, {"ann", shoes}, {"bob", shoes}} {
-		following := harness.DecodeOK[openapi.Following](s.AsShopper(follow[0], http.MethodPut,
-			"/v1/shops/"+follow[1]+"/follow", nil))
+		response := s.AsShopper(follow[0], http.MethodPut, "/v1/shops/"+follow[1]+"/follow", nil)
+		following := harness.DecodeOK[openapi.Following](response)
 		assert.True(t, following.Following)
 	}
 	s.AsShopper("ann", http.MethodPut, "/v1/shops/shop_99/follow", nil).NotFound()
@@ -58,8 +58,9 @@ func TestAFeedScrollsWithoutRepeatsOrGaps(t *testing.T) {
 	}
 	assert.Equal(t, want, scrolled)
 
-	assert.False(t, harness.DecodeOK[openapi.Following](s.AsShopper("bob", http.MethodDelete,
-		"/v1/shops/"+shoes+"/follow", nil)).Following)
+	response := s.AsShopper("bob", http.MethodDelete, "/v1/shops/"+shoes+"/follow", nil)
+	following := harness.DecodeOK[openapi.Following](response)
+	assert.False(t, following.Following)
 	s.AsAdmin(http.MethodDelete, "/sales/"+want[1], nil)
 	s.NewSale(1, fields{"shop_id": shoes})
 	awaitFeed(s, "ann", 8)
@@ -118,18 +119,17 @@ func TestLikesRankUpcomingSalesAndAllSurvivesRedis(t *testing.T) {
 		return harness.DecodeOK[openapi.CheckIns](s.AsShopper("ann", method, "/v1/check-in", nil))
 	}
 	before, after := checkIns(http.MethodGet), checkIns(http.MethodPut)
-	assert.Equal(t, []any{false, 2, true, 3, today.Format(time.DateOnly)}, []any{
-		before.CheckedIn, before.Streak, after.CheckedIn, after.Streak, after.Today,
-	})
+	want := []any{false, 2, true, 3, today.Format(time.DateOnly)}
+	assert.Equal(t, want, []any{before.CheckedIn, before.Streak, after.CheckedIn, after.Streak, after.Today})
 	assert.Equal(t, after, checkIns(http.MethodPut))
 
 	s.DeleteAllKeys()
 	assert.Equal(t, after, checkIns(http.MethodGet))
-	assert.Equal(t, openapi.Liking{Liked: true, Likes: 1},
-		harness.DecodeOK[openapi.Liking](like("ann", http.MethodGet, liked)))
+	liking := harness.DecodeOK[openapi.Liking](like("ann", http.MethodGet, liked))
+	assert.Equal(t, openapi.Liking{Liked: true, Likes: 1}, liking)
 	assert.Equal(t, openapi.Liking{Likes: 29}, harness.DecodeOK[openapi.Liking](s.Get("/v1/sales/"+loved+"/like")))
-	following := harness.DecodeOK[openapi.Following](s.AsShopper("ann", http.MethodGet, "/v1/shops/"+hats+"/follow",
-		nil))
+	response := s.AsShopper("ann", http.MethodGet, "/v1/shops/"+hats+"/follow", nil)
+	following := harness.DecodeOK[openapi.Following](response)
 	assert.True(t, following.Following)
 	ranking := harness.DecodeOK[openapi.MostWanted](s.Get("/v1/most-wanted")).Data
 	require.Len(t, ranking, 2)

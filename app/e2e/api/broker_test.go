@@ -76,10 +76,11 @@ func TestManagementUINamesWhatItShows(t *testing.T) {
 	for _, consumer := range list("consumers/" + s.Tenant.Name) {
 		consumers = append(consumers, purpose(consumer.ConsumerTag))
 	}
-	assert.ElementsMatch(t, []string{
+	want := []string{
 		"seckill.create quorum", "seckill.retry quorum", "seckill.timeout quorum", "seckill.parked quorum",
 		"seckill.delay.1800s quorum",
-	}, queues)
+	}
+	assert.ElementsMatch(t, want, queues)
 	assert.ElementsMatch(t, []string{"publisher", "announcer", "recorder", "retrier", "expirer"}, connections)
 	assert.ElementsMatch(t, []string{"recorder", "retrier", "expirer"}, consumers)
 }

@@ -26,14 +26,13 @@ func TestOrderIsReadableAtOnceAndThenRecorded(t *testing.T) {
 	order := s.Buy("ann", id, fields{"quantity": 2, "metadata": fields{"address_id": "7"}})
 	assert.Equal(t, openapi.Order{
 		ID: order.ID, SaleID: id, ShopperID: "ann", ShopperSource: "jwt", SKU: "42", Quantity: 2, Amount: 159800,
-		Currency: "CNY",
-		Status:   sale.Queued, CreatedAt: order.CreatedAt, ExpiresAt: order.CreatedAt.Add(30 * time.Minute),
-		Metadata: `{"address_id":"7"}`, Payments: []openapi.Payment{},
+		Currency: "CNY", Status: sale.Queued, CreatedAt: order.CreatedAt,
+		ExpiresAt: order.CreatedAt.Add(30 * time.Minute), Metadata: `{"address_id":"7"}`, Payments: []openapi.Payment{},
 	}, order)
 	assert.WithinDuration(t, time.Now(), order.CreatedAt, time.Minute)
 	assert.Equal(t, order, s.ReadOrder(order))
-	orderList := harness.DecodeOK[openapi.OrderList](s.AsShopper("ann", http.MethodGet, "/v1/orders", nil))
-	assert.Equal(t, []openapi.Order{order}, orderList.Data)
+	orders := harness.DecodeOK[openapi.OrderList](s.AsShopper("ann", http.MethodGet, "/v1/orders", nil))
+	assert.Equal(t, []openapi.Order{order}, orders.Data)
 	s.AwaitUnits(id, units{Available: 3, Queued: 2})
 
 	s.Start(app.RoleWorker)
@@ -124,12 +123,12 @@ func TestShoppersAndMetadataAreOpaque(t *testing.T) {
 	id := s.NewSale(len(shoppers))
 	const metadata = `{"n":12345678901234567890123,"note":"line\n'\\\" 备注😀 <b>","deep":[{"a":null}]}`
 	for _, shopper := range shoppers {
-		order := s.AsShopper(shopper, http.MethodPost, "/v1/sales/"+id+"/orders", `{"metadata": `+metadata+`}`).
-			Order(202)
+		response := s.AsShopper(shopper, http.MethodPost, "/v1/sales/"+id+"/orders", `{"metadata": `+metadata+`}`)
+		order := response.Order(202)
 		require.Equal(t, shopper, order.ShopperID)
 		assert.EqualValues(t, metadata, s.AwaitStatus(order, sale.Unpaid).Metadata)
-		orderList := harness.DecodeOK[openapi.OrderList](s.AsShopper(shopper, http.MethodGet, "/v1/orders", nil))
-		assert.Len(t, orderList.Data, 1)
+		orders := harness.DecodeOK[openapi.OrderList](s.AsShopper(shopper, http.MethodGet, "/v1/orders", nil))
+		assert.Len(t, orders.Data, 1)
 	}
 	s.AwaitUnits(id, units{Unpaid: int64(len(shoppers))})
 }

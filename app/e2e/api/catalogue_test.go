@@ -32,8 +32,8 @@ func TestShopsAndWhatPagesShowOfSales(t *testing.T) {
 	s.AsAdmin(http.MethodPatch, "/shops/"+other, fields{"name": "春 Shoes"}).Conflict(sale.CodeNameInUse)
 	page := harness.DecodeOK[openapi.ShopList](s.Get("/v1/shops?limit=1"))
 	assert.Equal(t, openapi.ShopList{Data: []openapi.Shop{{ID: other, Name: "Hats"}}, HasMore: true}, page)
-	shopList := harness.DecodeOK[openapi.ShopList](s.Get("/v1/shops?starting_after=" + other))
-	assert.Equal(t, []openapi.Shop{made}, shopList.Data)
+	shops := harness.DecodeOK[openapi.ShopList](s.Get("/v1/shops?starting_after=" + other))
+	assert.Equal(t, []openapi.Shop{made}, shops.Data)
 
 	id := s.NewSale(5, fields{"shop_id": made.ID, "description": "Soft.", "image_url": "http://shop.example/b.png",
 		"items": []fields{{"sku": "42", "name": "Size 42", "price": 1, "stock": 5}, harness.Item("43", 5)}})
@@ -42,20 +42,18 @@ func TestShopsAndWhatPagesShowOfSales(t *testing.T) {
 	s.Buy("ann", id, fields{"sku": "42"})
 	s.SetStock(id, 4).OK()
 	shown := s.Get("/v1/sales/" + id).Sale()
-	assert.Equal(t, []string{made.ID, "Soft.", "http://shop.example/b.png", "Size 42"}, []string{
-		shown.ShopID, shown.Description, shown.ImageURL, shown.Items[0].Name,
-	})
+	want := []string{made.ID, "Soft.", "http://shop.example/b.png", "Size 42"}
+	assert.Equal(t, want, []string{shown.ShopID, shown.Description, shown.ImageURL, shown.Items[0].Name})
 	assert.Equal(t, []string{past, id}, saleIDs(s.Get("/v1/sales?shop_id="+made.ID)))
 	assert.Equal(t, []string{id}, saleIDs(s.Get("/v1/sales?current=true&shop_id="+made.ID)))
 
 	for _, bad := range []fields{
 		{"shop_id": "shop_999"}, {"shop_id": "7"}, {"image_url": "javascript:alert(1)"},
-		{"image_url": "//shop.example/a.png"},
-		{"description": strings.Repeat("x", 8001)}, {"description": "a\x1b[2J"},
+		{"image_url": "//shop.example/a.png"}, {"description": strings.Repeat("x", 8001)}, {"description": "a\x1b[2J"},
 	} {
 		assert.Contains(t, bad, s.PatchSale(id, bad).Refused(http.StatusBadRequest, sale.CodeInvalid).Field)
-		problem := s.AsAdmin(http.MethodPost, "/sales", harness.SaleBody(1, bad)).
-			Refused(http.StatusBadRequest, sale.CodeInvalid)
+		response := s.AsAdmin(http.MethodPost, "/sales", harness.SaleBody(1, bad))
+		problem := response.Refused(http.StatusBadRequest, sale.CodeInvalid)
 		assert.Contains(t, bad, problem.Field)
 	}
 
@@ -82,9 +80,8 @@ func TestPublicReadsSuitACDNAndShowAnEditEverywhereWithinASecond(t *testing.T) {
 		assert.Equal(t, http.StatusNotModified, unchanged.Status, path)
 		assert.Empty(t, unchanged.Body)
 		for _, r := range []harness.Response{first, unchanged} {
-			assert.Equal(t, []string{"public, max-age=1", etags[path]}, []string{
-				r.Header.Get("Cache-Control"), r.Header.Get("ETag"),
-			})
+			want := []string{"public, max-age=1", etags[path]}
+			assert.Equal(t, want, []string{r.Header.Get("Cache-Control"), r.Header.Get("ETag")})
 		}
 	}
 	missing := harness.Send(t, http.MethodGet, other.URL+"/v1/sales/sale_2", nil, nil)

@@ -83,8 +83,8 @@ func TestPaymentsCommandPagesThroughPaymentsWithOneID(t *testing.T) {
 	s := harness.OpenShop(t)
 	var next []string
 	for _, order := range slices.Backward(s.ReuseAPaymentID()) {
-		page, advice, _ := strings.Cut(s.RunCommand(append([]string{"payments", "list", "--limit", "1"}, next...)...),
-			"more: add")
+		output := s.RunCommand(append([]string{"payments", "list", "--limit", "1"}, next...)...)
+		page, advice, _ := strings.Cut(output, "more: add")
 		assert.Contains(t, page, order.ID)
 		next = strings.Fields(advice)
 	}

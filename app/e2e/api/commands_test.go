@@ -20,16 +20,16 @@ import (
 func TestOperatorCommands(t *testing.T) {
 	s := harness.OpenShop(t)
 	var created openapi.Sale
-	require.NoError(t, json.Unmarshal([]byte(s.RunCommand("sale", "create", "--json", "--title", "春季", "--currency",
-		"CNY", "--ends-at", "+2h",
-		"--payment-window", "10m", "--item", "sku=42,price=79900,stock=3", "--metadata", `{"a": 1}`)), &created))
+	output := s.RunCommand("sale", "create", "--json", "--title", "春季", "--currency", "CNY", "--ends-at", "+2h",
+		"--payment-window", "10m", "--item", "sku=42,price=79900,stock=3", "--metadata", `{"a": 1}`)
+	require.NoError(t, json.Unmarshal([]byte(output), &created))
 	assert.EqualValues(t, 600, created.PaymentWindowSeconds)
 
 	token := strings.TrimSpace(s.RunCommand("token", "ann"))
 	harness.Eventually(t, "the token buys", func() bool {
 		return s.Send(http.MethodPost, "/v1/sales/"+created.ID+"/orders", harness.Bearer(token), nil).Status == 202
 	})
-	output := s.RunCommand("sale", "update", created.ID, "--paused", "--item", "sku=42,stock=5")
+	output = s.RunCommand("sale", "update", created.ID, "--paused", "--item", "sku=42,stock=5")
 	assert.Regexp(t, `state +paused`, output)
 	assert.Regexp(t, `state +open`, s.RunCommand("sale", "update", created.ID, "--no-paused"))
 	assert.Regexp(t, `42 +79900 +5 +4`, s.RunCommand("sale", "show", created.ID))
@@ -90,8 +90,7 @@ func TestRehearsalOnTwoAPIAndTwoWorkerProcesses(t *testing.T) {
 	report, err := crowd.Rehearsal{
 		URLs: []string{nodes[0].URL, nodes[1].URL}, AdminKey: s.Config.AdminKey,
 		Shoppers: 100_000, Units: 1000, Connections: 256, PaymentWindow: 3 * time.Second, CancelPercent: 15,
-		AbandonPercent: 15,
-		OnShopper:      func() {}, OnRushOver: func() {},
+		AbandonPercent: 15, OnShopper: func() {}, OnRushOver: func() {},
 	}.Run(t.Context())
 	require.NoError(t, err)
 

@@ -34,8 +34,7 @@ func startDev(t *testing.T, env []string) dev {
 	require.NoError(t, err)
 	d := dev{Process: &servers.Process{
 		Name: "dev", Command: []string{harness.Program(t), "dev", "--listen", addrs[0], "--ops-listen", addrs[1]},
-		Env:     env,
-		LogFile: filepath.Join(t.TempDir(), "log"),
+		Env: env, LogFile: filepath.Join(t.TempDir(), "log"),
 	}}
 	d.Probe = func(context.Context) error {
 		if log, _ := os.ReadFile(d.LogFile); bytes.Contains(log, []byte(" rehearse\n")) {
@@ -103,8 +102,8 @@ func TestDevNeedsNoSettingsKeepsItsDataAndLeavesNothing(t *testing.T) {
 
 	first := startDev(t, env)
 	assert.Equal(t, sale.Paid, first.runExample(t).Status)
-	output := harness.MustRunSeckill(t, env, "rehearse", "--shoppers", "2000", "--units", "50", "--payment-window",
-		"1s")
+	output := harness.MustRunSeckill(t, env, "rehearse", "--shoppers", "2000", "--units", "50",
+		"--payment-window", "1s")
 	assert.Regexp(t, `resold +[1-9](?s).*oversold +0.*audit +clean`, output)
 	url := regexp.MustCompile(`Storefront +(\S+)`).FindStringSubmatch(first.welcome)[1]
 	harness.Send(t, http.MethodPost, url+"/v1/login/codes", nil, fields{"phone": britishPhone}).OK()

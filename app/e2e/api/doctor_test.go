@@ -63,8 +63,8 @@ func TestDoctorPassesGoodServersAndChangesNothing(t *testing.T) {
 			"Redis version": doctor.Fine, "RabbitMQ version": doctor.Fine, "MySQL version": doctor.Fine,
 			"Redis scripts": doctor.Fine, "Redis run_id": doctor.Fine, "MySQL innodb_read_only": doctor.Fine,
 			"Redis appendfsync": doctor.Fine, "MySQL innodb_flush_log_at_trx_commit": doctor.Fine,
-			"RabbitMQ policies": doctor.Unchecked,
-			"Clocks Redis":      doctor.Fine, "Clocks RabbitMQ": doctor.Fine, "Clocks this machine": doctor.Fine,
+			"RabbitMQ policies": doctor.Unchecked, "Clocks Redis": doctor.Fine, "Clocks RabbitMQ": doctor.Fine,
+			"Clocks this machine": doctor.Fine,
 		})
 	output := harness.MustRunSeckill(t, s.Tenant.Env(), "doctor")
 	assert.Regexp(t, `(?s)ok +Redis +maxmemory_policy +noeviction.*Add --management-url`, output)
@@ -181,9 +181,8 @@ func TestDoctorFindsBadSettings(t *testing.T) {
 	diagnose(t, tenant, own.Password, "--management-url", "http://"+own.ManagementAddr).includes(t, diagnosis{
 		"Redis maxmemory_policy": doctor.Danger, "Redis aof_enabled": doctor.Warning, "Redis maxmemory": doctor.Fine,
 		"MySQL innodb_flush_log_at_trx_commit": doctor.Danger, "MySQL sync_binlog": doctor.Danger,
-		"MySQL binlog_format": doctor.Danger,
-		"MySQL read_only":     doctor.Danger, "MySQL innodb_doublewrite": doctor.Warning,
-		"RabbitMQ disk_free_limit": doctor.Warning,
+		"MySQL binlog_format": doctor.Danger, "MySQL read_only": doctor.Danger,
+		"MySQL innodb_doublewrite": doctor.Warning, "RabbitMQ disk_free_limit": doctor.Warning,
 	})
 
 	// As on an Aurora reader, where read_only is off.

@@ -24,17 +24,19 @@ func TestDrawFromCommitmentToVerification(t *testing.T) {
 	id := s.NewDraw(5)
 	promised := *s.Get("/v1/sales/" + id).Sale().Draw
 	assert.Len(t, promised.Commitment, 64)
-	assert.Equal(t, &openapi.Draw{Commitment: promised.Commitment}, s.AsAdmin(http.MethodGet, "/sales/"+id, nil).
-		Sale().Draw, "not even an operator sees the seed")
+	response := s.AsAdmin(http.MethodGet, "/sales/"+id, nil)
+	assert.Equal(t, &openapi.Draw{Commitment: promised.Commitment}, response.Sale().Draw,
+		"not even an operator sees the seed")
 	s.TryBuy("ann", id).Conflict(sale.CodeJoinLine)
 
 	const entrants = 30
 	owners := map[string]string{}
 	for i := range entrants {
 		place := s.Join(fmt.Sprint("shopper-", i), id)
-		assert.Equal(t, openapi.Place{
+		want := openapi.Place{
 			Status: sale.EntryEntered, SKU: "42", Quantity: 1, Price: new(int64(79900)), Ticket: place.Ticket,
-		}, place)
+		}
+		assert.Equal(t, want, place)
 		owners[place.Ticket] = fmt.Sprint("shopper-", i)
 	}
 	harness.Concurrently(100, func(int) harness.Response { return s.Line(http.MethodPut, "shopper-0", id) })
@@ -87,9 +89,8 @@ func TestDrawFromCommitmentToVerification(t *testing.T) {
 		"--ticket", withdrawn)
 	var verdict struct{ Problems []string }
 	require.NoError(t, json.Unmarshal([]byte(stdout), &verdict))
-	assert.Equal(t, []string{
-		"the commitment is not the one that you noted", "your ticket is not in the draw",
-	}, verdict.Problems)
+	want := []string{"the commitment is not the one that you noted", "your ticket is not in the draw"}
+	assert.Equal(t, want, verdict.Problems)
 	assert.Equal(t, 1, code)
 }
 

@@ -83,9 +83,9 @@ func TestOperatorBlocksAShopperOnEveryProcess(t *testing.T) {
 	assert.Equal(t, order.ID, s.TryBuy(script, held).Order(200).ID)
 	assert.Regexp(t, `(?s)other.*a/script \?& +jwt +3,000 accounts`, s.RunCommand("shopper", "blocked"))
 	page := harness.DecodeOK[openapi.BlockList](s.AsAdmin(http.MethodGet, "/blocks?limit=1", nil))
-	blockList := harness.DecodeOK[openapi.BlockList](s.AsAdmin(http.MethodGet,
-		"/blocks?starting_after="+page.Data[0].ID, nil))
-	assert.Equal(t, script, blockList.Data[0].ShopperID)
+	response := s.AsAdmin(http.MethodGet, "/blocks?starting_after="+page.Data[0].ID, nil)
+	blocks := harness.DecodeOK[openapi.BlockList](response)
+	assert.Equal(t, script, blocks.Data[0].ShopperID)
 
 	soldOut := s.NewSale(0)
 	s.API = second

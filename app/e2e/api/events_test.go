@@ -26,8 +26,7 @@ func TestEachEventReachesTheExchangeAndTheURLOnce(t *testing.T) {
 	s.Subscribe("warehouse", "order.paid", nil)
 	_, err := crowd.Rehearsal{
 		URLs: []string{s.API.URL}, AdminKey: s.Config.AdminKey, Shoppers: 10, Units: 5, Connections: 2,
-		PaymentWindow: time.Minute, CancelPercent: 50,
-		OnShopper: func() {}, OnRushOver: func() {},
+		PaymentWindow: time.Minute, CancelPercent: 50, OnShopper: func() {}, OnRushOver: func() {},
 	}.Run(t.Context())
 	require.NoError(t, err)
 
@@ -81,9 +80,8 @@ func TestDeliveryIsRetriedForThreeDaysLoggedAndReplayed(t *testing.T) {
 		}
 	}
 	assert.InDelta(t, 75, waited.Hours(), 3)
-	assert.Equal(t, openapi.DeliveryTry{
-		At: logged.Tries[0].At, HTTPStatus: 302, Problem: "the shop answered 302",
-	}, logged.Tries[0])
+	want := openapi.DeliveryTry{At: logged.Tries[0].At, HTTPStatus: 302, Problem: "the shop answered 302"}
+	assert.Equal(t, want, logged.Tries[0])
 	output := s.RunCommand("events", "list", "--delivery", "failed")
 	assert.Regexp(t, `order.paid .* failed, no queue +27 at .*302`, output)
 
@@ -194,9 +192,8 @@ func TestHistorySaysWhatChangedWhenAndByWhom(t *testing.T) {
 	}
 	assert.Equal(t, []string{
 		"1 unpaid order.created by shopper ", "2 expired order.expired by deadline ",
-		"3 expired payment.pending by shop pay-1",
-		"4 paid order.paid by shop pay-1", "5 paid payment.partly_refunded by shop pay-1",
-		"6 refunded order.refunded by admin pay-1",
+		"3 expired payment.pending by shop pay-1", "4 paid order.paid by shop pay-1",
+		"5 paid payment.partly_refunded by shop pay-1", "6 refunded order.refunded by admin pay-1",
 		"6 refunded payment.refund_due by admin pay-1", "7 refunded payment.refunded by shop pay-1",
 	}, lines)
 	s.AsShopper("bob", http.MethodGet, "/v1/orders/"+order.ID+"/history", nil).NotFound()

@@ -52,8 +52,8 @@ func newSeller(s *harness.Shop, name string) string { return s.AddShop(fields{"n
 
 func historyTypes(s *harness.Shop, order openapi.Order) (types []sale.EventType) {
 	s.T.Helper()
-	for _, entry := range harness.DecodeOK[openapi.History](s.AsAdmin(http.MethodGet, "/orders/"+order.ID+"/history",
-		nil)).Data {
+	for _, entry := range harness.DecodeOK[openapi.History](s.AsAdmin(http.MethodGet,
+		"/orders/"+order.ID+"/history", nil)).Data {
 		types = append(types, entry.Type)
 	}
 	return types
@@ -75,8 +75,8 @@ func buyAndExpire(s *harness.Shop, shopper, saleID string) openapi.Order {
 // makeOverdue moves an order's deadline, and the closing of its session, into the past.
 func makeOverdue(s *harness.Shop, order openapi.Order, overdue time.Duration) {
 	s.T.Helper()
-	s.Exec("UPDATE orders SET expires_at = UTC_TIMESTAMP(3) - INTERVAL ? SECOND WHERE id = ?", overdue.Seconds(),
-		order.ID)
+	s.Exec("UPDATE orders SET expires_at = UTC_TIMESTAMP(3) - INTERVAL ? SECOND WHERE id = ?",
+		overdue.Seconds(), order.ID)
 	s.Exec("UPDATE sessions SET close_at = UTC_TIMESTAMP(3) WHERE order_id = ?", order.ID)
 }
 

@@ -158,8 +158,8 @@ func TestExportCrossesPagesOrShowsThatItFailed(t *testing.T) {
 	assert.Equal(t, 1, code)
 
 	earlier := writeCSV(t, "earlier")
-	_, stderr, _ := harness.RunSeckill(t, s.OperatorEnv(), "payments", "export", "--url", losesTheKey.URL, "--output",
-		earlier)
+	_, stderr, _ := harness.RunSeckill(t, s.OperatorEnv(), "payments", "export", "--url", losesTheKey.URL,
+		"--output", earlier)
 	assert.Contains(t, stderr, "stopped after 1000 rows")
 	assert.Equal(t, "earlier", readFile(t, earlier))
 	files, err := os.ReadDir(filepath.Dir(earlier))

@@ -70,9 +70,10 @@ func TestWebhookPaysAnOrderOnce(t *testing.T) {
 	paid := s.ReadOrder(order)
 	assert.Equal(t, sale.Paid, paid.Status)
 	assert.EqualValues(t, 2, paid.Version)
-	assert.Equal(t, []openapi.Payment{
+	want := []openapi.Payment{
 		{ID: "pay-1", Provider: "shop", Amount: 79900, Currency: "CNY", Status: sale.PaymentApplied},
-	}, paid.Payments)
+	}
+	assert.Equal(t, want, paid.Payments)
 	assert.Equal(t, paid, s.MarkPaid(order, "pay-1").Order(200), "the shop's own call names the same payment")
 	assert.Equal(t, paid, s.TryBuy("ann", id).Order(200))
 	s.OrderAction(order, "cancel").Conflict(sale.CodeNotCancellable)
@@ -143,9 +144,10 @@ func TestRefundRestocksOrWritesOff(t *testing.T) {
 	s.Refund(writtenOff, false).OK()
 	s.PostWebhook(harness.PaymentReport("refunded", byProvider.ID, "pay-cyd", 100, "CNY")).OK()
 	s.PostWebhook(harness.PaymentReport("refunded", byProvider.ID, "pay-cyd", 79900, "JPY")).OK()
-	assert.Equal(t, []openapi.Payment{
+	want := []openapi.Payment{
 		{ID: "pay-cyd", Provider: "shop", Amount: 79900, Currency: "CNY", Status: "applied", RefundedAmount: 100},
-	}, s.ReadOrder(byProvider).Payments)
+	}
+	assert.Equal(t, want, s.ReadOrder(byProvider).Payments)
 	s.ReportPayment("refunded", byProvider, "pay-cyd").OK()
 	assert.Equal(t, sale.Refunded, s.ReadOrder(byProvider).Status)
 	s.AwaitUnits(id, units{Available: 1, WrittenOff: 2})

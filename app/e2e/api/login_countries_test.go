@@ -50,8 +50,8 @@ func TestEachSpellingOfANumberIsTheStoredShopper(t *testing.T) {
 		assert.Equal(t, stored, harness.DecodeOK[openapi.CodeSent](s.RequestCode(typed)).Phone)
 		s.RequestCode(stored).RateLimited()
 		assert.Equal(t, id, harness.DecodeOK[openapi.Login](s.TryCode(typed, gateway.Code(stored))).ShopperID)
-		shopper := harness.DecodeOK[openapi.Shopper](s.AsAdmin(http.MethodGet, "/shoppers/"+typed, nil))
-		assert.Equal(t, id, shopper.ShopperID)
+		shownShopper := harness.DecodeOK[openapi.Shopper](s.AsAdmin(http.MethodGet, "/shoppers/"+typed, nil))
+		assert.Equal(t, id, shownShopper.ShopperID)
 	}
 	assert.Equal(t, 2, s.Count("SELECT COUNT(*) FROM shoppers"))
 }

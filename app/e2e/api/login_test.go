@@ -48,17 +48,18 @@ func TestSigningInByPhoneAloneBuyingAndSigningOut(t *testing.T) {
 	assert.NotContains(t, ann.ShopperID+ann.Token, "138001")
 	s.TryCode(annPhone, code).Unauthorized()
 
-	order := harness.Send(t, http.MethodPost, other.URL+"/v1/sales/"+id+"/orders", harness.Bearer(ann.Token), nil).
-		Order(http.StatusAccepted)
+	response := harness.Send(t, http.MethodPost, other.URL+"/v1/sales/"+id+"/orders", harness.Bearer(ann.Token), nil)
+	order := response.Order(http.StatusAccepted)
 	assert.Equal(t, []string{ann.ShopperID, "phone"}, []string{order.ShopperID, string(order.ShopperSource)})
 	again := s.SignIn(gateway, annPhone)
 	assert.Equal(t, ann.ShopperID, again.ShopperID)
-	returned := s.Send(http.MethodPost, "/v1/sales/"+id+"/orders", harness.Bearer(again.Token), nil).
-		Order(http.StatusOK)
+	response = s.Send(http.MethodPost, "/v1/sales/"+id+"/orders", harness.Bearer(again.Token), nil)
+	returned := response.Order(http.StatusOK)
 	assert.Equal(t, order.ID, returned.ID)
 	want := openapi.Shopper{ShopperID: ann.ShopperID, ShopperSource: sale.SourcePhone, Phone: annPhone}
-	shopper := harness.DecodeOK[openapi.Shopper](s.Send(http.MethodGet, "/v1/login", harness.Bearer(ann.Token), nil))
-	assert.Equal(t, want, shopper)
+	response = s.Send(http.MethodGet, "/v1/login", harness.Bearer(ann.Token), nil)
+	shownShopper := harness.DecodeOK[openapi.Shopper](response)
+	assert.Equal(t, want, shownShopper)
 	assert.Equal(t, want, harness.DecodeOK[openapi.Shopper](s.AsAdmin(http.MethodGet, "/shoppers/"+annPhone, nil)))
 
 	for range 2 {
@@ -98,9 +99,10 @@ func TestACodeIsShortLivedSingleUseAndHardToGuess(t *testing.T) {
 
 	for range 6 {
 		s.ResendCode(annPhone).OK()
-		assert.Equal(t, map[int]int{401: 5}, harness.Concurrently(5, func(int) harness.Response {
+		statuses := harness.Concurrently(5, func(int) harness.Response {
 			return s.TryCode(annPhone, differentCode(gateway.Code(annPhone)))
-		}))
+		})
+		assert.Equal(t, map[int]int{401: 5}, statuses)
 		assert.NotEqual(t, http.StatusOK, s.TryCode(annPhone, gateway.Code(annPhone)).Status)
 	}
 	assert.Greater(t, s.ResendCode(annPhone).RateLimited(), 23*3600)

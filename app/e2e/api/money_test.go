@@ -34,8 +34,8 @@ func TestExtensionCoversEveryDeadlineInItsSale(t *testing.T) {
 	until := time.Now().Add(time.Hour).UTC().Truncate(time.Second)
 	output := s.RunCommand("sale", "extend", id, "--until", until.Format(time.RFC3339))
 	assert.Contains(t, output, fmt.Sprint("moved: ", many+1))
-	extended := harness.DecodeOK[openapi.Extended](s.AsAdmin(http.MethodPost, "/sales/"+id+"/extend",
-		fields{"until": until}))
+	response := s.AsAdmin(http.MethodPost, "/sales/"+id+"/extend", fields{"until": until})
+	extended := harness.DecodeOK[openapi.Extended](response)
 	assert.Zero(t, extended.Orders)
 	assert.Equal(t, until, s.ReadOrder(recorded).ExpiresAt)
 	assert.Equal(t, []sale.EventType{"order.created", "order.extended"}, historyTypes(s, recorded))
@@ -120,9 +120,8 @@ func TestAuditAccountsForMoney(t *testing.T) {
 
 	audit := s.Audit(id)
 	assert.True(t, audit.OK)
-	assert.Equal(t, openapi.Money{
-		Currency: "CNY", Received: 3 * 79900, Applied: 79900, Owed: 79900, Refunded: 79900,
-	}, audit.Money)
+	want := openapi.Money{Currency: "CNY", Received: 3 * 79900, Applied: 79900, Owed: 79900, Refunded: 79900}
+	assert.Equal(t, want, audit.Money)
 	assert.Equal(t, []openapi.Money{{Currency: "USD", Received: 5, Owed: 5}}, audit.OtherCurrencies)
 	assert.Regexp(t, `(?s)received 2397.00 CNY: applied 799.00 CNY, owed 799.00 CNY.*stray +theirs +0.07 CNY`,
 		s.RunCommand("audit", id))

@@ -151,6 +151,6 @@ func TestQueuedOrdersAreListedAndFound(t *testing.T) {
 	assert.Equal(t, anns[1:], listed(s.AsShopper("ann", http.MethodGet, "/v1/orders?starting_after="+anns[0].ID, nil)))
 	page := harness.DecodeOK[openapi.OrderList](s.AsAdmin(http.MethodGet, "/sales/"+id+"/orders?limit=2", nil))
 	assert.Equal(t, openapi.OrderList{Data: []openapi.Order{orders[2], orders[1]}, HasMore: true}, page)
-	assert.Equal(t, orders[:1],
-		listed(s.AsAdmin(http.MethodGet, "/sales/"+id+"/orders?starting_after="+orders[1].ID, nil)))
+	response := s.AsAdmin(http.MethodGet, "/sales/"+id+"/orders?starting_after="+orders[1].ID, nil)
+	assert.Equal(t, orders[:1], listed(response))
 }

@@ -35,8 +35,8 @@ func TestMetricsCountOutcomesUnderBoundedLabels(t *testing.T) {
 
 	for _, series := range []string{
 		`seckill_attempts_total{outcome="accepted"}`, `seckill_attempts_total{outcome="repeated"}`,
-		`seckill_attempts_total{outcome="sold_out"}`,
-		`seckill_orders_recorded_total`, `seckill_order_events_total{type="order.cancelled"}`,
+		`seckill_attempts_total{outcome="sold_out"}`, `seckill_orders_recorded_total`,
+		`seckill_order_events_total{type="order.cancelled"}`,
 		`seckill_http_request_seconds_count{method="POST",route="/v1/sales/:id/orders",status="202"}`,
 	} {
 		assert.Equal(t, 1, s.API.Metric(t, series), series)

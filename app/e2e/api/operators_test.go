@@ -111,8 +111,7 @@ func TestStatusListsWhatNeedsAPerson(t *testing.T) {
 	assert.Contains(t, details, "1 payment is owed back: 799.00 CNY.")
 	for series, want := range map[string]int{
 		`seckill_money_owed{currency="CNY"}`: 79900, `seckill_payments_waiting{status="unmatched"}`: 1,
-		"seckill_gates_closed":    1,
-		"seckill_parked_messages": 1, `seckill_events_undelivered{state="failed"}`: 1,
+		"seckill_gates_closed": 1, "seckill_parked_messages": 1, `seckill_events_undelivered{state="failed"}`: 1,
 		`seckill_server_up{server="redis"}`: 1,
 	} {
 		assert.Equal(t, want, s.API.Metric(t, series), series)
@@ -138,8 +137,8 @@ func TestTheReadKeyOnlyReadsAndActionsAreLogged(t *testing.T) {
 			}
 		}
 	}
-	status := harness.DecodeOK[openapi.Status](s.Send(http.MethodGet, "/v1/admin/status",
-		harness.Bearer(harness.ReadKey), nil))
+	response := s.Send(http.MethodGet, "/v1/admin/status", harness.Bearer(harness.ReadKey), nil)
+	status := harness.DecodeOK[openapi.Status](response)
 	assert.Equal(t, "read", status.Access)
 
 	header := harness.Bearer(s.Config.AdminKey)
@@ -152,8 +151,8 @@ func TestTheReadKeyOnlyReadsAndActionsAreLogged(t *testing.T) {
 	harness.Eventually(t, "each action has its status", func() bool {
 		return s.Count("SELECT COUNT(*) FROM actions WHERE status = 0") == 0
 	})
-	actions := harness.DecodeOK[openapi.ActionList](s.Send(http.MethodGet, "/v1/admin/actions",
-		harness.Bearer(harness.ReadKey), nil)).Data
+	response = s.Send(http.MethodGet, "/v1/admin/actions", harness.Bearer(harness.ReadKey), nil)
+	actions := harness.DecodeOK[openapi.ActionList](response).Data
 	var logged []string
 	for _, a := range actions {
 		logged = append(logged, fmt.Sprint(a.Method, " ", a.Subject, " ", a.Status, " ", a.Operator))
@@ -171,19 +170,19 @@ func TestTheReadKeyOnlyReadsAndActionsAreLogged(t *testing.T) {
 func TestFindingOrders(t *testing.T) {
 	s, gateway := openPhoneShop(t)
 	first, second := s.Buy("ann", s.NewSale(1)), s.Buy("ann", s.NewSale(1))
-	byPhone := s.Send(http.MethodPost, "/v1/sales/"+s.NewSale(1)+"/orders",
-		harness.Bearer(s.SignIn(gateway, annPhone).Token), nil).Order(http.StatusAccepted)
+	response := s.Send(http.MethodPost, "/v1/sales/"+s.NewSale(1)+"/orders",
+		harness.Bearer(s.SignIn(gateway, annPhone).Token), nil)
+	byPhone := response.Order(http.StatusAccepted)
 	s.MarkPaid(first, "pay-1").OK()
 	s.MarkPaid(second, "ann").OK()
 	s.MarkPaid(byPhone, "pay-3").OK()
 	for query, want := range map[string][]string{
 		"+" + first.ID: {first.ID}, "pay-1": {first.ID}, "ann": {second.ID, first.ID},
-		"ann&starting_after=" + second.ID: {first.ID},
-		"138+0013+8000":                   {byPhone.ID}, "Ann": nil, "%25": nil,
+		"ann&starting_after=" + second.ID: {first.ID}, "138+0013+8000": {byPhone.ID}, "Ann": nil, "%25": nil,
 	} {
 		var found []string
-		for _, order := range harness.DecodeOK[openapi.OrderList](s.AsAdmin(http.MethodGet, "/orders?q="+query,
-			nil)).Data {
+		for _, order := range harness.DecodeOK[openapi.OrderList](s.AsAdmin(http.MethodGet,
+			"/orders?q="+query, nil)).Data {
 			found = append(found, order.ID)
 		}
 		assert.Equal(t, want, found, query)

@@ -37,8 +37,7 @@ func TestOnlyTheShopsOriginsMayCallFromABrowser(t *testing.T) {
 
 	origin := http.Header{"Origin": {"http://localhost:3000"}}
 	refusal := s.Send(http.MethodGet, "/v1/orders", origin, nil)
-	assert.Equal(t, []string{"http://localhost:3000", "Retry-After,ETag"}, []string{
-		refusal.Header.Get(allowed), refusal.Header.Get("Access-Control-Expose-Headers"),
-	})
+	want := []string{"http://localhost:3000", "Retry-After,ETag"}
+	assert.Equal(t, want, []string{refusal.Header.Get(allowed), refusal.Header.Get("Access-Control-Expose-Headers")})
 	assert.Equal(t, "http://localhost:3000", openStream(s, s.API, id, origin).header.Get(allowed))
 }

@@ -37,8 +37,8 @@ func TestEveryRefusalByAProviderIsLoggedWithItsReason(t *testing.T) {
 	id := s.NewSale(2, fields{"items": []fields{{"sku": "42", "price": 1, "stock": 2}}})
 	for _, shopper := range []string{"ann", "bob"} {
 		path := "/v1/orders/" + s.Buy(shopper, id).ID + "/pay"
-		problem := s.AsShopper(shopper, http.MethodPost, path, fields{"provider": "stripe"}).
-			Conflict(sale.CodeProviderRefused)
+		response := s.AsShopper(shopper, http.MethodPost, path, fields{"provider": "stripe"})
+		problem := response.Conflict(sale.CodeProviderRefused)
 		assert.NotContains(t, problem.Detail, "The amount is too small", "Stripe's words are for the shop")
 		s.AsShopper(shopper, http.MethodPost, path, fields{"provider": "shop"}).Refused(503, sale.CodeUnavailable)
 	}

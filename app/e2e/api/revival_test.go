@@ -32,9 +32,8 @@ func TestLatePaymentRevivesAnOrderOnlyIfItCan(t *testing.T) {
 	assert.Equal(t, []sale.PaymentStatus{"refund_due"}, payments, "a unit is left, but bob holds another order")
 	last := s.Buy("dee", id)
 	s.ReportPayment("succeeded", tooLate, "pay-cyd").OK()
-	assert.Equal(t, []sale.EventType{
-		"order.created", "order.expired", "payment.pending", "payment.refund_due",
-	}, historyTypes(s, tooLate))
+	want := []sale.EventType{"order.created", "order.expired", "payment.pending", "payment.refund_due"}
+	assert.Equal(t, want, historyTypes(s, tooLate))
 	s.AwaitUnits(id, units{Paid: 1, Unpaid: 2})
 
 	s.OrderAction(last, "cancel").OK()
@@ -63,9 +62,8 @@ func TestLatePaymentsAndNewShoppersShareTheLastUnits(t *testing.T) {
 		return s.TryBuy(fmt.Sprint("new", i), id)
 	})[202]
 	s.AwaitUnits(id, units{Paid: int64(10 - won), Unpaid: int64(won)})
-	assert.Equal(t, openapi.Money{
-		Currency: "CNY", Received: 799000, Applied: 79900 * int64(10-won), Owed: 79900 * int64(won),
-	}, s.Audit(id).Money)
+	want := openapi.Money{Currency: "CNY", Received: 799000, Applied: 79900 * int64(10-won), Owed: 79900 * int64(won)}
+	assert.Equal(t, want, s.Audit(id).Money)
 	assert.Zero(t, s.Count("SELECT COUNT(*) FROM orders WHERE status = 'rejected'"))
 }
 

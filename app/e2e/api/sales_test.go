@@ -18,17 +18,16 @@ import (
 
 func TestSaleAsShoppersAndOperatorsSeeIt(t *testing.T) {
 	s := harness.OpenShop(t)
-	created := harness.Decode[openapi.Sale](s.AsAdmin(http.MethodPost, "/sales",
-		`{"title": "春季 drop 😀", "currency": "CNY", "metadata": {"cost": 5},
+	response := s.AsAdmin(http.MethodPost, "/sales", `{"title": "春季 drop 😀", "currency": "CNY", "metadata": {"cost": 5},
 		"starts_at": "2127-03-01T10:00:00+08:00", "ends_at": "2127-03-01T12:00:00+08:00",
-		"items": [{"sku": "b", "price": 79900, "stock": 100}, {"sku": "a", "price": 0, "stock": 1}]}`), 201)
+		"items": [{"sku": "b", "price": 79900, "stock": 100}, {"sku": "a", "price": 0, "stock": 1}]}`)
+	created := harness.Decode[openapi.Sale](response, 201)
 	want := openapi.Sale{
 		ID: "sale_1", Title: "春季 drop 😀", Currency: "CNY", CurrencyDigits: 2, Mode: sale.Race, State: sale.Scheduled,
-		MaxQuantity: 1, PaymentWindowSeconds: 1800,
-		StartsAt: time.Date(2127, 3, 1, 2, 0, 0, 0, time.UTC), EndsAt: time.Date(2127, 3, 1, 4, 0, 0, 0, time.UTC),
+		MaxQuantity: 1, PaymentWindowSeconds: 1800, StartsAt: time.Date(2127, 3, 1, 2, 0, 0, 0, time.UTC),
+		EndsAt:    time.Date(2127, 3, 1, 4, 0, 0, 0, time.UTC),
 		VisibleAt: created.VisibleAt, ServerTime: created.ServerTime, Metadata: new(sale.Metadata(`{"cost":5}`)),
-		Test:    new(false),
-		Version: new(int64(1)),
+		Test: new(false), Version: new(int64(1)),
 		Items: []openapi.Item{
 			{SKU: "b", Price: 79900, Stock: 100, Available: 100}, {SKU: "a", Stock: 1, Available: 1},
 		},

@@ -109,8 +109,8 @@ func TestPendingRefundFromTheDashboardClosesTheOrderAndStaysOwed(t *testing.T) {
 	f.SendEvent(s, harness.SessionCompleted, session.Object()).OK()
 	f.SendEvent(s, "charge.refunded", charge).OK()
 	assert.Equal(t, sale.Refunded, s.ReadOrder(order).Status)
-	assert.Equal(t, openapi.Money{Currency: "CNY", Received: 79900, Owed: 79000, Refunded: 900},
-		s.Audit(order.SaleID).Money)
+	want := openapi.Money{Currency: "CNY", Received: 79900, Owed: 79000, Refunded: 900}
+	assert.Equal(t, want, s.Audit(order.SaleID).Money)
 
 	awaitRefundProblem(s, "re_2 is pending")
 	f.SetRefundStatus(session, "re_2", "succeeded")
@@ -125,8 +125,8 @@ func TestRefundWaitsForAPartThatIsPending(t *testing.T) {
 	f.SendEvent(s, "charge.refunded", f.RefundAtDashboard(session, 900, "pending")).OK()
 	s.Refund(order, true).OK()
 	awaitRefundProblem(s, "re_1 is pending")
-	assert.Equal(t, openapi.Money{Currency: "CNY", Received: 79900, Owed: 900, Refunded: 79000},
-		s.Audit(order.SaleID).Money)
+	want := openapi.Money{Currency: "CNY", Received: 79900, Owed: 900, Refunded: 79000}
+	assert.Equal(t, want, s.Audit(order.SaleID).Money)
 
 	f.SetRefundStatus(session, "re_1", "succeeded")
 	s.AwaitPayments(order, sale.PaymentRefunded)

@@ -79,9 +79,10 @@ func TestStripeCheckoutFromStartToShipping(t *testing.T) {
 	paid := s.ReadOrder(order)
 	assert.Equal(t, sale.Paid, paid.Status)
 	assert.EqualValues(t, 2, paid.Version)
-	assert.Equal(t, []openapi.Payment{
+	want := []openapi.Payment{
 		{ID: "pi_" + session.ID, Provider: "stripe", Amount: 159800, Currency: "CNY", Status: "applied"},
-	}, paid.Payments)
+	}
+	assert.Equal(t, want, paid.Payments)
 	assert.Equal(t, &sale.Shipping{
 		Name: "李安", Email: "ann@example.com",
 		Address: sale.Address{Line1: "1 长安街", City: "北京", PostalCode: "100000", Country: "CN"},

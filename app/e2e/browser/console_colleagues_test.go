@@ -88,9 +88,8 @@ func TestConsoleKeepsTheEditsOfTwoOperators(t *testing.T) {
 	ann.sees("It may have gone through")
 	ann.tap("Save changes")
 	saved := shownSale(s, ann)
-	assert.Equal(t, []string{"Ann's title", "Bob's text", "JPY"}, []string{
-		saved.Title, saved.Description, saved.Currency,
-	})
+	want := []string{"Ann's title", "Bob's text", "JPY"}
+	assert.Equal(t, want, []string{saved.Title, saved.Description, saved.Currency})
 	assert.EqualValues(t, 43200, saved.OfferWindowSeconds)
 	assert.Equal(t, []openapi.Item{
 		{SKU: "42", Price: 16000, Stock: 150, Available: 150}, {SKU: "43", Price: 20, Stock: 7, Available: 7},
@@ -128,8 +127,8 @@ func TestConsoleCorrectsAPriceAndRestocksARefund(t *testing.T) {
 func TestConsolePagesThroughPaymentsWithOneID(t *testing.T) {
 	s := harness.OpenShop(t)
 	orders := s.ReuseAPaymentID()
-	unmatched := harness.DecodeOK[openapi.PaymentList](s.AsAdmin(http.MethodGet, "/payments?status=unmatched",
-		nil)).Data
+	response := s.AsAdmin(http.MethodGet, "/payments?status=unmatched", nil)
+	unmatched := harness.DecodeOK[openapi.PaymentList](response).Data
 	b := signInAt(s, "Ada", "/admin")
 	b.beforeEachPage(`{
 		const send = fetch;

@@ -205,9 +205,10 @@ func TestConsoleRunsASale(t *testing.T) {
 	assert.NotEqual(t, id, copied.ID)
 	assert.True(t, copied.StartsAt.After(time.Now()))
 	assert.Equal(t, edited.Title, copied.Title)
-	assert.Equal(t, []openapi.Item{
+	want := []openapi.Item{
 		{SKU: "42", Price: 1005, Stock: 5, Available: 5}, {SKU: "43", Price: 20000, Stock: 7, Available: 7},
-	}, copied.Items)
+	}
+	assert.Equal(t, want, copied.Items)
 
 	b.tap("Sign out")
 	b.sees("Your name")
@@ -233,9 +234,8 @@ func TestConsoleHandlesOrdersAndWhatNeedsAPerson(t *testing.T) {
 	b.sees("Read only", "4 things need a person", "1 payment is owed back")
 	for path, text := range map[string]string{
 		"": markup, "/sales/" + id: "add up", "/sales/" + id + "/edit": "can only read", "/orders/" + unpaid.ID: markup,
-		"/orders/" + paid.ID: "pay-1",
-		"/payments":          markup, "/events?delivery=undelivered": "Order refunded", "/parked": markup,
-		"/actions": "Refund an order", "/servers": "MySQL",
+		"/orders/" + paid.ID: "pay-1", "/payments": markup, "/events?delivery=undelivered": "Order refunded",
+		"/parked": markup, "/actions": "Refund an order", "/servers": "MySQL",
 	} {
 		b.open(s.API.URL + "/admin" + path)
 		b.sees(text)

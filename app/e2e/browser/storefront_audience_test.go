@@ -43,8 +43,8 @@ func TestStorefrontFollowsLikesAndChecksIn(t *testing.T) {
 	b.until(`document.querySelector("#like").ariaPressed === "true"`)
 	b.tap("Unfollow")
 	b.locate("Follow")
-	following := harness.DecodeOK[openapi.Following](f.AsShopper("alice", http.MethodGet, "/v1/shops/"+shopID+"/follow",
-		nil))
+	response := f.AsShopper("alice", http.MethodGet, "/v1/shops/"+shopID+"/follow", nil)
+	following := harness.DecodeOK[openapi.Following](response)
 	assert.False(t, following.Following)
 
 	harness.Eventually(t, "the like is ranked", func() bool {

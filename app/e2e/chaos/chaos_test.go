@@ -50,12 +50,12 @@ func TestChaosFaults(t *testing.T) {
 	for _, f := range allFaults() {
 		t.Run(f.name, func(t *testing.T) {
 			r := newRun(t, harness.Program(t))
-			b := scheduledFault{fault: f, outage: f.fullOutage}
+			scheduled := scheduledFault{fault: f, outage: f.fullOutage}
 			if f.traits&losesRedisWrites != 0 {
 				r.preload(liveOrders)
 			}
-			o := r.execute(1, harness.Timeout, b)
-			assertPromisesKept(t, o, b)
+			o := r.execute(1, harness.Timeout, scheduled)
+			assertPromisesKept(t, o, scheduled)
 			assert.Zero(t, o.Rejected)
 			assert.Positive(t, o.Leaves, "nobody left a line")
 			assert.Positive(t, o.RejoinsAfterLeaving+o.RejoinsAfterCancelling, "nobody joined a line again")
@@ -101,12 +101,12 @@ func TestChaosSeeds(t *testing.T) {
 	for seed := first; seed <= last; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			schedule := scheduleOf(seed)
-			for _, b := range schedule {
-				t.Logf("after %s, for %s: %s", b.after, b.outage, b.name)
+			for _, scheduled := range schedule {
+				t.Logf("after %s, for %s: %s", scheduled.after, scheduled.outage, scheduled.name)
 			}
 			o := newRun(t, harness.Program(t)).execute(seed, harness.Timeout, schedule...)
-			t.Logf("%s; recovery %s; %d orders, %d rejected", o.purchases, o.recovery.Round(time.Millisecond), o.Orders,
-				o.Rejected)
+			t.Logf("%s; recovery %s; %d orders, %d rejected", o.purchases, o.recovery.Round(time.Millisecond),
+				o.Orders, o.Rejected)
 			assertPromisesKept(t, o, schedule...)
 
 			runs++
@@ -172,12 +172,12 @@ func TestChaosMutants(t *testing.T) {
 		{"the delivery retry", named("Event receiver failing"), checker.ShopIsTold},
 		{"keeping units for the line", named("Worker killed"), checker.LineIsFair},
 	} {
-		b := scheduledFault{fault: c.fault, outage: c.fault.fullOutage}
+		scheduled := scheduledFault{fault: c.fault, outage: c.fault.fullOutage}
 		t.Run("with "+c.safeguard, func(t *testing.T) {
-			assertPromisesKept(t, newRun(t, harness.Program(t)).execute(1, harness.Timeout, b), b)
+			assertPromisesKept(t, newRun(t, harness.Program(t)).execute(1, harness.Timeout, scheduled), scheduled)
 		})
 		t.Run("without "+c.safeguard, func(t *testing.T) {
-			o := newRun(t, mutant(t, c.safeguard)).execute(1, 8*time.Second, b)
+			o := newRun(t, mutant(t, c.safeguard)).execute(1, 8*time.Second, scheduled)
 			require.Contains(t, o.Broken, c.breaks)
 			violations := map[checker.Promise]int64{
 				checker.NeverOversold: o.Oversold, checker.NeverLost: int64(o.Lost), checker.NeverUndersold: o.Stranded,

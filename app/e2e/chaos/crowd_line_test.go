@@ -109,8 +109,8 @@ func (j *joiner) change(purpose, method, body string) sale.EntryStatus {
 }
 
 func (j *joiner) sendLineRequest(purpose, method, body string) (place openapi.Place, responded bool) {
-	response, _ := j.send(purpose, 1,
-		j.conn.Request(method, "/v1/sales/"+j.who.SaleID+"/line", j.Token(j.who.Shopper), body))
+	request := j.conn.Request(method, "/v1/sales/"+j.who.SaleID+"/line", j.Token(j.who.Shopper), body)
+	response, _ := j.send(purpose, 1, request)
 	_ = json.Unmarshal(response.Body, &place) // a problem has a status too, but as a number
 	return place, !response.Retryable()
 }

@@ -255,8 +255,8 @@ func (a *actor) payByStripe() {
 		return
 	}
 	var checkout openapi.Checkout
-	response, _ := a.send("pay", 2,
-		a.conn.Request(http.MethodPost, "/v1/orders/"+order.ID+"/pay", a.Token(order.Shopper), ""))
+	request := a.conn.Request(http.MethodPost, "/v1/orders/"+order.ID+"/pay", a.Token(order.Shopper), "")
+	response, _ := a.send("pay", 2, request)
 	if response.Status != http.StatusOK || json.Unmarshal(response.Body, &checkout) != nil {
 		return
 	}

@@ -67,8 +67,8 @@ type injector struct {
 // mayReject reports whether accepted orders may be rejected: Redis loses writes, and a process or MySQL stalls.
 func mayReject(schedule []scheduledFault) bool {
 	var all trait
-	for _, b := range schedule {
-		all |= b.traits
+	for _, scheduled := range schedule {
+		all |= scheduled.traits
 	}
 	return all&losesRedisWrites != 0 && all&stalls != 0
 }
@@ -113,8 +113,7 @@ func allFaults() []fault {
 		},
 		{
 			name: "Redis restored from an old snapshot", target: onRedis, traits: losesRedisWrites,
-			fullOutage: shortOutage,
-			inject:     injector.restoreRedis,
+			fullOutage: shortOutage, inject: injector.restoreRedis,
 		},
 		{
 			name: "Redis out of memory", target: onRedis, fullOutage: shortOutage,
@@ -134,8 +133,7 @@ func allFaults() []fault {
 		},
 		{
 			name: "Queues purged", target: onWorkers | onAPI | onRedis | onRabbitMQ, traits: losesMessages,
-			fullOutage: time.Second,
-			inject:     injector.purgeQueues,
+			fullOutage: time.Second, inject: injector.purgeQueues,
 		},
 		{
 			name: "Queues deleted", target: onRabbitMQ, traits: losesMessages,
@@ -163,8 +161,7 @@ func allFaults() []fault {
 		},
 		{
 			name: "A row locked and another sale's keys lost", target: onMySQL | onRedis, traits: losesRedisWrites,
-			fullOutage: longerThanLeases,
-			inject:     injector.lockAndLoseKeys,
+			fullOutage: longerThanLeases, inject: injector.lockAndLoseKeys,
 		},
 		{
 			name: "Commit replies lost", target: onMySQL, fullOutage: shortOutage,
@@ -192,8 +189,7 @@ func allFaults() []fault {
 		},
 		{
 			name: "Payments before their orders' rows", target: onWorkers | onAPI | onRedis,
-			fullOutage: 2 * time.Second,
-			inject:     injector.payEarly,
+			fullOutage: 2 * time.Second, inject: injector.payEarly,
 		},
 		{
 			name: "Stripe down", target: onStripe, fullOutage: shortOutage,

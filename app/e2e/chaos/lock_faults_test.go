@@ -61,8 +61,8 @@ func (s injector) keepsRecording(saleID, sku string, duration time.Duration) {
 
 		accepted := time.Now()
 		harness.Eventually(s.t, "the other sale's order is recorded", func() bool {
-			return s.Count("SELECT COUNT(*) FROM orders WHERE sale_id = ? AND id = ?", saleNumber(saleID),
-				order.ID) == 1
+			return s.Count("SELECT COUNT(*) FROM orders WHERE sale_id = ? AND id = ?",
+				saleNumber(saleID), order.ID) == 1
 		})
 		assert.Less(s.t, time.Since(accepted), maxRecording, "the other sale's order waited for the lock")
 	}

@@ -139,8 +139,8 @@ func (r *run) preload(orders int) {
 	target := mustTarget(r.T, r.apis[0].URL)
 	requests := make([][]byte, orders)
 	for i := range requests {
-		requests[i] = target.Request(http.MethodPost, "/v1/sales/"+r.ample+"/orders", r.Token(fmt.Sprint("early", i)),
-			"{}")
+		requests[i] = target.Request(http.MethodPost, "/v1/sales/"+r.ample+"/orders",
+			r.Token(fmt.Sprint("early", i)), "{}")
 	}
 	tally, err := crowd.Send(r.T.Context(), target, 256, requests)
 	require.NoError(r.T, err)
@@ -167,17 +167,17 @@ func (r *run) execute(seed uint64, timeout time.Duration, schedule ...scheduledF
 	faultSpan := span{from: time.Now()}
 	var targets [targetCount]sync.Mutex
 	var injections sync.WaitGroup
-	for _, b := range schedule {
+	for _, scheduled := range schedule {
 		injections.Go(func() {
-			time.Sleep(b.after)
+			time.Sleep(scheduled.after)
 			for part := range targets {
-				if b.target&(1<<part) != 0 {
+				if scheduled.target&(1<<part) != 0 {
 					targets[part].Lock()
 					defer targets[part].Unlock()
 				}
 			}
 			// It is a subtest, because a fault may fail the test from this goroutine.
-			r.T.Run(b.name, func(t *testing.T) { b.inject(injector{r, t}, b.outage) })
+			r.T.Run(scheduled.name, func(t *testing.T) { scheduled.inject(injector{r, t}, scheduled.outage) })
 		})
 	}
 	injections.Wait()

@@ -30,14 +30,14 @@ import (
 
 // runFault strikes one fault under the chaos crowd and its checker, and prints a row of the manual's table.
 func runFault(t *testing.T, r *run, name string, traits trait, inject func(injector)) {
-	b := scheduledFault{
+	scheduled := scheduledFault{
 		fault: fault{name: name, traits: traits, inject: func(s injector, _ time.Duration) { inject(s) }},
 	}
-	o := r.execute(1, harness.Timeout, b)
-	assertPromisesKept(t, o, b)
+	o := r.execute(1, harness.Timeout, scheduled)
+	assertPromisesKept(t, o, scheduled)
 	fmt.Printf("| %s | %s | %.1f s | %.1f s | %d | %d | %d | %d | %d |\n",
-		name, o.purchases, o.slowest.Seconds(), o.recovery.Seconds(), o.Orders, o.Lost, o.Rejected, o.Oversold,
-		o.Stranded)
+		name, o.purchases, o.slowest.Seconds(), o.recovery.Seconds(), o.Orders, o.Lost, o.Rejected,
+		o.Oversold, o.Stranded)
 }
 
 func awaitPromotion(s injector, replica harness.Server) {
@@ -142,13 +142,13 @@ func TestTopologyRabbitMQCluster(t *testing.T) {
 		startRabbitMQ(t, "node0"), startRabbitMQ(t, "node1", peers...), startRabbitMQ(t, "node2", peers...),
 	}
 	r := newRun(t, harness.Program(t), func(s *harness.Shop) {
-		s.Config.AMQPURL = amqpURL("amqp", nodes[0].Port) + "," + amqpURL("amqp", nodes[1].Port) + "," + amqpURL("amqp",
-			nodes[2].Port)
+		s.Config.AMQPURL = amqpURL("amqp", nodes[0].Port) + "," + amqpURL("amqp",
+			nodes[1].Port) + "," + amqpURL("amqp", nodes[2].Port)
 		s.Tenant.AMQPURL = amqpURL("amqp", nodes[0].Port)
 	})
 	queues := func(from harness.Server) string {
-		ctl := exec.Command(filepath.Join(filepath.Dir(from.Command[0]), "rabbitmqctl"), "-s", "list_queues", "name",
-			"leader", "members")
+		joined := filepath.Join(filepath.Dir(from.Command[0]), "rabbitmqctl")
+		ctl := exec.Command(joined, "-s", "list_queues", "name", "leader", "members")
 		ctl.Env = from.Env
 		output, err := ctl.CombinedOutput()
 		require.NoError(t, err, "%s", output)
@@ -239,8 +239,8 @@ func TestTopologyRollingRestart(t *testing.T) {
 		stopped.Store(true)
 		shoppers.Wait()
 		assert.Zero(s.t, failed.Load())
-		fmt.Printf("Through a balancer that repeats nothing, %d orders were accepted and %d failed\n", accepted.Load(),
-			failed.Load())
+		fmt.Printf("Through a balancer that repeats nothing, %d orders were accepted and %d failed\n",
+			accepted.Load(), failed.Load())
 	})
 }
 

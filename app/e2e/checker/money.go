@@ -23,8 +23,8 @@ func (c Checker) checkPayments(v *Verdict, orders map[string]*orderRow, payments
 			returned[p.OrderID]++
 			v.Refunds++
 		default:
-			v.addViolation(MoneyAccounted, "payment %+v of order %+v; its provider has paid it back: %t", p, order,
-				paidBack)
+			v.addViolation(MoneyAccounted, "payment %+v of order %+v; its provider has paid it back: %t", p,
+				order, paidBack)
 		}
 	}
 	for p, acknowledged := range c.Journal.payments {

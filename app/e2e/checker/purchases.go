@@ -40,8 +40,8 @@ func (j *Journal) RecordPurchase(purchase Purchase, order Order, isNew bool) {
 		j.verdict.addViolation(RepeatsAreSafe, "order %s got 202 twice", order.ID)
 	}
 	if isNew && purchase.Price != 0 && order.Amount != purchase.Price*order.Quantity {
-		j.verdict.addViolation(MoneyAccounted, "order %+v was made by a purchase at the price %d", order,
-			purchase.Price)
+		j.verdict.addViolation(MoneyAccounted, "order %+v was made by a purchase at the price %d",
+			order, purchase.Price)
 	}
 	j.accepted[order.ID] = j.accepted[order.ID] || isNew
 	j.mu.Unlock()
@@ -67,8 +67,8 @@ func (c Checker) checkKeys(v *Verdict, orders map[string]*orderRow) {
 	v.Keyed, v.Replays = len(made), len(c.Journal.replays)
 	for r := range c.Journal.replays {
 		if order := orders[r.orderID]; order != nil && order.Label != r.key {
-			v.addViolation(RepeatsAreSafe, "the key %s got the closed order %s, which it did not make", r.key,
-				r.orderID)
+			v.addViolation(RepeatsAreSafe, "the key %s got the closed order %s, which it did not make",
+				r.key, r.orderID)
 		}
 	}
 }

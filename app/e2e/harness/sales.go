@@ -36,8 +36,8 @@ func SaleBody(stock int, replaced ...Fields) Fields {
 func (s *Shop) NewSale(stock int, replaced ...Fields) string {
 	s.T.Helper()
 	began := time.Now()
-	id := Decode[openapi.Sale](s.AsAdmin(http.MethodPost, "/sales", SaleBody(stock, replaced...)),
-		http.StatusCreated).ID
+	response := s.AsAdmin(http.MethodPost, "/sales", SaleBody(stock, replaced...))
+	id := Decode[openapi.Sale](response, http.StatusCreated).ID
 	// A slow creation leaves the gate to a worker, and there may be none.
 	if time.Since(began) >= time.Second &&
 		s.AsAdmin(http.MethodGet, "/sales/"+id+"/audit", nil).Status != http.StatusOK {

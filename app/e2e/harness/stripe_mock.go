@@ -44,8 +44,8 @@ func callMock(mockURL, method, path, form string) error {
 		return err
 	}
 	defer response.Body.Close()
-	if response, _ := io.ReadAll(response.Body); response.StatusCode != http.StatusOK {
-		return fmt.Errorf("stripe-mock refused %s %s: %s", method, path, response)
+	if body, _ := io.ReadAll(response.Body); response.StatusCode != http.StatusOK {
+		return fmt.Errorf("stripe-mock refused %s %s: %s", method, path, body)
 	}
 	return nil
 }

@@ -32,9 +32,8 @@ func (s *FakeSession) metadata(prefix string) Fields {
 func (s *FakeSession) Object() Fields {
 	object := Fields{
 		"id": s.ID, "object": "checkout.session", "status": s.Status, "payment_status": "unpaid",
-		"url":          "https://checkout.example/" + s.ID,
-		"amount_total": s.Amount(), "currency": s.Form.Get("line_items[0][price_data][currency]"),
-		"metadata":            s.metadata("metadata"),
+		"url": "https://checkout.example/" + s.ID, "amount_total": s.Amount(),
+		"currency": s.Form.Get("line_items[0][price_data][currency]"), "metadata": s.metadata("metadata"),
 		"client_reference_id": s.Form.Get("client_reference_id"), "payment_intent": nil, "collected_information": nil,
 	}
 	if s.Status == "complete" {

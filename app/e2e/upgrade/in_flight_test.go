@@ -137,8 +137,8 @@ func (u *upgrade) loggedEvents(delivery string) map[string]any {
 		Data []struct{ Event map[string]any }
 	}
 	byID := map[string]any{}
-	for _, logged := range harness.DecodeOK[eventLog](u.AsAdmin(http.MethodGet, "/events?delivery="+delivery,
-		nil)).Data {
+	for _, logged := range harness.DecodeOK[eventLog](u.AsAdmin(http.MethodGet,
+		"/events?delivery="+delivery, nil)).Data {
 		byID[logged.Event["id"].(string)] = logged.Event
 	}
 	return byID

@@ -79,8 +79,8 @@ func (u *upgrade) readAtRest() []oldResponse {
 		a.read(nil, "/v1/sales/"+id)
 		a.admin("/sales/"+id, "/sales/"+id+"/audit", "/sales/"+id+"/live", "/sales/"+id+"/orders",
 			"/events?sale_id="+id)
-		for _, order := range harness.DecodeOK[openapi.OrderList](u.AsAdmin(http.MethodGet, "/sales/"+id+"/orders",
-			nil)).Data {
+		for _, order := range harness.DecodeOK[openapi.OrderList](u.AsAdmin(http.MethodGet,
+			"/sales/"+id+"/orders", nil)).Data {
 			if order.ShopperID != r.login.ShopperID {
 				a.shopper(order.ShopperID, "/v1/orders", "/v1/orders/"+order.ID, "/v1/orders/"+order.ID+"/history")
 			}
