@@ -38,14 +38,14 @@ func TestSweeperExpiresAnOrderWhoseTimeoutMessageIsLost(t *testing.T) {
 }
 
 func TestSellingGoesOnWithoutTheBrokerAndReturnsToIt(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(1000)
-	w.RabbitMQ.TakeDown()
+	proxies.RabbitMQ.TakeDown()
 	assert.Equal(t, sale.Unpaid, s.Buy("ann", id).Status, "the order was recorded before its response")
 	assert.Equal(t, 1, s.API.BackstopCount(t, "direct_record"))
 	s.Get("/readyz").OK()
 
-	w.RabbitMQ.Restore()
+	proxies.RabbitMQ.Restore()
 	harness.Eventually(t, "an order goes through the broker", func() bool {
 		order := s.Buy("bob", id)
 		s.OrderAction(order, "cancel").OK()
@@ -56,10 +56,10 @@ func TestSellingGoesOnWithoutTheBrokerAndReturnsToIt(t *testing.T) {
 func TestSellingGoesOnWithoutMySQLAndConsumersWait(t *testing.T) {
 	t.Parallel()
 	s := harness.NewShop(t)
-	w := s.UseProxies()
+	proxies := s.UseProxies()
 	s.Start(app.RoleAll)
 	id := s.NewSale(2)
-	w.MySQL.TakeDown()
+	proxies.MySQL.TakeDown()
 
 	order := s.Buy("ann", id)
 	assert.Equal(t, sale.Queued, s.ReadOrder(order).Status)
@@ -67,34 +67,34 @@ func TestSellingGoesOnWithoutMySQLAndConsumersWait(t *testing.T) {
 	s.Get("/readyz").OK()
 	harness.Eventually(t, "the recorder has the message", func() bool { return s.QueueDepth("seckill.create") == 0 })
 
-	w.Redis.TakeDown()
+	proxies.Redis.TakeDown()
 	s.Get("/readyz").Unavailable()
 	s.Get("/healthz").OK()
-	w.MySQL.Restore()
+	proxies.MySQL.Restore()
 	harness.Eventually(t, "the order is recorded", func() bool { return s.Count("SELECT COUNT(*) FROM orders") == 1 })
 	s.ReportPayment("succeeded", order, "pay-1").OK()
-	w.Redis.Restore()
+	proxies.Redis.Restore()
 	s.AwaitUnits(id, units{Available: 1, Paid: 1})
 	assert.Zero(t, s.QueueDepth("seckill.parked"))
 }
 
 func TestPurchaseGets503UntilASecondStoreHasTheOrder(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(1)
-	w.RabbitMQ.TakeDown()
-	w.MySQL.TakeDown()
+	proxies.RabbitMQ.TakeDown()
+	proxies.MySQL.TakeDown()
 	s.TryBuy("ann", id).Unavailable()
 	s.TryBuy("ann", id).Unavailable()
 
-	w.MySQL.Restore()
+	proxies.MySQL.Restore()
 	assert.Equal(t, sale.Unpaid, s.TryBuy("ann", id).Order(200).Status)
 	s.AwaitUnits(id, units{Unpaid: 1})
 }
 
 func TestLostScriptReplyGivesOneOrder(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(2)
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("admit.lua"), Times: 1, DropReply: true})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("admit.lua"), Times: 1, DropReply: true})
 	s.TryBuy("ann", id).Unavailable()
 	s.TryBuy("ann", id).Order(200)
 	assert.Equal(t, 1, s.QueueDepth("seckill.create"), "the repeat was confirmed before its response")
@@ -102,12 +102,12 @@ func TestLostScriptReplyGivesOneOrder(t *testing.T) {
 }
 
 func TestLostCommitReplyChangesNothingTwice(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(2)
 	order := s.Buy("ann", id)
 	s.MarkPaid(order, "pay-1").OK()
-	w.MySQL.Apply(&harness.Rule{On: harness.MySQLStatement("COMMIT"), Times: 1, DropReply: true})
-	w.MySQL.CloseConnections() // so that connections are opened meanwhile
+	proxies.MySQL.Apply(&harness.Rule{On: harness.MySQLStatement("COMMIT"), Times: 1, DropReply: true})
+	proxies.MySQL.CloseConnections() // so that connections are opened meanwhile
 	s.Refund(order, true).Unavailable()
 	require.Equal(t, sale.Refunded, s.ReadOrder(order).Status, "the reply that was lost is the commit's")
 	assert.EqualValues(t, 3, s.Refund(order, true).Order(200).Version)
@@ -117,11 +117,11 @@ func TestLostCommitReplyChangesNothingTwice(t *testing.T) {
 }
 
 func TestFailedRestockIsRetried(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(1)
 	worker := s.Start(app.RoleWorker)
 	order := s.AwaitStatus(s.Buy("ann", id), sale.Unpaid)
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("recover_stock.lua"), Refuse: true})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("recover_stock.lua"), Refuse: true})
 	s.OrderAction(order, "cancel").OK()
 
 	s.BuyWhenOpen("bob", id)
@@ -130,15 +130,15 @@ func TestFailedRestockIsRetried(t *testing.T) {
 }
 
 func TestRepeatedPurchaseNeverGetsAClosedOrder(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(1)
 	first := s.Buy("ann", id)
 	// Neither the recording of the order nor its cancellation reaches the gate.
-	w.Redis.Apply(&harness.Rule{On: "hdel", Refuse: true})
+	proxies.Redis.Apply(&harness.Rule{On: "hdel", Refuse: true})
 	s.PostWebhook(harness.PaymentReport("succeeded", first.ID, "wrong", 1, "CNY")).OK()
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("recover_stock.lua"), Refuse: true})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("recover_stock.lua"), Refuse: true})
 	s.OrderAction(first, "cancel").OK()
-	w.Redis.Restore()
+	proxies.Redis.Restore()
 	require.True(t, s.Redis.HExists(t.Context(), s.GateKey(id, "queued"), first.ID+":1").Val())
 
 	assert.Equal(t, sale.Cancelled, s.ReadOrder(first).Status)
@@ -148,14 +148,14 @@ func TestRepeatedPurchaseNeverGetsAClosedOrder(t *testing.T) {
 }
 
 func TestPaymentBeforeItsOrderIsAppliedOnRecording(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(1)
 	order := s.Buy("ann", id)
-	w.Redis.TakeDown() // so the webhook cannot find the order and record it
+	proxies.Redis.TakeDown() // so the webhook cannot find the order and record it
 	s.ReportPayment("succeeded", order, "pay-1").OK()
 	s.ReportPayment("succeeded", order, "pay-2").OK()
 	require.Len(t, listPayments(s, "status=unmatched").Data, 2)
-	w.Redis.Restore()
+	proxies.Redis.Restore()
 
 	s.Start(app.RoleWorker)
 	payments := harness.PaymentStatuses(s.AwaitStatus(order, sale.Paid))
@@ -164,9 +164,9 @@ func TestPaymentBeforeItsOrderIsAppliedOnRecording(t *testing.T) {
 }
 
 func TestWorkerAppliesAChangeThatMissedTheGate(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(0)
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("set_terms.lua"), Refuse: true})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("set_terms.lua"), Refuse: true})
 	s.SetStock(id, 1).Unavailable()
 	s.TryBuy("ann", id).Conflict(sale.CodeSoldOut)
 
@@ -176,12 +176,12 @@ func TestWorkerAppliesAChangeThatMissedTheGate(t *testing.T) {
 }
 
 func TestStockCutThatNeverReachedMySQLIsUndone(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(5)
-	w.MySQL.Apply(&harness.Rule{On: harness.MySQLStatement("BEGIN"), Refuse: true})
+	proxies.MySQL.Apply(&harness.Rule{On: harness.MySQLStatement("BEGIN"), Refuse: true})
 	s.SetStock(id, 0).Unavailable()
 	s.TryBuy("ann", id).Conflict(sale.CodeSoldOut)
-	w.MySQL.Restore()
+	proxies.MySQL.Restore()
 
 	s.Start(app.RoleWorker)
 	s.BuyWhenOpen("ann", id)

@@ -59,14 +59,14 @@ func TestEachSaleInOneAdmissionKeepsItsOwnTerms(t *testing.T) {
 }
 
 func TestManyPendingReleasesAreAllApplied(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	const count = 45 // more than two batches
 	id := s.NewSale(count)
 	orders := make([]openapi.Order, count)
 	for i := range orders {
 		orders[i] = s.Buy(fmt.Sprint("张 \"", i), id)
 	}
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("recover_stock.lua"), Refuse: true})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("recover_stock.lua"), Refuse: true})
 	for _, order := range orders[1:] {
 		s.OrderAction(order, "cancel").OK()
 	}
@@ -75,7 +75,7 @@ func TestManyPendingReleasesAreAllApplied(t *testing.T) {
 	require.Equal(t, count, s.Count("SELECT COUNT(*) FROM releases"))
 	assert.Empty(t, s.Audit(id).Problems, "a pending release is work in flight")
 
-	w.Redis.Restore()
+	proxies.Redis.Restore()
 	worker := s.Start(app.RoleWorker)
 	s.AwaitUnits(id, units{Available: count - 1, WrittenOff: 1})
 	assert.Zero(t, worker.Metric(t, "seckill_gate_rebuilds_total"))

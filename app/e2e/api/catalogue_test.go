@@ -25,8 +25,7 @@ func TestShopsAndWhatPagesShowOfSales(t *testing.T) {
 	shownShop := harness.DecodeOK[openapi.Shop](s.Get("/v1/shops/" + made.ID))
 	assert.Equal(t, openapi.Shop{
 		ID: made.ID, Name: "春 Shoes", Description: "Line one\n<b>two</b>", ImageURL: "https://shop.example/a.png?w=1",
-	},
-		shownShop)
+	}, shownShop)
 	s.AsAdmin(http.MethodPost, "/shops", fields{"name": "春 Shoes"}).Conflict(sale.CodeNameInUse)
 	other := newSeller(s, "Hats")
 	s.AsAdmin(http.MethodPatch, "/shops/"+other, fields{"name": "春 Shoes"}).Conflict(sale.CodeNameInUse)

@@ -78,7 +78,7 @@ func TestMigrateIsRepeatable(t *testing.T) {
 	s := harness.NewShop(t)
 	assert.NotContains(t, harness.MustRunSeckill(t, s.Tenant.Env(), "migrate"), " 0 migrations")
 	assert.Contains(t, harness.MustRunSeckill(t, s.Tenant.Env(), "migrate"), " 0 migrations")
-	// As after a crash between each statement and the note that it was run.
+	// This is the state after a crash between running each statement and recording it.
 	s.Exec("DELETE FROM goose_db_version WHERE version_id > 0")
 	assert.NotContains(t, harness.MustRunSeckill(t, s.Tenant.Env(), "migrate"), " 0 migrations")
 }

@@ -75,16 +75,15 @@ func TestDrawFromCommitmentToVerification(t *testing.T) {
 	s.OrderAction(s.AwaitOffer(owners[record.Data[0].Ticket], id), "cancel").OK()
 	s.AwaitOffer(owners[record.Data[6].Ticket], id)
 
-	// A process that was not there computes the same.
+	// A process that starts after the draw computes the same order.
 	s.DeleteGate(id)
 	s.API = nil
 	s.Start(app.RoleAPI)
 	public = []string{"SECKILL_URL=" + s.API.URL}
 	output := harness.MustRunSeckill(t, public, "draw", "verify", id, "--commitment",
 		strings.ToUpper(promised.Commitment), "--ticket", record.Data[6].Ticket)
-	assert.Regexp(t, `(?s)30, of which 6 have had an order.*0 barred by the shop, and 1 said.*rank 7, for 1 of `+
-		`42: ordered.*nobody who still waits was passed over`,
-		output)
+	assert.Regexp(t, `(?s)30, of which 6 have had an order.*0 barred by the shop, and 1 said.*`+
+		`rank 7, for 1 of 42: ordered.*nobody who still waits was passed over`, output)
 	stdout, _, code := harness.RunSeckill(t, public, "draw", "verify", id, "--json", "--commitment", record.Draw.Seed,
 		"--ticket", withdrawn)
 	var verdict struct{ Problems []string }

@@ -53,7 +53,7 @@ func TestStockAdditionWithAKeyIsMadeOnce(t *testing.T) {
 	s := harness.NewShop(t)
 	other := s.Start(app.RoleAPI)
 	id := s.NewSale(0)
-	w := s.UseProxies()
+	proxies := s.UseProxies()
 	nodes := []*harness.Node{other, s.Start(app.RoleAPI)}
 	statuses := harness.Concurrently(6, func(i int) harness.Response {
 		return addStockAt(s, nodes[i%2], id, "first", 10)
@@ -63,7 +63,7 @@ func TestStockAdditionWithAKeyIsMadeOnce(t *testing.T) {
 	assert.EqualValues(t, 10, first.Sale().Items[0].Stock)
 
 	// The addition commits, and reaches the gate only with the repeat.
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("set_terms.lua"), Refuse: true})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("set_terms.lua"), Refuse: true})
 	addStockAt(s, nodes[1], id, "second", 5).Unavailable()
 	assert.EqualValues(t, 15, addStockAt(s, other, id, "second", 5).Sale().Items[0].Stock)
 	s.AwaitUnits(id, units{Available: 15})

@@ -33,8 +33,8 @@ func TestEachEventReachesTheExchangeAndTheURLOnce(t *testing.T) {
 	id := s.NewSale(1)
 	want := map[sale.EventType]openapi.Order{"order.expired": buyAndExpire(s, "ann", id)}
 	want["order.cancelled"] = s.OrderAction(s.BuyWhenOpen("bob", id), "cancel").Order(200)
-	want["order.paid"] = s.MarkPaid(s.Buy("cyd", id, fields{"metadata": fields{"note": "<b>加急</b>"}}), "pay-1").
-		Order(200)
+	urgent := s.Buy("cyd", id, fields{"metadata": fields{"note": "<b>加急</b>"}})
+	want["order.paid"] = s.MarkPaid(urgent, "pay-1").Order(200)
 	want["order.refunded"] = s.Refund(want["order.paid"], false).Order(200)
 	want["payment.refund_due"] = want["order.refunded"]
 	require.NoError(t, s.Redis.HSet(t.Context(), s.GateKey(id, "state"), "stock:42", 2).Err())
@@ -141,17 +141,17 @@ func TestDeadReceiversHoldUpNothingElse(t *testing.T) {
 func TestEventsWaitForTheBrokerAndTheLogHidesTheURL(t *testing.T) {
 	t.Parallel()
 	s := harness.NewShop(t)
-	w := s.UseProxies()
-	s.Config.EventsURL = "http://" + w.RabbitMQ.Addr + "/?token=hush" // which hangs up
+	proxies := s.UseProxies()
+	s.Config.EventsURL = "http://" + proxies.RabbitMQ.Addr + "/?token=hush" // it closes each connection
 	s.Start(app.RoleAll)
 	s.Subscribe("all", "#", nil)
 	id := s.NewSale(1)
-	w.RabbitMQ.TakeDown()
+	proxies.RabbitMQ.TakeDown()
 	s.MarkPaid(s.Buy("ann", id), "pay-1").OK()
 	harness.Eventually(t, "a try has failed", func() bool { return len(s.Events("")[0].Tries) > 0 })
 	assert.NotContains(t, s.Events("")[0].Tries[0].Problem, "hush")
 	assert.Zero(t, s.QueueDepth("all"))
-	w.RabbitMQ.Restore()
+	proxies.RabbitMQ.Restore()
 	s.AwaitQueueDepth("all", 1)
 }
 

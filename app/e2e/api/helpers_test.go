@@ -21,10 +21,10 @@ func openProxiedShop(t *testing.T) (*harness.Shop, harness.Proxies) {
 	t.Parallel()
 	s := harness.NewShop(t)
 	direct := s.Config
-	w := s.UseProxies()
+	proxies := s.UseProxies()
 	s.Start(app.RoleAPI)
 	s.Config = direct
-	return s, w
+	return s, proxies
 }
 
 // openStripeShop opens a shop with a stand-in for Stripe. stripe-mock checks each request to it too.

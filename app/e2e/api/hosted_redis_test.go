@@ -145,7 +145,7 @@ func TestRedisUsersWithAndWithoutInfoShareTheirGates(t *testing.T) {
 			for shopper, disturb := range map[string]func(){
 				"bob": func() { s.DeleteGate(id) },
 				"cyd": func() { redis.Do(t, "SCRIPT", "FLUSH") },
-				// As the first release opened a gate.
+				// This is how the first release marked an open gate.
 				"dee": func() { redis.Do(t, "HSET", s.GateKey(id, "holds"), "", "") },
 			} {
 				disturb()

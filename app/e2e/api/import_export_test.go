@@ -128,7 +128,7 @@ func TestExportedOrdersSuitExcelAndPrograms(t *testing.T) {
 
 func TestExportCrossesPagesOrShowsThatItFailed(t *testing.T) {
 	s := harness.OpenShop(t)
-	// All in one millisecond, and a page ends between two providers' payments of one id.
+	// All payments have the same time, and a page ends between two providers' payments that have the same id.
 	const payments = 1201
 	rows := make([]string, payments)
 	for i := range rows {

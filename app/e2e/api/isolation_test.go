@@ -71,7 +71,7 @@ func TestReadsThatHangDelayNoOrderOrPayment(t *testing.T) {
 	}))
 	defer gateway.Close()
 	s.Config.CheckoutURL = gateway.URL
-	w := s.UseProxies()
+	proxies := s.UseProxies()
 	s.Start(app.RoleAll)
 	id := s.NewSale(1000)
 
@@ -83,21 +83,21 @@ func TestReadsThatHangDelayNoOrderOrPayment(t *testing.T) {
 	} {
 		// Each reader asks again as soon as it is refused, so any connection that comes free is taken.
 		release := make(chan struct{})
-		before := w.MySQL.MatchCount()
-		w.MySQL.Apply(&harness.Rule{On: c.query, Hold: release})
+		before := proxies.MySQL.MatchCount()
+		proxies.MySQL.Apply(&harness.Rule{On: c.query, Hold: release})
 		var readers sync.WaitGroup
 		var done atomic.Bool
 		for i := range 100 {
 			unknown := sale.ID(9000 + i)
-			path := strings.NewReplacer("SALE", unknown.String(), "ORDER", string(harness.NewOrderID(unknown))).
-				Replace(c.path)
+			ids := strings.NewReplacer("SALE", unknown.String(), "ORDER", string(harness.NewOrderID(unknown)))
+			path := ids.Replace(c.path)
 			readers.Go(func() {
 				for !done.Load() {
 					s.AsShopper("reader", http.MethodGet, path, nil)
 				}
 			})
 		}
-		harness.Eventually(t, "reads of "+name+" hang", func() bool { return w.MySQL.MatchCount() >= before+4 })
+		harness.Eventually(t, "reads of "+name+" hang", func() bool { return proxies.MySQL.MatchCount() >= before+4 })
 
 		paid, cancelled := s.Buy(name+" 1", id), s.Buy(name+" 2", id)
 		s.TryBuy(name+" 1", id).Order(http.StatusOK)
@@ -106,7 +106,7 @@ func TestReadsThatHangDelayNoOrderOrPayment(t *testing.T) {
 		s.OrderAction(cancelled, "cancel").OK()
 
 		done.Store(true)
-		w.MySQL.Restore()
+		proxies.MySQL.Restore()
 		close(release)
 		readers.Wait()
 	}
@@ -117,7 +117,7 @@ func TestPanicFailsOnlyItsBatchOrPass(t *testing.T) {
 	s := harness.OpenShop(t)
 	damaged, sound := s.NewSale(1), s.NewSale(1)
 	order := s.AwaitStatus(s.Buy("ann", damaged), sale.Unpaid)
-	s.Exec("UPDATE orders SET sku = 'of no item'") // which the rules do not expect
+	s.Exec("UPDATE orders SET sku = 'of no item'") // an unknown SKU makes the rules panic
 
 	s.OrderAction(order, "cancel").Unavailable()
 	assert.Equal(t, 1, s.API.Metric(t, "seckill_panics_total"))

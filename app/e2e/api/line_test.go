@@ -194,12 +194,12 @@ func TestOfferPublishesACreateAndATimeoutMessage(t *testing.T) {
 	s.Join("ann", id)
 	s.API.Stop()
 	s.API = nil
-	w := s.UseProxies()
-	w.RabbitMQ.Apply(&harness.Rule{On: `"offered":true`})
+	proxies := s.UseProxies()
+	proxies.RabbitMQ.Apply(&harness.Rule{On: `"offered":true`})
 	s.Start(app.RoleAll)
 	s.SetStock(id, 1).OK()
 	s.AwaitOffer("ann", id)
-	w.RabbitMQ.AwaitMatch(t)
+	proxies.RabbitMQ.AwaitMatch(t)
 	s.AwaitQueueDepth("seckill.delay.77s", 1)
 	assert.Equal(t, "orders.timeout", s.TakeMessage("seckill.delay.77s").Type)
 }
@@ -208,15 +208,15 @@ func TestOfferToSomeoneWhoHasJustLeftGoesToTheNext(t *testing.T) {
 	t.Parallel()
 	s := harness.NewShop(t)
 	s.Start(app.RoleAPI)
-	w := s.UseProxies()
+	proxies := s.UseProxies()
 	s.Start(app.RoleWorker)
 	id := s.NewSale(0)
 	s.Join("ann", id)
 	s.Join("bob", id)
 	release := make(chan struct{})
-	w.Redis.Apply(&harness.Rule{On: "jwt:ann", Hold: release})
+	proxies.Redis.Apply(&harness.Rule{On: "jwt:ann", Hold: release})
 	s.SetStock(id, 1).OK()
-	w.Redis.AwaitMatch(t)
+	proxies.Redis.AwaitMatch(t)
 	s.Line(http.MethodDelete, "ann", id).OK()
 	close(release)
 
@@ -227,28 +227,28 @@ func TestOfferToSomeoneWhoHasJustLeftGoesToTheNext(t *testing.T) {
 }
 
 func TestJoinThatTheGateMissedStillCounts(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(0)
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("join_line.lua"), Refuse: true})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("join_line.lua"), Refuse: true})
 	s.Line(http.MethodPut, "ann", id).Refused(503, sale.CodeUnavailable)
-	w.Redis.Restore()
+	proxies.Redis.Restore()
 	s.SetStock(id, 1).OK()
 	s.Start(app.RoleWorker)
 	s.AwaitOffer("ann", id)
 }
 
 func TestRepeatThatMeetsItsOwnOfferGetsNoSecondPlace(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(0)
 	s.Join("ann", id)
 	s.Start(app.RoleWorker)
 	var order openapi.Order
 	harness.Eventually(t, "the repeat outlasts its delay", func() bool { // the API gives Redis only a second
 		release, repeated := make(chan struct{}), make(chan harness.Response)
-		before := w.Redis.MatchCount()
-		w.Redis.Apply(&harness.Rule{On: "jwt:ann", Times: 1, HoldReply: release})
+		before := proxies.Redis.MatchCount()
+		proxies.Redis.Apply(&harness.Rule{On: "jwt:ann", Times: 1, HoldReply: release})
 		go func() { repeated <- s.Line(http.MethodPut, "ann", id) }()
-		harness.Eventually(t, "the gate has been asked", func() bool { return w.Redis.MatchCount() > before })
+		harness.Eventually(t, "the gate has been asked", func() bool { return proxies.Redis.MatchCount() > before })
 		s.SetStock(id, 1).OK()
 		order = s.AwaitOffer("ann", id)
 		close(release)

@@ -81,7 +81,7 @@ func TestARedisFailureVoidsNoCode(t *testing.T) {
 	s.Start(app.RoleAll)
 	code := sendCodes(s, gateway, annPhone, 1)[0]
 
-	// Only the call that stores a code has the code's life in it, in seconds or in milliseconds.
+	// Only the call that stores a code contains the code's lifetime, in seconds or in milliseconds.
 	redisProxy.Apply(&harness.Rule{On: "\r\n300", DropReply: true, Times: 1})
 	require.NoError(t, s.Redis.Del(t.Context(), s.PhoneKey(annPhone, "resend")).Err())
 	s.RequestCode(annPhone).Refused(http.StatusServiceUnavailable, sale.CodeUnavailable)

@@ -24,9 +24,9 @@ func TestDelayedOfferDoesNotServeAShopperWhoJoinedAgain(t *testing.T) {
 			s := harness.NewShop(t)
 			s.Start(app.RoleAPI)
 			id := s.NewSale(0)
-			w := s.UseProxies()
+			proxies := s.UseProxies()
 			release := make(chan struct{})
-			w.Redis.Apply(&harness.Rule{On: s.ScriptHash("admit.lua"), Times: 1, Hold: release})
+			proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("admit.lua"), Times: 1, Hold: release})
 			worker := s.Start(app.RoleWorker)
 			s.Join("ann", id)
 			s.SetStock(id, 1).OK()
@@ -45,13 +45,14 @@ func TestDelayedOfferDoesNotServeAShopperWhoJoinedAgain(t *testing.T) {
 			if !gateKnows {
 				require.NoError(t, s.Redis.HDel(t.Context(), s.GateKey(id, "state"), "line_version").Err())
 			}
-			// The delayed call lands when the proxy lets it go, and its response makes the proxy drop the dead
-			// connection.
+			// The delayed call reaches Redis once it is released. The reply makes the proxy drop the dead connection.
 			harness.Eventually(t, "only the delayed call is connected", func() bool {
-				return w.Redis.Connections() == 1
+				return proxies.Redis.Connections() == 1
 			})
 			close(release)
-			harness.Eventually(t, "the delayed call has landed", func() bool { return w.Redis.Connections() == 0 })
+			harness.Eventually(t, "the delayed call has landed", func() bool {
+				return proxies.Redis.Connections() == 0
+			})
 			holds := s.Redis.HExists(t.Context(), s.GateKey(id, "holds"), "jwt:ann").Val()
 			assert.Equal(t, !gateKnows, holds)
 

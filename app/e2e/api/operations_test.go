@@ -86,13 +86,13 @@ func TestSlowAndIdleConnectionsCannotKeepShoppersOut(t *testing.T) {
 }
 
 func TestStoppingLetsARequestInFlightFinish(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(1)
 	release := make(chan struct{})
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("admit.lua"), HoldReply: release})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("admit.lua"), HoldReply: release})
 	responded := make(chan harness.Response)
 	go func() { responded <- s.TryBuy("ann", id) }()
-	w.Redis.AwaitMatch(t)
+	proxies.Redis.AwaitMatch(t)
 
 	go s.API.Stop()
 	harness.Eventually(t, "it takes no new connections", func() bool {
@@ -106,15 +106,15 @@ func TestStoppingLetsARequestInFlightFinish(t *testing.T) {
 func TestServiceStartsWithoutTheBroker(t *testing.T) {
 	t.Parallel()
 	s := harness.NewShop(t)
-	w := s.UseProxies()
-	w.RabbitMQ.TakeDown()
+	proxies := s.UseProxies()
+	proxies.RabbitMQ.TakeDown()
 	s.Config.SweepDelay = harness.Never
 	s.Start(app.RoleAll)
 	id := s.NewSale(1000, fields{"payment_window_seconds": 1})
 	first := s.Buy("ann", id)
 
 	// Only a timeout message, published and consumed after the broker's return, can expire it.
-	w.RabbitMQ.Restore()
+	proxies.RabbitMQ.Restore()
 	harness.Eventually(t, "the first order has expired", func() bool {
 		s.Buy(time.Now().String(), id)
 		return s.ReadOrder(first).Status == sale.Expired

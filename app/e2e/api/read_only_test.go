@@ -41,7 +41,7 @@ func (l *sharedLog) count(text string) int {
 func TestReadOnlyMySQLIsNamedAndWaitedOut(t *testing.T) {
 	t.Parallel()
 	s := harness.NewShopOnPrivateMySQL(t)
-	s.Config.MySQLDSN = grantMySQL(s, manualBlock(t, "sql")) // read_only does not bind an administrator
+	s.Config.MySQLDSN = grantMySQL(s, manualBlock(t, "sql")) // read_only does not apply to an administrator
 	defer s.Exec("SET GLOBAL read_only = OFF")
 	log := &sharedLog{}
 	whileReadOnly := func(begin func()) {

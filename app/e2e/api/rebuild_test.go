@@ -169,8 +169,8 @@ func TestAuditFindsEachKindOfDamageAndRepairFixesIt(t *testing.T) {
 			return s.Redis.HDel(s.T.Context(), s.GateKey(id, "holds"), "jwt:ann").Err()
 		},
 		"which is not live": func(s *harness.Shop, id string) error {
-			return s.Redis.HSet(s.T.Context(), s.GateKey(id, "holds"), "jwt:bob", string(harness.NewOrderID(1))+":1").
-				Err()
+			hold := string(harness.NewOrderID(1)) + ":1"
+			return s.Redis.HSet(s.T.Context(), s.GateKey(id, "holds"), "jwt:bob", hold).Err()
 		},
 	} {
 		t.Run(problem, func(t *testing.T) {

@@ -52,16 +52,16 @@ func TestPurchaseWithAKeyNeverMakesASecondOrder(t *testing.T) {
 }
 
 func TestKeyHoldsWhenRedisMissedTheCancellation(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(2)
 	orders := []openapi.Order{
 		tryBuyWithKey(s, "ann", id, "key").Order(202), tryBuyWithKey(s, "bob", id, "key").Order(202),
 	}
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("recover_stock.lua"), Refuse: true})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("recover_stock.lua"), Refuse: true})
 	for _, order := range orders {
 		s.OrderAction(order, "cancel").OK()
 	}
-	w.Redis.Restore()
+	proxies.Redis.Restore()
 	assert.Equal(t, sale.Cancelled, tryBuyWithKey(s, "ann", id, "key").Order(200).Status)
 	s.Start(app.RoleWorker)
 	s.AwaitUnits(id, units{Available: 2})
@@ -130,16 +130,16 @@ func TestOrderRefundedAtTheProviderCanBeRestocked(t *testing.T) {
 }
 
 func TestRestockThatArrivesBeforeItsWriteOffFreesTheUnitsOnce(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	id := s.NewSale(2)
 	changed, batched := s.Buy("ann", id), s.Buy("bob", id)
 	s.MarkPaid(changed, "pay-1").OK()
 	s.MarkPaid(batched, "pay-2").OK()
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("recover_stock.lua"), Refuse: true})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("recover_stock.lua"), Refuse: true})
 	s.Refund(changed, false).OK()
 	s.Refund(batched, false).OK()
 	s.Refund(batched, true).OK()
-	w.Redis.Restore()
+	proxies.Redis.Restore()
 	s.Refund(changed, true).OK()
 	worker := s.Start(app.RoleWorker)
 	harness.Eventually(t, "no release is pending", func() bool { return s.Count("SELECT COUNT(*) FROM releases") == 0 })

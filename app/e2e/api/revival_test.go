@@ -91,55 +91,55 @@ func TestLatePaymentRevivesAnOrderAfterItsSale(t *testing.T) {
 func TestLatePaymentWaitsForRedis(t *testing.T) {
 	t.Parallel()
 	s := harness.NewShop(t)
-	w := s.UseProxies()
+	proxies := s.UseProxies()
 	s.Start(app.RoleAll)
 	id := s.NewSale(1)
 	order := s.AwaitStatus(s.Buy("ann", id), sale.Unpaid)
 
 	// The gate misses the expiry too, and still holds the unit for this very order.
-	w.Redis.TakeDown()
+	proxies.Redis.TakeDown()
 	makeOverdue(s, order, time.Minute)
 	s.AwaitStatus(order, sale.Expired)
 	s.ReportPayment("succeeded", order, "pay-1").OK()
 	assert.Equal(t, []sale.PaymentStatus{"pending"}, harness.PaymentStatuses(s.ReadOrder(order)))
 
-	w.Redis.Restore()
+	proxies.Redis.Restore()
 	s.AwaitStatus(order, sale.Paid)
 	s.AwaitUnits(id, units{Paid: 1})
 	assert.Zero(t, s.Count("SELECT COUNT(*) FROM order_events WHERE type = 'payment.refund_due'"))
 }
 
 func TestLatePaymentResponseShowsARevivalThatAWorkerMade(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	s.Start(app.RoleWorker)
 	id := s.NewSale(100)
 	harness.Eventually(t, "the response outlasts its delay", func() bool { // the API gives Redis only a second
 		order := buyAndExpire(s, time.Now().String(), id)
-		before := w.Redis.MatchCount()
+		before := proxies.Redis.MatchCount()
 		release, responded := make(chan struct{}), make(chan harness.Response)
-		w.Redis.Apply(&harness.Rule{On: order.ID + ":2", Hold: release})
+		proxies.Redis.Apply(&harness.Rule{On: order.ID + ":2", Hold: release})
 		go func() { responded <- s.MarkPaid(order, order.ID) }()
 		harness.Eventually(t, "the worker has revived it", func() bool {
 			return s.Count("SELECT status = 'paid' FROM orders WHERE id = ?", order.ID) == 1 &&
 				s.Redis.HLen(t.Context(), s.GateKey(id, "queued")).Val() == 0
 		})
 		close(release)
-		return (<-responded).Order(200).Status == sale.Paid && w.Redis.MatchCount() > before
+		return (<-responded).Order(200).Status == sale.Paid && proxies.Redis.MatchCount() > before
 	})
 }
 
 // revivalOnlyInGate leaves a revival that the gate has granted and the ledger has not recorded. No worker is running.
 func revivalOnlyInGate(t *testing.T) (s *harness.Shop, saleID string, order openapi.Order) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	worker := s.Start(app.RoleWorker)
 	saleID = s.NewSale(1)
 	order = buyAndExpire(s, "ann", saleID)
 	s.AwaitUnits(saleID, units{Available: 1})
 	worker.Stop()
 
-	w.Redis.Apply(&harness.Rule{On: order.ID + ":2", DropReply: true})
-	defer w.Redis.Restore()
-	harness.Eventually(t, "the gate has granted it", func() bool { // the first call may only teach Redis the script
+	proxies.Redis.Apply(&harness.Rule{On: order.ID + ":2", DropReply: true})
+	defer proxies.Redis.Restore()
+	harness.Eventually(t, "the gate has granted it", func() bool { // the first call may only load the script
 		s.ReportPayment("succeeded", order, "pay-1").OK()
 		return s.Redis.HExists(t.Context(), s.GateKey(saleID, "queued"), order.ID+":2").Val()
 	})

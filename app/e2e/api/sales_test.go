@@ -169,8 +169,8 @@ func TestSettledSaleLeavesRedisAndStillResponds(t *testing.T) {
 	harness.Eventually(t, "the sale has settled", func() bool {
 		return s.Count("SELECT COUNT(*) FROM sales WHERE gate_kept") == 0
 	})
-	assert.Zero(t, s.Redis.Exists(t.Context(), s.GateKey(id, "state"), s.GateKey(id, "holds"), s.GateKey(id, "queued")).
-		Val())
+	keys := []string{s.GateKey(id, "state"), s.GateKey(id, "holds"), s.GateKey(id, "queued")}
+	assert.Zero(t, s.Redis.Exists(t.Context(), keys...).Val())
 	assert.Equal(t, kept.ID, s.TryBuy("ann", id).Order(200).ID)
 	s.TryBuy("dee", id).Conflict(sale.CodeEnded)
 	s.AsAdmin(http.MethodGet, "/orders/"+string(harness.NewOrderID(1)), nil).NotFound()

@@ -157,15 +157,15 @@ func TestGateIsNotDroppedOnAnOldReadingOfItsSale(t *testing.T) {
 	s, _ := openProxiedShop(t)
 	id := s.NewSale(1)
 	s.PatchSale(id, startingIn(48*time.Hour)).OK()
-	w := s.UseProxies()
+	proxies := s.UseProxies()
 	release := make(chan struct{})
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("drop_gate.lua"), Times: 1, Hold: release})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("drop_gate.lua"), Times: 1, Hold: release})
 	worker := s.Start(app.RoleWorker)
-	w.Redis.AwaitMatch(t)
+	proxies.Redis.AwaitMatch(t)
 	s.PatchSale(id, startingIn(-time.Minute)).OK()
 	worker.Stop()
 	close(release)
-	harness.Eventually(t, "the delayed call has landed", func() bool { return w.Redis.Connections() == 0 })
+	harness.Eventually(t, "the delayed call has landed", func() bool { return proxies.Redis.Connections() == 0 })
 	s.Buy("ann", id)
 }
 
@@ -199,7 +199,7 @@ func TestFarSaleReachesFeedsAndTheRanking(t *testing.T) {
 	hats := newSeller(s, "Hats")
 	s.AsShopper("ann", http.MethodPut, "/v1/shops/"+hats+"/follow", nil).OK()
 	id := s.NewSale(1, startingIn(48*time.Hour), fields{"shop_id": hats, "visible_at": harness.InFuture(time.Second)})
-	// By SQL, since a second of asking the API would use up her rate.
+	// This uses SQL, because a second of polling the API would use up the shopper's rate limit.
 	harness.Eventually(t, "it is pushed", func() bool { return s.Count("SELECT COUNT(*) FROM feeds") == 1 })
 	assert.Equal(t, []string{id}, awaitFeed(s, "ann", 1))
 	s.AsShopper("ann", http.MethodPut, "/v1/sales/"+id+"/like", nil).OK()
@@ -210,9 +210,9 @@ func TestFarSaleReachesFeedsAndTheRanking(t *testing.T) {
 }
 
 func TestGateThatCannotBeReadCountsAsClosed(t *testing.T) {
-	s, w := openProxiedShop(t)
+	s, proxies := openProxiedShop(t)
 	s.NewSale(1)
-	w.Redis.Apply(&harness.Rule{On: s.ScriptHash("read_status.lua"), Refuse: true})
+	proxies.Redis.Apply(&harness.Rule{On: s.ScriptHash("read_status.lua"), Refuse: true})
 	harness.Eventually(t, "the gate counts as closed", func() bool {
 		return s.API.Metric(t, "seckill_gates_closed") == 1
 	})

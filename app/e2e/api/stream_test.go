@@ -2,7 +2,6 @@ package api
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -25,13 +24,15 @@ type stream struct {
 	t          *testing.T
 	header     http.Header
 	disconnect func() error
-	events     <-chan [2]string
+	events     <-chan streamEvent
 
 	names []string
 	sale  openapi.Sale
 	order openapi.Order
 	place openapi.Place
 }
+
+type streamEvent struct{ name, data string }
 
 func openStream(s *harness.Shop, n *harness.Node, saleID string, header http.Header) *stream {
 	s.T.Helper()
@@ -40,7 +41,7 @@ func openStream(s *harness.Shop, n *harness.Node, saleID string, header http.Hea
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(s.T, err)
 	require.Equal(s.T, "200 OK text/event-stream", response.Status+" "+response.Header.Get("Content-Type"))
-	events := make(chan [2]string, 1000)
+	events := make(chan streamEvent, 1000)
 	go func() {
 		defer close(events)
 		var name string
@@ -48,7 +49,7 @@ func openStream(s *harness.Shop, n *harness.Node, saleID string, header http.Hea
 			if field, value, _ := strings.Cut(lines.Text(), ": "); field == "event" {
 				name = value
 			} else if field == "data" {
-				events <- [2]string{name, value}
+				events <- streamEvent{name, value}
 			}
 		}
 	}()
@@ -63,13 +64,12 @@ func (st *stream) next(what string) (open bool) {
 		if !open {
 			return false
 		}
-		var generic any
-		require.NoError(st.t, json.Unmarshal([]byte(event[1]), &generic))
-		schema := map[string]string{"sale": "Sale", "order": "Order", "line": "Place"}[event[0]]
-		require.NoError(st.t, harness.Spec(st.t).Components.Schemas[schema].Value.VisitJSON(generic))
-		r := harness.Response{T: st.t, Body: []byte(event[1])}
-		st.names = append(st.names, event[0])
-		switch event[0] {
+
+		schema := map[string]string{"sale": "Sale", "order": "Order", "line": "Place"}[event.name]
+		harness.RequireSchema(st.t, schema, event.data)
+		r := harness.Response{T: st.t, Body: []byte(event.data)}
+		st.names = append(st.names, event.name)
+		switch event.name {
 		case "sale":
 			st.sale = harness.Decode[openapi.Sale](r, 0)
 		case "order":

@@ -104,7 +104,7 @@ func TestPendingRefundFromTheDashboardClosesTheOrderAndStaysOwed(t *testing.T) {
 	session := payAtStripe(s, f, order)
 	f.RefundAtDashboard(session, 900, "succeeded")
 	charge := f.RefundAtDashboard(session, 79000, "pending")
-	// Ahead of its payment, so it must come again.
+	// The refund arrives before its payment, so Stripe must send it again.
 	f.SendEvent(s, "charge.refunded", charge).Refused(503, sale.CodeUnavailable)
 	f.SendEvent(s, harness.SessionCompleted, session.Object()).OK()
 	f.SendEvent(s, "charge.refunded", charge).OK()

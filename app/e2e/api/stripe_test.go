@@ -157,9 +157,8 @@ func TestStripePaymentsThatAreNotOursAreLeftAlone(t *testing.T) {
 	// A payment link lets anyone choose the client_reference_id.
 	f.SendEvent(s, harness.SessionCompleted,
 		with(ours.Object(), fields{"payment_intent": "pi_ordinary", "metadata": fields{}})).OK()
-	f.SendEvent(s, harness.SessionCompleted,
-		with(ours.Object(), fields{"metadata": fields{"seckill_installation": "staging", "seckill_order": order.ID}})).
-		OK()
+	staging := fields{"seckill_installation": "staging", "seckill_order": order.ID}
+	f.SendEvent(s, harness.SessionCompleted, with(ours.Object(), fields{"metadata": staging})).OK()
 	f.SendEvent(s, harness.SessionCompleted, with(ours.Object(), fields{"payment_status": "unpaid"})).OK()
 	f.SendEvent(s, "charge.refunded",
 		with(ours.Charge(79900), fields{"payment_intent": "pi_ordinary", "metadata": fields{}})).OK()
@@ -176,7 +175,7 @@ func TestStripePaymentsThatAreNotOursAreLeftAlone(t *testing.T) {
 		with(ours.Object(), fields{"payment_intent": "pi_stray", "metadata": metadata})).OK()
 	assert.Equal(t, "pi_stray", s.Audit(id).Unmatched[0].ID)
 
-	// The one refund shows that the refunder has run, and passed the others by.
+	// The one refund shows that the refund job has run, and has skipped the other payments.
 	s.OrderAction(order, "cancel").OK()
 	s.AwaitPayments(order, sale.PaymentRefunded)
 	assert.Len(t, f.RefundKeys, 1)

@@ -1,11 +1,11 @@
 // Package browser tests the storefront and the console in headless Chromium.
-// Each test name begins with TestStorefront or TestConsole, so that `make test SKIP='Storefront|Console'` skips them
-// all.
+// Begin each test's name with TestStorefront or TestConsole, so that `make test SKIP='Storefront|Console'` skips it.
 package browser
 
 import (
 	"flag"
 	"log"
+	"strconv"
 	"testing"
 
 	"seckill/app/e2e/harness"
@@ -18,11 +18,13 @@ type (
 )
 
 // maxParallel is below the -parallel of `make test`, because each test runs one or two browsers.
-const maxParallel = "3"
+const maxParallel = 3
 
 func TestMain(m *testing.M) {
 	flag.Parse()
-	if err := flag.Set("test.parallel", maxParallel); err != nil {
+	parallel := flag.Lookup("test.parallel").Value
+	requested, _ := strconv.Atoi(parallel.String())
+	if err := parallel.Set(strconv.Itoa(min(requested, maxParallel))); err != nil {
 		log.Fatal(err)
 	}
 	harness.Main(m)

@@ -240,7 +240,7 @@ func TestStorefrontKeepsTextAsText(t *testing.T) {
 		for _, prefix := range prefixes {
 			b.sees(prefix + hostile)
 		}
-		b.until(`!document.body.querySelector("script, img")`) // the picture is broken, and gives way to the initial
+		b.until(`!document.body.querySelector("script, img")`) // a letter replaces the broken picture
 		b.until(`document.documentElement.scrollWidth <= 390`)
 	}
 	shows("title", "text", "item", "shop")

@@ -167,8 +167,8 @@ func (b *tab) currentURL() string {
 	return await[string](b, "location.href")
 }
 
-// locate waits until an enabled control whose label starts with the text is where a finger would hit it, and has
-// stopped moving.
+// locate returns the position of an enabled control whose label starts with the text.
+// It waits until nothing covers the control, and it has stopped moving.
 func (b *tab) locate(label string) point {
 	b.t.Helper()
 	const script = `(() => {

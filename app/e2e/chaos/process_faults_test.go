@@ -98,8 +98,8 @@ func (s injector) awaitRebuilding() {
 func (s injector) interruptRepair(signal syscall.Signal, outage time.Duration) {
 	ctx, cancel := context.WithCancel(s.t.Context())
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.apis[0].URL+"/v1/admin/sales/"+s.ample+"/repair",
-		nil)
+	url := s.apis[0].URL + "/v1/admin/sales/" + s.ample + "/repair"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, nil)
 	require.NoError(s.t, err)
 	request.Header = harness.Bearer(s.Config.AdminKey)
 	go func() {

@@ -239,11 +239,11 @@ func (r *run) exchangesDuring(during span, purposes ...string) (found []exchange
 }
 
 // resumedAfter says how long after a time the slower API process accepted an order that was sent after it.
-func (r *run) resumedAfter(healed time.Time) (time.Duration, bool) {
+func (r *run) resumedAfter(recoveredAt time.Time) (time.Duration, bool) {
 	first := map[int]time.Duration{}
-	for _, e := range r.exchangesDuring(span{healed, time.Now()}, "probe") {
-		if _, done := first[e.api]; !done && e.status == http.StatusAccepted && e.sentAt.After(healed) {
-			first[e.api] = e.sentAt.Add(e.latency).Sub(healed)
+	for _, e := range r.exchangesDuring(span{recoveredAt, time.Now()}, "probe") {
+		if _, done := first[e.api]; !done && e.status == http.StatusAccepted && e.sentAt.After(recoveredAt) {
+			first[e.api] = e.sentAt.Add(e.latency).Sub(recoveredAt)
 		}
 	}
 	return max(first[0], first[1]), len(first) == len(r.apis)
@@ -251,7 +251,7 @@ func (r *run) resumedAfter(healed time.Time) (time.Duration, bool) {
 
 // checkResponses checks that running processes responded in time with expected statuses.
 // It returns the longest latency.
-func (r *run) checkResponses(mayMiss bool) (slowest time.Duration) {
+func (r *run) checkResponses(mayBe404 bool) (slowest time.Duration) {
 	problems := map[string]int{}
 	for i := range r.exchanges {
 		e := &r.exchanges[i]
@@ -263,7 +263,7 @@ func (r *run) checkResponses(mayMiss bool) (slowest time.Duration) {
 		stale := e.status == 0 && slices.ContainsFunc(r.downtimes, func(a downtime) bool {
 			return a.node == r.apis[e.api] && span{a.to, a.to.Add(maxLatency)}.overlaps(e)
 		})
-		expected := e.status/100 == 2 || e.status == 409 || e.status == 503 || e.status == 404 && mayMiss || stale
+		expected := e.status/100 == 2 || e.status == 409 || e.status == 503 || e.status == 404 && mayBe404 || stale
 		if !expected || e.latency > maxLatency {
 			problems[fmt.Sprintf("%s: %d %s after %s", e.purpose, e.status, e.code, e.latency.Truncate(time.Second))]++
 		}

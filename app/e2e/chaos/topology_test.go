@@ -28,7 +28,7 @@ import (
 	"seckill/app/e2e/harness"
 )
 
-// runFault strikes one fault under the chaos crowd and its checker, and prints a row of the manual's table.
+// runFault injects one fault under the chaos crowd and its checker, and prints a row of the manual's table.
 func runFault(t *testing.T, r *run, name string, traits trait, inject func(injector)) {
 	scheduled := scheduledFault{
 		fault: fault{name: name, traits: traits, inject: func(s injector, _ time.Duration) { inject(s) }},
@@ -81,8 +81,8 @@ func TestTopologySentinel(t *testing.T) {
 func loseLastWrites(s injector, master, replica harness.Server) {
 	replica.Signal(syscall.SIGSTOP)
 	defer replica.Signal(syscall.SIGCONT)
-	require.NoError(s.t, harness.RedisClient(s.t, master.Addr).ClientKillByFilter(s.t.Context(), "TYPE", "replica").
-		Err())
+	require.NoError(s.t,
+		harness.RedisClient(s.t, master.Addr).ClientKillByFilter(s.t.Context(), "TYPE", "replica").Err())
 	cut := time.Now()
 	harness.Eventually(s.t, "the master has sold on its own", func() bool {
 		return len(s.exchangesDuring(span{cut, time.Now()}, "probe")) > 10

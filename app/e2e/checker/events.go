@@ -22,7 +22,7 @@ type Event struct {
 	Order     Order  `json:"data"`
 }
 
-// RecordEvent records an event that has arrived, and returns it.
+// RecordEvent notes an event that has arrived, and returns it.
 func (j *Journal) RecordEvent(route Route, body []byte) (event Event) {
 	err := json.Unmarshal(body, &event)
 	j.mu.Lock()

@@ -44,14 +44,14 @@ type Journal struct {
 	orders   map[string]Order
 	closed   map[string]closing
 	accepted map[string]bool
-	// payments holds all that were sent, and whether each was acknowledged.
+	// payments holds every payment that was sent, and whether each was acknowledged.
 	payments  map[Payment]bool
 	paidBack  map[string]bool
 	visits    map[Label]*Visit
 	keys      map[Label]bool
 	replays   map[replay]bool
 	restocked map[string]bool
-	// events holds the body of each, by where it arrived and its id.
+	// events holds the body of each event, by route and id.
 	events  map[Route]map[string]string
 	stock   map[Item]int64
 	verdict Verdict
@@ -73,7 +73,7 @@ func NewJournal() *Journal {
 	}
 }
 
-// RecordOrder records any response that showed an order.
+// RecordOrder notes any response that showed an order.
 func (j *Journal) RecordOrder(order Order) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -85,35 +85,35 @@ func (j *Journal) RecordOrder(order Order) {
 	}
 }
 
-// RecordPayment records a payment before it is reported, and again once that is acknowledged.
+// RecordPayment notes a payment before it is reported, and again once that is acknowledged.
 func (j *Journal) RecordPayment(payment Payment, acknowledged bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.payments[payment] = j.payments[payment] || acknowledged
 }
 
-// RecordRefund records that a provider has returned a payment.
+// RecordRefund notes that a provider has returned a payment.
 func (j *Journal) RecordRefund(paymentID string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.paidBack[paymentID] = true
 }
 
-// RecordStock records the stock that the operator was last told an item has.
+// RecordStock notes the stock that the operator was last told an item has.
 func (j *Journal) RecordStock(item Item, stock int64) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.stock[item] = stock
 }
 
-// RecordRestock records that the operator was told that a refunded order's units are back on sale.
+// RecordRestock notes that the operator was told that a refunded order's units are back on sale.
 func (j *Journal) RecordRestock(orderID string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.restocked[orderID] = true
 }
 
-// A Promise is one of those in the manual.
+// A Promise is one of the guarantees in docs/reference/promises.md.
 type Promise string
 
 // The promises.

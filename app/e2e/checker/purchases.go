@@ -19,14 +19,14 @@ type replay struct {
 	orderID string
 }
 
-// RecordKey records a purchase's key before it is sent, since it may make orders that the crowd is never told of.
+// RecordKey notes a purchase's key before it is sent, since it may make orders that the crowd is never told of.
 func (j *Journal) RecordKey(key Label) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.keys[key] = true
 }
 
-// RecordPurchase records the response to a purchase. isNew is true for a 202.
+// RecordPurchase notes the response to a purchase. isNew is true for a 202.
 func (j *Journal) RecordPurchase(purchase Purchase, order Order, isNew bool) {
 	j.mu.Lock()
 	c, closed := j.closed[order.ID]

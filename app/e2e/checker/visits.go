@@ -35,7 +35,7 @@ type Visit struct {
 	hasLeft   bool
 }
 
-// RecordJoin records that a shopper was told that they have a place.
+// RecordJoin notes that a shopper was told that they have a place.
 func (j *Journal) RecordJoin(visit Visit) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -43,14 +43,14 @@ func (j *Journal) RecordJoin(visit Visit) {
 	j.visits[visit.Label] = &visit
 }
 
-// RecordLeaveRequest records that a placed shopper is about to ask to leave.
+// RecordLeaveRequest notes that a placed shopper is about to ask to leave.
 func (j *Journal) RecordLeaveRequest(visit Label) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.visits[visit].leavingAt = time.Now()
 }
 
-// RecordLeave records that a shopper was told that they have left.
+// RecordLeave notes that a shopper was told that they have left.
 func (j *Journal) RecordLeave(visit Label) {
 	j.mu.Lock()
 	defer j.mu.Unlock()

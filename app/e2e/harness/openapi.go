@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -60,4 +61,12 @@ func validateResponse(request *http.Request, r Response) error {
 		},
 		Status: r.Status, Header: r.Header, Body: io.NopCloser(bytes.NewReader(r.Body)),
 	})
+}
+
+// RequireSchema checks a JSON text against one of the OpenAPI file's schemas. It is for the events of a stream.
+func RequireSchema(t testing.TB, schema, text string) {
+	t.Helper()
+	var value any
+	require.NoError(t, json.Unmarshal([]byte(text), &value))
+	require.NoError(t, Spec(t).Components.Schemas[schema].Value.VisitJSON(value))
 }

@@ -68,15 +68,15 @@ type Proxies struct{ Redis, RabbitMQ, MySQL *Proxy }
 
 // UseProxies makes the nodes that start afterwards reach the servers through proxies.
 func (s *Shop) UseProxies() Proxies {
-	w := Proxies{
+	proxies := Proxies{
 		Redis:    NewProxy(s.T, s.Servers.RedisAddr),
 		RabbitMQ: NewProxy(s.T, s.Servers.AMQPAddr),
 		MySQL:    NewProxy(s.T, s.Servers.MySQLAddr),
 	}
-	s.Config.RedisURL = strings.Replace(s.Tenant.RedisURL, w.Redis.Server, w.Redis.Addr, 1)
-	s.Config.AMQPURL = strings.Replace(s.Tenant.AMQPURL, w.RabbitMQ.Server, w.RabbitMQ.Addr, 1)
-	s.Config.MySQLDSN = strings.Replace(s.Tenant.MySQLDSN, w.MySQL.Server, w.MySQL.Addr, 1)
-	return w
+	s.Config.RedisURL = strings.Replace(s.Tenant.RedisURL, proxies.Redis.Server, proxies.Redis.Addr, 1)
+	s.Config.AMQPURL = strings.Replace(s.Tenant.AMQPURL, proxies.RabbitMQ.Server, proxies.RabbitMQ.Addr, 1)
+	s.Config.MySQLDSN = strings.Replace(s.Tenant.MySQLDSN, proxies.MySQL.Server, proxies.MySQL.Addr, 1)
+	return proxies
 }
 
 // Apply replaces the proxy's rule.
@@ -103,7 +103,7 @@ func (p *Proxy) CloseConnections() {
 // AwaitMatch waits until a rule has matched a request.
 func (p *Proxy) AwaitMatch(t testing.TB) {
 	t.Helper()
-	Eventually(t, "the proxy's rule has struck", func() bool { return p.matches.Load() > 0 })
+	Eventually(t, "the proxy's rule has matched", func() bool { return p.matches.Load() > 0 })
 }
 
 // MatchCount says how many requests a rule has matched so far.

@@ -22,7 +22,7 @@ import (
 type Shop struct {
 	T      *testing.T
 	Tenant servers.Tenant
-	// Servers is the servers that the shop runs on.
+	// Servers has the addresses of the servers that the shop runs on.
 	Servers *servers.Stack
 	// Config is copied by each node as it starts.
 	Config app.Config

@@ -79,11 +79,11 @@ func (u *upgrade) payFor(order openapi.Order) openapi.Order {
 func (u *upgrade) loseAnOrder() (deliverLate func()) {
 	u.atRest.seller = u.AddShop(fields{"name": "春鞋", "description": "Shoes", "image_url": "https://shop.example/a.png"})
 	id := u.newSaleAtRest(1)
-	late := u.buyWithRetry("overtaken", id)
+	late := u.buyWithRetry("lost buyer", id)
 	message := u.TakeMessage("seckill.create")
 	u.DeleteGate(id)
 	return func() {
-		u.buyAndRecord("overtaker", id)
+		u.buyAndRecord("next buyer", id)
 		u.Publish("seckill.create", amqp.Publishing{Body: message.Body})
 		u.AwaitStatus(late, sale.Rejected)
 	}
@@ -128,7 +128,7 @@ func (u *upgrade) makeSales() {
 	u.payFor(u.buyAndRecord("early", r.settled))
 	u.PatchSale(r.settled, fields{"ends_at": harness.InFuture(-10 * time.Minute)}).OK()
 
-	// These have every field, since each goes into the digest by which a repeat is known.
+	// These sales set every field, because each field is part of the digest that identifies a repeated request.
 	everyField := fields{
 		"shop_id": r.seller, "description": "Café\n限量", "image_url": "https://shop.example/b.png", "mode": "race",
 		"max_quantity": 2, "payment_window_seconds": 900, "offer_window_seconds": 600, "required_claim": "member",
