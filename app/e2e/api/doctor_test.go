@@ -24,7 +24,7 @@ import (
 	"seckill/app/platform/clock"
 	"seckill/app/platform/database"
 	"seckill/app/platform/random"
-	"seckill/sql"
+	schema "seckill/sql"
 )
 
 // diagnosis gives the level of each check, by names such as "Redis version".

@@ -12,7 +12,7 @@ import (
 
 	"seckill/app/e2e/harness"
 	"seckill/app/platform/database"
-	"seckill/sql"
+	schema "seckill/sql"
 )
 
 // migrationFiles numbers statements from 1, and gives them the comments that a real file has.
