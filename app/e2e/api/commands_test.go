@@ -83,6 +83,7 @@ func TestMigrateIsRepeatable(t *testing.T) {
 	assert.NotContains(t, harness.MustRunSeckill(t, s.Tenant.Env(), "migrate"), " 0 migrations")
 }
 
+// The test is not parallel, because its crowd would starve the other tests of processor time.
 func TestRehearsalOnTwoAPIAndTwoWorkerProcesses(t *testing.T) {
 	s := harness.NewShop(t)
 	s.Config.RateShopper = 5

@@ -91,6 +91,7 @@ func awaitGone(t *testing.T, pids []int) {
 }
 
 func TestDevNeedsNoSettingsKeepsItsDataAndLeavesNothing(t *testing.T) {
+	t.Parallel()
 	home := filepath.Join(t.TempDir(), "a home")
 	require.NoError(t, os.Mkdir(home, 0o700))
 	realHome, err := servers.Home()
