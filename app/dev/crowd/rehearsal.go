@@ -4,169 +4,182 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"seckill/app/auth"
 	"seckill/app/openapi"
-	"seckill/app/platform/clock"
 	"seckill/app/sale"
 )
 
 const (
-	// overtime is how long past the payment window a rehearsal waits for units to come back.
-	overtime     = 30 * time.Second
+	// gracePeriod is how long after the payment window a rehearsal still waits for units to come back.
+	gracePeriod  = 30 * time.Second
 	pollInterval = 250 * time.Millisecond
 )
 
-// A Rehearsal plays a crowd against a running service, in a test sale of its own.
+// A Rehearsal simulates a crowd of shoppers against a running service, in a test sale of its own.
+// Every order is for one unit.
 type Rehearsal struct {
-	// URLs are API processes, which share the crowd.
+	// URLs are API processes. The shoppers are divided among them.
 	URLs     []string
 	AdminKey string
-
 	// Mode is empty for a race.
 	Mode                         sale.Mode
 	Shoppers, Units, Connections int
 	PaymentWindow                time.Duration
-	// Of the winners in the rush, these percentages cancel and walk away. The rest pay.
+	// Of the shoppers who get an order in the rush, these percentages cancel it and let it expire. The rest pay.
 	CancelPercent, AbandonPercent int
-	// LinePercent of those who lose a race join its line.
+	// LinePercent of the shoppers who find a race sold out join its line.
 	LinePercent int
 	Seed        uint64
-
-	// OnShopper is called, from many goroutines, as each shopper of the rush is done.
+	// OnShopper is called, from many goroutines, when a shopper has finished in the rush.
 	OnShopper func()
-	// OnRushOver is called before the wait for abandoned units.
+	// OnRushOver is called before the wait for abandoned orders to expire.
 	OnRushOver func()
 }
 
-// A Report is what the crowd saw, beside the service's own audit.
-type Report struct {
-	SaleID string
-	// Rush holds the answers to the purchase attempts of the rush, or to the joins of a draw.
-	Rush *Tally
-	// Orders were paid, cancelled or abandoned, or expired before their payment arrived.
-	Orders, Paid, Cancelled, Abandoned, PaidTooLate int
-	// Joined counts the shoppers who got a place in line, and Offers the orders that it made.
-	Joined, Offers int
-	Audit          openapi.Audit
-	// Problems is empty if the audit is clean and agrees with the crowd.
-	Problems []string
+// A simulation is the state of one run of a Rehearsal.
+type simulation struct {
+	Rehearsal
+	admin       *openapi.Client
+	sale        openapi.Sale
+	signer      auth.Signer
+	tokenExpiry time.Time
+
+	// listed has the id of every order that has been seen in the sale's list. The line made offers of them.
+	listed map[string]bool
+	offers int
+
+	mu         sync.Mutex
+	orders     map[string]placedOrder // by order id
+	turnedAway []int                  // the shoppers who found the sale sold out, and did not join its line
+	joined     int
 }
 
-// Run plays the rush, sends those who lost back for the units that return, and audits the sale.
+// Run lets every shopper try once, resells the units that come back, and audits the sale.
 func (r Rehearsal) Run(ctx context.Context) (*Report, error) {
 	admin, err := openapi.NewAdminClient(r.URLs[0], r.AdminKey)
 	if err != nil {
 		return nil, err
 	}
-	created, err := r.createSale(ctx, admin)
+	s := &simulation{
+		Rehearsal:   r,
+		admin:       admin,
+		signer:      auth.TestSigner(r.AdminKey),
+		tokenExpiry: time.Now().Add(48 * time.Hour),
+		listed:      map[string]bool{},
+		orders:      map[string]placedOrder{},
+	}
+	if s.sale, err = s.createSale(ctx); err != nil {
+		return nil, err
+	}
+	defer s.endSale(ctx)
+	return s.run(ctx)
+}
+
+func (s *simulation) run(ctx context.Context) (*Report, error) {
+	rush, err := s.rush(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer endSale(ctx, admin, created)
-
-	p := &play{
-		Rehearsal: r, saleID: created.ID, signer: auth.TestSigner(r.AdminKey), expires: time.Now().Add(48 * time.Hour),
-		listed: map[string]bool{}, fates: map[string]fate{},
-	}
-	report := &Report{SaleID: created.ID}
-	if report.Rush, err = p.rush(ctx); err != nil {
-		return nil, err
-	}
-	r.OnRushOver()
-	if r.Mode == sale.Draw {
-		if err := p.startDraw(ctx, admin, &created); err != nil {
+	s.OnRushOver()
+	if s.Mode == sale.Draw {
+		if err := s.startDraw(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if report.Audit, err = p.resell(ctx, admin); err != nil {
+	audit, err := s.resell(ctx)
+	if err != nil {
 		return nil, err
 	}
-	p.summarise(report)
-	if r.Mode == sale.Draw {
-		problems, err := p.checkDraw(ctx, &created)
+
+	report := s.report(rush, audit)
+	if report.Statuses, err = s.countStatuses(ctx); err != nil {
+		return nil, err
+	}
+	if s.Mode == sale.Draw {
+		problems, err := s.verifyDraw(ctx)
+		if err != nil {
+			return nil, err
+		}
 		report.Problems = append(report.Problems, problems...)
-		return report, err
 	}
 	return report, nil
 }
 
-func (r Rehearsal) createSale(ctx context.Context, admin *openapi.Client) (openapi.Sale, error) {
-	// From well before now, in case this machine's clock is ahead of the service's.
-	opens := time.Now().Add(-time.Hour)
-	starts := opens
-	if r.Mode == sale.Draw {
-		starts = time.Now().Add(6 * time.Hour) // until everyone has joined
+func (s *simulation) createSale(ctx context.Context) (openapi.Sale, error) {
+	// The sale opens well in the past, in case this machine's clock is ahead of the service's.
+	visibleAt := time.Now().Add(-time.Hour)
+	startsAt := visibleAt
+	if s.Mode == sale.Draw {
+		startsAt = time.Now().Add(6 * time.Hour) // startDraw moves this once everyone has joined.
 	}
-	return openapi.Answer[openapi.Sale](admin.CreateSale(ctx, &openapi.CreateSaleParams{IdempotencyKey: new(rand.Text())}, openapi.NewSale{
-		Title: new("Rehearsal"), Currency: new("CNY"), Test: new(true), Mode: new(cmp.Or(r.Mode, sale.Race)),
-		VisibleAt: &opens, StartsAt: &starts, EndsAt: new(time.Now().Add(r.PaymentWindow + 12*time.Hour)),
-		PaymentWindowSeconds: new(int64(r.PaymentWindow / time.Second)),
-		Items:                []openapi.ItemChange{{SKU: "rehearsal", Price: new(int64(100)), Stock: new(int64(r.Units))}},
-	}))
+	item := openapi.ItemChange{SKU: "rehearsal", Price: new(int64(100)), Stock: new(int64(s.Units))}
+	terms := openapi.NewSale{
+		Title:                new("Rehearsal"),
+		Currency:             new("CNY"),
+		Test:                 new(true),
+		Mode:                 new(cmp.Or(s.Mode, sale.Race)),
+		VisibleAt:            &visibleAt,
+		StartsAt:             &startsAt,
+		EndsAt:               new(time.Now().Add(s.PaymentWindow + 12*time.Hour)),
+		PaymentWindowSeconds: new(int64(s.PaymentWindow / time.Second)),
+		Items:                []openapi.ItemChange{item},
+	}
+	params := &openapi.CreateSaleParams{IdempotencyKey: new(rand.Text())}
+	return openapi.Answer[openapi.Sale](s.admin.CreateSale(ctx, params, terms))
 }
 
-// endSale lets the sale settle and give its memory back, also after an interrupt.
-func endSale(ctx context.Context, admin *openapi.Client, s openapi.Sale) {
+// endSale lets the sale settle, which frees its memory in Redis. It does so even after an interrupt.
+func (s *simulation) endSale(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
-	_, _ = openapi.Answer[openapi.Sale](admin.UpdateSale(ctx, s.ID, openapi.SaleChange{StartsAt: &s.VisibleAt, EndsAt: new(time.Now())}))
+	change := openapi.SaleChange{StartsAt: &s.sale.VisibleAt, EndsAt: new(time.Now())}
+	_, _ = openapi.Answer[openapi.Sale](s.admin.UpdateSale(ctx, s.sale.ID, change))
 }
 
-// resell goes on until no order is open, and either the units or the shoppers who want them have run out.
-func (p *play) resell(ctx context.Context, admin *openapi.Client) (openapi.Audit, error) {
-	for deadline := time.Now().Add(p.PaymentWindow + overtime); ; {
-		audit, err := openapi.Answer[openapi.Audit](admin.AuditSale(ctx, p.saleID))
-		if err != nil && (!isUnavailable(err) || time.Now().After(deadline)) {
-			return audit, err
+// rush lets each shopper try once to buy, or in a draw to join the line.
+func (s *simulation) rush(ctx context.Context) (*Tally, error) {
+	return s.runTasks(ctx, s.Shoppers, func(conn *Conn, tally *Tally, shopper int) error {
+		defer s.OnShopper()
+		if s.Mode == sale.Draw {
+			return s.joinLine(ctx, conn, tally, shopper)
 		}
-		known := err == nil
-		answered, err := p.answerOffers(ctx, admin)
-		switch {
-		case err != nil:
-			return audit, err
-		case answered > 0:
-			deadline = time.Now().Add(p.PaymentWindow + overtime)
-		case known && audit.Available > 0 && audit.Waiting == 0 && len(p.losers) > 0:
-			if err := p.sendBack(ctx, int(audit.Available)); err != nil {
-				return audit, err
+		return s.buy(ctx, conn, tally, shopper, placedOrder{origin: inRush, outcome: s.intendedOutcome(shopper)})
+	})
+}
+
+// runTasks is Rush over all the URLs. It divides the tasks and the connections among them.
+func (s *simulation) runTasks(ctx context.Context, count int, task func(*Conn, *Tally, int) error) (*Tally, error) {
+	targets := len(s.URLs)
+	connections := max(1, s.Connections/targets)
+	tallies := make([]*Tally, targets)
+	group, ctx := errgroup.WithContext(ctx)
+	for first, url := range s.URLs {
+		// This URL gets the tasks first, first+targets, first+2*targets and so on.
+		share := (count - first + targets - 1) / targets
+		group.Go(func() error {
+			target, err := NewTarget(url)
+			if err != nil {
+				return err
 			}
-			deadline = time.Now().Add(p.PaymentWindow + overtime)
-		case known && audit.Available+audit.Paid == audit.Stock && audit.Unpaid == 0 && min(audit.Available, audit.Waiting) == 0, time.Now().After(deadline):
-			return audit, nil
-		}
-		if err := clock.System.Sleep(ctx, pollInterval); err != nil {
-			return audit, err
-		}
+			tallies[first], err = Rush(ctx, target, connections, share, func(conn *Conn, tally *Tally, i int) error {
+				return task(conn, tally, first+i*targets)
+			})
+			return err
+		})
 	}
-}
-
-func isUnavailable(err error) bool {
-	problem, refused := errors.AsType[*openapi.Problem](err)
-	return refused && problem.Code == sale.CodeUnavailable
-}
-
-func (p *play) summarise(report *Report) {
-	counts := map[fate]int{}
-	for _, outcome := range p.fates {
-		counts[outcome]++
+	if err := group.Wait(); err != nil {
+		return nil, err
 	}
-	report.Paid, report.Cancelled, report.Abandoned, report.PaidTooLate = counts[pays], counts[cancels], counts[abandons], counts[paysTooLate]
-	report.Orders, report.Joined, report.Offers = len(p.fates), p.joined, len(p.offers)
 
-	audit := report.Audit
-	report.Problems = audit.Problems
-	complainIf := func(wrong bool, format string, args ...any) {
-		if wrong {
-			report.Problems = append(report.Problems, fmt.Sprintf(format, args...))
-		}
+	total := &Tally{}
+	for _, tally := range tallies {
+		total.Merge(tally)
+		total.Elapsed = max(total.Elapsed, tally.Elapsed)
 	}
-	complainIf(report.Paid > p.Units, "oversold: the crowd paid for %d units of %d", report.Paid, p.Units)
-	complainIf(int64(report.Paid) != audit.Paid, "the crowd paid for %d units, but the service has %d as paid", report.Paid, audit.Paid)
-	stranded := audit.Stock - audit.Available - audit.Paid
-	complainIf(stranded != 0, "%d units are neither paid for nor back on sale", stranded)
-	complainIf(min(audit.Available, audit.Waiting) > 0, "%d units are left while %d shoppers wait", audit.Available, audit.Waiting)
+	return total, nil
 }

@@ -7,9 +7,11 @@ import (
 	"time"
 )
 
-// Rush opens the connections, and then plays the turns 0 to count-1, each on whichever connection is free.
-// A turn adds to the tally the answers that should count. The first error ends the rush.
-func Rush(ctx context.Context, target Target, connections, count int, turn func(c *Conn, tally *Tally, i int) error) (*Tally, error) {
+// Rush opens the connections, and then runs the tasks 0 to count-1, each on whichever connection is free.
+// A task adds to the tally the responses that should count. The first error ends the rush.
+func Rush(
+	ctx context.Context, target Target, connections, count int, task func(conn *Conn, tally *Tally, i int) error,
+) (*Tally, error) {
 	conns := make([]Conn, min(connections, count))
 	for i := range conns {
 		conns[i].Target = target
@@ -22,19 +24,23 @@ func Rush(ctx context.Context, target Target, connections, count int, turn func(
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	tallies := make([]Tally, len(conns))
-	var next atomic.Int64
-	var players sync.WaitGroup
+	var started atomic.Int64
+	var workers sync.WaitGroup
 	began := time.Now()
 	for i := range conns {
-		players.Go(func() {
-			for n := int(next.Add(1)); n <= count && ctx.Err() == nil; n = int(next.Add(1)) {
-				if err := turn(&conns[i], &tallies[i], n-1); err != nil {
+		workers.Go(func() {
+			for ctx.Err() == nil {
+				next := int(started.Add(1)) - 1
+				if next >= count {
+					return
+				}
+				if err := task(&conns[i], &tallies[i], next); err != nil {
 					stop(err)
 				}
 			}
 		})
 	}
-	players.Wait()
+	workers.Wait()
 
 	total := &Tally{Elapsed: time.Since(began)}
 	for i := range tallies {

@@ -14,14 +14,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A line is one connection of Send, with at most one request in flight.
-type line struct {
+const maxResponseBytes = 2048
+
+// An exchange is the one request that a connection of Send has in flight, and as much of its response as has arrived.
+type exchange struct {
 	sentAt   time.Time
 	received []byte
 }
 
-// Send rushes a plain-HTTP target with small requests made beforehand. Like wrk it is one thread that
-// polls its connections, which takes less of the machine than a goroutine for each.
+// Send sends small, prebuilt requests to a plain-HTTP target as fast as it can. Like wrk, it polls all its
+// connections from one thread, which takes less processor time than a goroutine for each.
 func Send(ctx context.Context, target Target, connections int, requests [][]byte) (*Tally, error) {
 	sockets, err := dialRaw(ctx, target.addr, min(connections, len(requests)))
 	defer func() {
@@ -33,11 +35,17 @@ func Send(ctx context.Context, target Target, connections int, requests [][]byte
 		return nil, err
 	}
 
-	s := &sender{requests: requests, polled: make([]unix.PollFd, len(sockets)), lines: make([]line, len(sockets))}
-	s.tally.latencies, s.parser = make([]time.Duration, 0, len(requests)), bufio.NewReader(nil)
+	s := &sender{
+		unsent:    requests,
+		polled:    make([]unix.PollFd, len(sockets)),
+		exchanges: make([]exchange, len(sockets)),
+		parser:    bufio.NewReader(nil),
+	}
+	s.tally.latencies = make([]time.Duration, 0, len(requests))
 	began := time.Now()
 	for i, fd := range sockets {
-		s.polled[i], s.lines[i].received = unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}, make([]byte, 0, 2048)
+		s.polled[i] = unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}
+		s.exchanges[i].received = make([]byte, 0, maxResponseBytes)
 		err = errors.Join(err, s.sendNext(i, time.Now()))
 	}
 	for err == nil && s.tally.Total() < len(requests) {
@@ -48,10 +56,10 @@ func Send(ctx context.Context, target Target, connections int, requests [][]byte
 }
 
 type sender struct {
-	requests [][]byte
-	polled   []unix.PollFd
-	lines    []line
-	tally    Tally
+	unsent    [][]byte
+	polled    []unix.PollFd
+	exchanges []exchange
+	tally     Tally
 
 	unparsed bytes.Reader
 	parser   *bufio.Reader
@@ -59,13 +67,14 @@ type sender struct {
 }
 
 func (s *sender) poll() error {
-	switch ready, err := unix.Poll(s.polled, int(answerPatience.Milliseconds())); {
+	ready, err := unix.Poll(s.polled, int(responseTimeout.Milliseconds()))
+	switch {
 	case errors.Is(err, unix.EINTR):
 		return nil
 	case err != nil:
 		return err
 	case ready == 0:
-		return fmt.Errorf("no answer within %s", answerPatience)
+		return fmt.Errorf("no response within %s", responseTimeout)
 	}
 	for i := range s.polled {
 		if s.polled[i].Revents != 0 {
@@ -78,50 +87,59 @@ func (s *sender) poll() error {
 }
 
 func (s *sender) receive(i int) error {
-	l := &s.lines[i]
-	n, err := unix.Read(int(s.polled[i].Fd), l.received[len(l.received):cap(l.received)])
+	e := &s.exchanges[i]
+	free := e.received[len(e.received):cap(e.received)]
+	n, err := unix.Read(int(s.polled[i].Fd), free)
 	if n <= 0 {
-		return errors.Join(errors.New("a connection ended, or its answer was too long"), err)
+		return errors.Join(errors.New("a connection ended, or its response was too long"), err)
 	}
-	l.received = l.received[:len(l.received)+n]
-	s.unparsed.Reset(l.received)
+	e.received = e.received[:len(e.received)+n]
+	s.unparsed.Reset(e.received)
 	s.parser.Reset(&s.unparsed)
 	if s.response.Read(s.parser) != nil {
-		return nil //nolint:nilerr // the rest of the answer is on its way
+		return nil //nolint:nilerr // The rest of the response has not arrived yet.
 	}
 	now := time.Now()
-	s.tally.Add(Answer{Status: s.response.StatusCode(), Body: s.response.Body(), Latency: now.Sub(l.sentAt)})
+	s.tally.Add(Answer{Status: s.response.StatusCode(), Body: s.response.Body(), Latency: now.Sub(e.sentAt)})
 	return s.sendNext(i, now)
 }
 
 func (s *sender) sendNext(i int, now time.Time) error {
-	if len(s.requests) == 0 {
-		s.polled[i].Fd = -1 // which poll passes over
+	if len(s.unsent) == 0 {
+		s.polled[i].Fd = -1 // Poll skips a negative descriptor.
 		return nil
 	}
-	s.lines[i] = line{sentAt: now, received: s.lines[i].received[:0]}
-	_, err := unix.Write(int(s.polled[i].Fd), s.requests[0])
-	s.requests = s.requests[1:]
+	s.exchanges[i] = exchange{sentAt: now, received: s.exchanges[i].received[:0]}
+	_, err := unix.Write(int(s.polled[i].Fd), s.unsent[0])
+	s.unsent = s.unsent[1:]
 	return err
 }
 
-// dialRaw returns sockets that Go's own poller does not watch.
-func dialRaw(ctx context.Context, addr string, count int) (sockets []int, err error) {
+// dialRaw returns sockets that Go's own poller does not watch. After an error, it returns those that it has opened.
+func dialRaw(ctx context.Context, addr string, count int) ([]int, error) {
+	var sockets []int
 	for range count {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
 		if err != nil {
 			return sockets, err
 		}
-		raw, err := conn.(syscall.Conn).SyscallConn()
-		var fd int
-		if err == nil {
-			controlErr := raw.Control(func(original uintptr) { fd, err = unix.Dup(int(original)) })
-			err = errors.Join(controlErr, err)
-		}
-		if err := errors.Join(err, conn.Close()); err != nil {
+		fd, err := duplicateSocket(conn.(syscall.Conn))
+		_ = conn.Close() // The duplicate keeps the connection open.
+		if err != nil {
 			return sockets, err
 		}
 		sockets = append(sockets, fd)
 	}
 	return sockets, nil
+}
+
+func duplicateSocket(conn syscall.Conn) (int, error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	var fd int
+	var dupErr error
+	err = raw.Control(func(original uintptr) { fd, dupErr = unix.Dup(int(original)) })
+	return fd, errors.Join(err, dupErr)
 }

@@ -8,37 +8,39 @@ import (
 	"time"
 )
 
-// A Tally counts answers and keeps their latencies. It is for one goroutine; Merge joins several.
+// A Tally counts responses and keeps their latencies. It is for one goroutine; Merge joins several.
 type Tally struct {
 	// Elapsed is how long the crowd took.
 	Elapsed time.Duration
 
-	kinds     []kind
+	// counts is a slice because there are few kinds of response, and searching it allocates nothing.
+	counts    []responseCount
 	latencies []time.Duration
 }
 
-type kind struct {
+type responseCount struct {
 	status int
 	code   string
 	count  int
 }
 
-// Add counts an answer.
+// Add counts a response.
 func (t *Tally) Add(a Answer) {
 	t.latencies = append(t.latencies, a.Latency)
 	code := a.Code()
-	for i := range t.kinds {
-		if k := &t.kinds[i]; k.status == a.Status && k.code == string(code) {
+	for i := range t.counts {
+		if k := &t.counts[i]; k.status == a.Status && k.code == string(code) {
 			k.count++
 			return
 		}
 	}
-	t.kinds = append(t.kinds, kind{a.Status, string(code), 1})
+	t.counts = append(t.counts, responseCount{status: a.Status, code: string(code), count: 1})
 }
 
-// Merge adds another tally's answers.
+// Merge adds another tally's responses.
 func (t *Tally) Merge(other *Tally) {
-	t.kinds, t.latencies = append(t.kinds, other.kinds...), append(t.latencies, other.latencies...)
+	t.counts = append(t.counts, other.counts...)
+	t.latencies = append(t.latencies, other.latencies...)
 }
 
 // Total is the number of requests.
@@ -47,7 +49,7 @@ func (t *Tally) Total() int { return len(t.latencies) }
 // Counts has keys such as "202", "409 sold_out" and "no answer".
 func (t *Tally) Counts() map[string]int {
 	counts := map[string]int{}
-	for _, k := range t.kinds {
+	for _, k := range t.counts {
 		name := strings.TrimSpace(fmt.Sprintf("%d %s", k.status, k.code))
 		if k.status == 0 {
 			name = "no answer"
@@ -57,7 +59,7 @@ func (t *Tally) Counts() map[string]int {
 	return counts
 }
 
-// String lists every kind of answer with its count.
+// String lists every kind of response with its count.
 func (t *Tally) String() string {
 	counts := t.Counts()
 	var parts []string
@@ -73,5 +75,6 @@ func (t *Tally) Percentile(p float64) time.Duration {
 		return 0
 	}
 	slices.Sort(t.latencies)
-	return t.latencies[min(len(t.latencies)-1, int(p/100*float64(len(t.latencies))))]
+	index := int(p / 100 * float64(len(t.latencies)))
+	return t.latencies[min(index, len(t.latencies)-1)]
 }
