@@ -8,12 +8,12 @@ import (
 	"seckill/app/sale"
 )
 
-var errProblems = errors.New("the audit found problems")
+var errAuditProblems = errors.New("the audit found problems")
 
 type auditCommand struct {
-	Sale     string `arg:"" help:"The sale's id."`
-	Repair   bool   `help:"First rebuild the sale's state in Redis from MySQL. Purchases get 503 for the seconds that it takes."`
-	operator `embed:""`
+	Sale       string `arg:"" help:"The sale's id."`
+	Repair     bool   `help:"First rebuild the sale's state in Redis from MySQL. Purchases get 503 for the seconds that it takes."`
+	adminFlags `embed:""`
 }
 
 func (*auditCommand) Help() string {
@@ -33,13 +33,13 @@ func (c *auditCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := show(&c.operator, audit, describeWholeAudit); err != nil || audit.OK {
+	if err := show(c.JSON, audit, describeAuditWithUnmatched); err != nil || audit.OK {
 		return err
 	}
-	return errProblems
+	return errAuditProblems
 }
 
-func describeWholeAudit(out *table, a openapi.Audit) {
+func describeAuditWithUnmatched(out *table, a openapi.Audit) {
 	describeAudit(out, a, a.Problems)
 	if len(a.Unmatched) > 0 {
 		out.row("\nThese payments match no order in any sale:")
@@ -54,12 +54,13 @@ func describeAudit(out *table, a openapi.Audit, problems []string) {
 		out.row("waiting\t%d in line", a.Waiting)
 	}
 	for _, m := range append([]openapi.Money{a.Money}, a.OtherCurrencies...) {
+		format := func(amount int64) string { return sale.FormatAmount(amount, m.Currency) }
 		pending := ""
 		if m.Pending > 0 {
-			pending = ", pending " + sale.FormatAmount(m.Pending, m.Currency)
+			pending = ", pending " + format(m.Pending)
 		}
 		out.row("money\treceived %s: applied %s, owed %s, refunded %s%s",
-			sale.FormatAmount(m.Received, m.Currency), sale.FormatAmount(m.Applied, m.Currency), sale.FormatAmount(m.Owed, m.Currency), sale.FormatAmount(m.Refunded, m.Currency), pending)
+			format(m.Received), format(m.Applied), format(m.Owed), format(m.Refunded), pending)
 	}
 	if len(problems) == 0 {
 		out.row("audit\tclean")

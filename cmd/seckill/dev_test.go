@@ -8,11 +8,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestDevDefaultsYieldToTheUsersSettings(t *testing.T) {
+func TestDevDefaultsDoNotOverrideTheUsersSettings(t *testing.T) {
 	for name, test := range map[string]struct{ flags, eventsEnv, countries, events string }{
-		"nothing set":     {countries: "all", events: "none"},
-		"real endpoints":  {flags: "--sms-url http://127.0.0.1:1 --events-url http://127.0.0.1:1", events: "order.paid"},
-		"set by flags":    {flags: "--phone-countries GB --events-required order.paid", countries: "GB", events: "order.paid"},
+		"nothing set": {countries: "all", events: "none"},
+		"real endpoints": {
+			flags: "--sms-url http://127.0.0.1:1 --events-url http://127.0.0.1:1", events: "order.paid",
+		},
+		"set by flags": {
+			flags: "--phone-countries GB --events-required order.paid", countries: "GB", events: "order.paid",
+		},
 		"set by variable": {eventsEnv: "order.paid", countries: "all", events: "order.paid"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -18,25 +18,29 @@ type doctorCommand struct {
 }
 
 func (*doctorCommand) Help() string {
-	return `It leaves the servers as it found them, says how to fix what it finds, and exits with 1 if that endangers the promises. With no settings it checks the servers of seckill dev.
-
-Example:
-
-  seckill doctor
-  seckill doctor --management-url http://rabbitmq:15672 --json`
+	return "It changes nothing on the servers, and says how to fix what it finds. " +
+		"It exits with 1 if any finding has the level danger. " +
+		"With no settings it checks the servers of seckill dev.\n\n" +
+		"Examples:\n\n  seckill doctor\n  seckill doctor --management-url http://rabbitmq:15672 --json"
 }
 
 func (c *doctorCommand) Run(ctx context.Context) error {
-	servers := doctor.Servers{RedisURL: c.RedisURL, AMQPURL: c.AMQPURL, MySQLDSN: c.MySQLDSN, ManagementURL: c.ManagementURL}
-	if servers == (doctor.Servers{}) { // never a mixture, which would pass for the health of one installation
-		dev := runningDev()
-		servers = doctor.Servers{RedisURL: dev.RedisURL, AMQPURL: dev.AMQPURL, MySQLDSN: dev.MySQLDSN, ManagementURL: dev.ManagementURL}
+	servers := doctor.Servers{
+		RedisURL: c.RedisURL, AMQPURL: c.AMQPURL, MySQLDSN: c.MySQLDSN, ManagementURL: c.ManagementURL,
+	}
+	// The servers of `seckill dev` are used only if nothing is set. A report on a mixture would mislead.
+	if servers == (doctor.Servers{}) {
+		dev := runningDevProfile()
+		servers = doctor.Servers{
+			RedisURL: dev.RedisURL, AMQPURL: dev.AMQPURL, MySQLDSN: dev.MySQLDSN, ManagementURL: dev.ManagementURL,
+		}
 	}
 	if servers.RedisURL == "" || servers.AMQPURL == "" || servers.MySQLDSN == "" {
-		return badUsage("set SECKILL_REDIS_URL, SECKILL_AMQP_URL and SECKILL_MYSQL_DSN, or start seckill dev and set nothing")
+		return badUsage("set SECKILL_REDIS_URL, SECKILL_AMQP_URL and SECKILL_MYSQL_DSN, " +
+			"or start seckill dev and set nothing")
 	}
 	report := doctor.Examine(ctx, servers)
-	if err := show(&operator{JSON: c.JSON}, report, describeFindings); err != nil || report.OK {
+	if err := show(c.JSON, report, describeFindings); err != nil || report.OK {
 		return err
 	}
 	return errDanger
@@ -44,7 +48,7 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 
 func describeFindings(out *table, report doctor.Report) {
 	for _, f := range report.Findings {
-		out.row("%s\t%s\t%s\t%s", f.Level, f.Subject, f.Check, plain(f.Found))
+		out.row("%s\t%s\t%s\t%s", f.Level, f.Subject, f.Check, printable(f.Found))
 	}
 	for _, f := range report.Findings {
 		if f.Level != doctor.Fine {

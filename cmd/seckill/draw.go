@@ -12,7 +12,7 @@ import (
 )
 
 type drawCommands struct {
-	Verify drawVerifyCommand `cmd:"" help:"Recompute a draw from its public record. It needs no key, and exits with 1 if the record does not hold."`
+	Verify drawVerifyCommand `cmd:"" help:"Recompute a draw from its public record. It needs no key, and exits with 1 if a check fails."`
 }
 
 type drawVerifyCommand struct {
@@ -27,7 +27,7 @@ func (*drawVerifyCommand) Help() string {
 	return "Example:\n\n  seckill draw verify sale_1 --url https://shop.example --commitment 9f86… --ticket 5d41…"
 }
 
-type drawVerdict struct {
+type drawResult struct {
 	OK bool `json:"ok"`
 	openapi.Draw
 	Entries  int                `json:"entries"`
@@ -39,40 +39,61 @@ type drawVerdict struct {
 }
 
 func (c *drawVerifyCommand) Run(ctx context.Context) error {
-	serviceURL := cmp.Or(c.URL, runningDev().URL, defaultURL)
-	client, err := openapi.NewClient(serviceURL, patiently)
-	if err := cmp.Or(checkURL(serviceURL), err); err != nil {
+	serviceURL := cmp.Or(c.URL, runningDevProfile().URL, defaultURL)
+	if err := checkURL(serviceURL); err != nil {
 		return err
 	}
-	result, err := drawcheck.Verify(drawcheck.From(ctx, client, c.Sale))
+	client, err := openapi.NewClient(serviceURL, withRequestTimeout)
 	if err != nil {
 		return err
 	}
-	same := func(typed, published string) bool { return strings.EqualFold(strings.TrimSpace(typed), published) }
-	verdict := drawVerdict{Draw: result.Draw, Entries: len(result.Entries), Served: result.Served, Barred: result.Barred, Left: result.Left,
-		Problems: append([]string{}, result.Problems...)}
-	if c.Commitment != "" && !same(c.Commitment, result.Commitment) {
-		verdict.Problems = append(verdict.Problems, "the commitment is not the one that you noted")
+	record, err := drawcheck.Verify(drawcheck.From(ctx, client, c.Sale))
+	if err != nil {
+		return err
 	}
-	if i := slices.IndexFunc(result.Entries, func(e openapi.DrawEntry) bool { return same(c.Ticket, e.Ticket) }); i >= 0 {
-		verdict.Yours = &result.Entries[i]
-	} else if c.Ticket != "" {
-		verdict.Problems = append(verdict.Problems, "your ticket is not in the draw")
-	}
-	verdict.OK = len(verdict.Problems) == 0
-	if err := show(&operator{JSON: c.JSON}, verdict, c.describe); err != nil || verdict.OK {
+	result := c.compareWithFlags(record)
+	if err := show(c.JSON, result, c.describe); err != nil || result.OK {
 		return err
 	}
 	return errors.New("the draw does not hold")
 }
 
-func (c *drawVerifyCommand) describe(out *table, v drawVerdict) {
-	out.row("commitment\t%s", plain(v.Commitment))
-	out.row("seed\t%s", plain(v.Seed))
+// compareWithFlags checks the record against the commitment and the ticket that the user has given.
+func (c *drawVerifyCommand) compareWithFlags(record *drawcheck.Result) drawResult {
+	result := drawResult{
+		Draw:     record.Draw,
+		Entries:  len(record.Entries),
+		Served:   record.Served,
+		Barred:   record.Barred,
+		Left:     record.Left,
+		Problems: nonNil(record.Problems),
+	}
+	if c.Commitment != "" && !sameHex(c.Commitment, record.Commitment) {
+		result.Problems = append(result.Problems, "the commitment is not the one that you noted")
+	}
+	hasTicket := func(entry openapi.DrawEntry) bool { return sameHex(c.Ticket, entry.Ticket) }
+	if i := slices.IndexFunc(record.Entries, hasTicket); i >= 0 {
+		result.Yours = &record.Entries[i]
+	} else if c.Ticket != "" {
+		result.Problems = append(result.Problems, "your ticket is not in the draw")
+	}
+	result.OK = len(result.Problems) == 0
+	return result
+}
+
+func sameHex(typed, published string) bool {
+	return strings.EqualFold(strings.TrimSpace(typed), published)
+}
+
+func (c *drawVerifyCommand) describe(out *table, v drawResult) {
+	out.row("commitment\t%s", printable(v.Commitment))
+	out.row("seed\t%s", printable(v.Seed))
 	out.row("entries\t%d, of which %d have had an order", v.Entries, v.Served)
-	out.row("ahead of those\t%d barred by the shop, and %d said to have left; the record cannot show whether rightly", v.Barred, v.Left)
+	out.row("ahead of those\t%d barred by the shop, and %d said to have left; the record cannot prove either",
+		v.Barred, v.Left)
 	if e := v.Yours; e != nil {
-		out.row("your ticket\trank %d, for %d of %s: %s", e.Rank, e.Quantity, plain(e.SKU), plain(string(e.Status)))
+		out.row("your ticket\trank %d, for %d of %s: %s",
+			e.Rank, e.Quantity, printable(e.SKU), printable(string(e.Status)))
 	}
 	for _, problem := range v.Problems {
 		out.row("PROBLEM\t%s", problem)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 
 	"seckill/app/openapi"
@@ -15,52 +16,54 @@ type eventCommands struct {
 }
 
 type eventFlags struct {
-	Event      *string `placeholder:"ID" help:"One event."`
-	Order      *string `placeholder:"ID" help:"Those of an order."`
-	Sale       *string `placeholder:"ID" help:"Those of a sale."`
-	Delivery   *string `placeholder:"STATUS" help:"Those that are pending, delivered, failed or skipped."`
-	Since      *bound  `placeholder:"TIME" help:"Those since a local date, a time with an offset, or one from now, such as --since=-2h."`
-	Unreceived *bool   `help:"Those of a required type that have reached no URL and no queue."`
-	operator   `embed:""`
+	Event      *string         `placeholder:"ID" help:"One event."`
+	Order      *string         `placeholder:"ID" help:"Those of an order."`
+	Sale       *string         `placeholder:"ID" help:"Those of a sale."`
+	Delivery   *string         `placeholder:"STATUS" help:"Those that are pending, delivered, failed or skipped."`
+	Since      *timeOrDateFlag `placeholder:"TIME" help:"Those since a local date, a time with an offset, or one from now, such as --since=-2h."`
+	Unreceived *bool           `help:"Those of a required type that have reached no URL and no queue."`
+	adminFlags `embed:""`
 }
 
 type eventListCommand struct {
-	eventFlags `embed:""`
-	paging     `embed:""`
+	eventFlags  `embed:""`
+	pagingFlags `embed:""`
 }
 
 func (*eventListCommand) Help() string {
-	return "With --event or --order it shows every try, and otherwise the last. Example:\n\n  seckill events list --delivery pending"
+	return "With --event or --order it shows every try, and otherwise the last. " +
+		"Example:\n\n  seckill events list --delivery pending"
 }
 
 func (c *eventListCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
 		return client.ListEvents(ctx, &openapi.ListEventsParams{
-			ID: c.Event, OrderID: c.Order, SaleID: c.Sale, Delivery: c.Delivery, Since: c.Since.text(), Limit: &c.Limit, StartingAfter: c.StartingAfter,
-			Unreceived: c.Unreceived,
+			ID: c.Event, OrderID: c.Order, SaleID: c.Sale, Delivery: c.Delivery, Unreceived: c.Unreceived,
+			Since: c.Since.text(), Limit: &c.Limit, StartingAfter: c.StartingAfter,
 		})
 	}, c.describe)
 }
 
 func (c *eventListCommand) describe(out *table, list openapi.EventList) {
+	showAllTries := c.Event != nil || c.Order != nil
 	out.row("EVENT\tTYPE\tHAPPENED\tDELIVERY\tTRY")
 	for _, e := range list.Data {
-		head := e.Event.ID + "\t" + string(e.Event.Type) + "\t" + localTime(e.Event.Timestamp) + "\t" + e.Delivery
+		eventCells := fmt.Sprintf("%s\t%s\t%s\t%s", e.Event.ID, e.Event.Type, localTime(e.Event.Timestamp), e.Delivery)
 		if e.Unrouted && e.Delivery != "delivered" {
-			head += ", no queue"
+			eventCells += ", no queue"
 		}
 		if len(e.Tries) == 0 {
-			out.row("%s\tnone yet", head)
+			out.row("%s\tnone yet", eventCells)
 		}
 		for i, try := range e.Tries {
-			if c.Event != nil || c.Order != nil || i == len(e.Tries)-1 {
-				out.row("%s\t%d at %s: %s", head, i+1, localTime(try.At), plain(cmp.Or(try.Problem, "taken")))
-				head = "\t\t\t"
+			if showAllTries || i == len(e.Tries)-1 {
+				out.row("%s\t%d at %s: %s", eventCells, i+1, localTime(try.At), printable(cmp.Or(try.Problem, "taken")))
+				eventCells = "\t\t\t" // Later tries leave the event's own cells empty.
 			}
 		}
 	}
 	if list.HasMore {
-		out.more(list.Data[len(list.Data)-1].Event.ID)
+		out.nextPageHint(list.Data[len(list.Data)-1].Event.ID)
 	}
 }
 
@@ -81,7 +84,7 @@ func (c *eventReplayCommand) Validate() error {
 }
 
 func (c *eventReplayCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
 		return client.ReplayEvents(ctx, openapi.ReplayRequest{
 			ID: c.Event, OrderID: c.Order, SaleID: c.Sale, Delivery: c.Delivery, Since: c.Since.text(), To: &c.To,
 			Unreceived: c.Unreceived,

@@ -27,7 +27,7 @@ Exit codes:
   3  the service is unreachable or unavailable, so a change may or may not have been made
 `
 
-// A usageError is a fault in the command line or the settings.
+// A usageError is a mistake in the command line or the settings.
 type usageError struct{ error }
 
 func badUsage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
@@ -40,9 +40,9 @@ type failure struct {
 	ExitCode int       `json:"exit_code"`
 }
 
-func failureOf(err error) failure {
+func newFailure(err error) failure {
 	f := failure{Code: "failed", Detail: err.Error(), ExitCode: exitRefused}
-	if _, misused := errors.AsType[usageError](err); misused {
+	if _, isUsage := errors.AsType[usageError](err); isUsage {
 		f.Code, f.ExitCode = "usage", exitUsage
 	} else if !errors.Is(err, context.Canceled) && openapi.IsUnavailable(err) {
 		f.Code, f.ExitCode = sale.CodeUnavailable, exitUnavailable
@@ -53,9 +53,9 @@ func failureOf(err error) failure {
 	return f
 }
 
-// exitWith keeps the complaint off standard output, which holds only results.
+// exitWith prints the error to standard error, because standard output holds only results.
 func exitWith(err error, asJSON bool) {
-	f := failureOf(err)
+	f := newFailure(err)
 	if asJSON {
 		_ = json.NewEncoder(os.Stderr).Encode(map[string]failure{"error": f})
 	} else {

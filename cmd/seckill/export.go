@@ -14,13 +14,13 @@ import (
 	"seckill/app/sale"
 )
 
-const exportHelp = "CSV is made for Excel. JSON Lines has the API's objects, exactly. With --json the records are JSON Lines, " +
-	"unless they go to a file, in which case the summary is JSON.\n\n"
+const exportHelp = "CSV is made for Excel. JSON Lines has the API's objects, exactly. " +
+	"With --json the records are JSON Lines, unless they go to a file, in which case the summary is JSON.\n\n"
 
 type exportFlags struct {
-	Format   *export.Format `enum:"csv,jsonl" placeholder:"csv|jsonl" help:"The default is csv, or jsonl for an output that is named so."`
-	Output   string         `short:"o" default:"-" placeholder:"FILE" help:"The file to write, which appears only when it is complete. The default is standard output."`
-	operator `embed:""`
+	Format     *export.Format `enum:"csv,jsonl" placeholder:"csv|jsonl" help:"The default is csv, or jsonl if the output file ends in .jsonl."`
+	Output     string         `short:"o" default:"-" placeholder:"FILE" help:"The file to write, which appears only when it is complete. The default is standard output."`
+	adminFlags `embed:""`
 }
 
 type orderExportCommand struct {
@@ -30,13 +30,16 @@ type orderExportCommand struct {
 }
 
 func (*orderExportCommand) Help() string {
-	return exportHelp + "Examples:\n\n  seckill orders export sale_1 --status paid --output orders.csv\n  seckill orders export sale_1 --format jsonl"
+	return exportHelp + "Examples:\n\n" +
+		"  seckill orders export sale_1 --status paid --output orders.csv\n" +
+		"  seckill orders export sale_1 --format jsonl"
 }
 
 func (c *orderExportCommand) Run(ctx context.Context) error {
-	return runExport(&c.exportFlags, export.OrderColumns, func(client *openapi.Client) iter.Seq2[*openapi.Order, error] {
+	orders := func(client *openapi.Client) iter.Seq2[*openapi.Order, error] {
 		return export.Orders(ctx, client, c.Sale, c.Status)
-	})
+	}
+	return runExport(&c.exportFlags, export.OrderColumns, orders)
 }
 
 type paymentExportCommand struct {
@@ -49,9 +52,10 @@ func (*paymentExportCommand) Help() string {
 }
 
 func (c *paymentExportCommand) Run(ctx context.Context) error {
-	return runExport(&c.exportFlags, export.PaymentColumns, func(client *openapi.Client) iter.Seq2[*openapi.Payment, error] {
+	payments := func(client *openapi.Client) iter.Seq2[*openapi.Payment, error] {
 		return export.Payments(ctx, client, c.params())
-	})
+	}
+	return runExport(&c.exportFlags, export.PaymentColumns, payments)
 }
 
 type exportResult struct {
@@ -61,19 +65,23 @@ type exportResult struct {
 }
 
 func (f *exportFlags) format() (export.Format, error) {
-	switch extension := strings.ToLower(filepath.Ext(f.Output)); {
+	extension := strings.ToLower(filepath.Ext(f.Output))
+	switch {
 	case extension == ".xlsx" || extension == ".xls":
-		return "", badUsage("--output: an export is CSV or JSON Lines, and Excel would not open it as %s; name it .csv", extension)
+		return "", badUsage("--output: an export is CSV or JSON Lines, "+
+			"and Excel would not open it as %s; name it .csv", extension)
 	case f.Format != nil:
 		return *f.Format, nil
-	case extension == ".jsonl" || extension == ".ndjson" || f.JSON && f.Output == "-":
+	case extension == ".jsonl" || extension == ".ndjson" || (f.JSON && f.Output == "-"):
 		return export.JSONLines, nil
 	default:
 		return export.CSV, nil
 	}
 }
 
-func runExport[T any](f *exportFlags, columns []export.Column[T], records func(*openapi.Client) iter.Seq2[*T, error]) error {
+func runExport[T any](
+	f *exportFlags, columns []export.Column[T], records func(*openapi.Client) iter.Seq2[*T, error],
+) error {
 	format, err := f.format()
 	if err != nil {
 		return err
@@ -83,17 +91,21 @@ func runExport[T any](f *exportFlags, columns []export.Column[T], records func(*
 		return err
 	}
 	result := exportResult{File: f.Output, Format: format}
-	write := func(out io.Writer) (err error) {
-		if result.Rows, err = export.Write(out, format, columns, records(client)); err != nil && result.Rows > 0 {
-			return fmt.Errorf("the export stopped after %d rows: %w", result.Rows, err)
+	write := func(out io.Writer) error {
+		rows, err := export.Write(out, format, columns, records(client))
+		result.Rows = rows
+		if err != nil && rows > 0 {
+			return fmt.Errorf("the export stopped after %d rows: %w", rows, err)
 		}
 		return err
 	}
 	if f.Output == "-" {
 		return write(os.Stdout)
 	}
-	if err := writeWhole(f.Output, write); err != nil {
+	if err := writeAtomically(f.Output, write); err != nil {
 		return err
 	}
-	return show(&f.operator, result, func(out *table, result exportResult) { out.row("Rows written to %s: %d.", result.File, result.Rows) })
+	return show(f.JSON, result, func(out *table, result exportResult) {
+		out.row("Rows written to %s: %d.", result.File, result.Rows)
+	})
 }

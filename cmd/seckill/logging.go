@@ -5,13 +5,13 @@ import (
 	"os"
 )
 
-// logging holds the flags of the service's log, which goes to standard error.
-type logging struct {
+// logFlags are the flags of the service's log, which goes to standard error.
+type logFlags struct {
 	LogFormat string     `env:"SECKILL_LOG_FORMAT" default:"json" enum:"json,text" help:"json or text."`
 	LogLevel  slog.Level `env:"SECKILL_LOG_LEVEL" default:"info" placeholder:"info" help:"debug, info, warn or error. debug has a line for each order and each change to one."`
 }
 
-func (l *logging) logger() *slog.Logger {
+func (l *logFlags) logger() *slog.Logger {
 	options := &slog.HandlerOptions{Level: l.LogLevel, ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 		if attr.Value.Kind() == slog.KindDuration { // which JSON would show in nanoseconds
 			return slog.String(attr.Key, attr.Value.String())

@@ -31,21 +31,22 @@ type commands struct {
 	Status   statusCommand   `cmd:"" help:"Say what needs a person. Exits with 1 if anything does."`
 	Actions  actionsCommand  `cmd:"" help:"List what operators have done."`
 	Parked   parkedCommands  `cmd:"" help:"List and replay the messages that the workers could not use."`
-	Rehearse rehearseCommand `cmd:"" help:"Play a crowd against a running service, in a test sale."`
+	Rehearse rehearseCommand `cmd:"" help:"Simulate a crowd against a running service, in a test sale."`
 }
 
 func main() {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+	if !signal.Ignored(syscall.SIGHUP) { // nohup ignores it.
 		signals = append(signals, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, stop) // so a second signal ends the process at once
+	context.AfterFunc(ctx, stop) // A second signal then ends the process at once.
 
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
-	asJSON := slices.Contains(os.Args, "--json") // read here, since a line that does not parse is answered in JSON too
+	// The flag is read here, so that even a command line that does not parse gets its error in JSON.
+	asJSON := slices.Contains(os.Args, "--json")
 	command, err := newParser().Parse(os.Args[1:])
 	if err != nil {
 		exitWith(badUsage("%w; see --help", err), asJSON)

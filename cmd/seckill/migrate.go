@@ -18,7 +18,7 @@ func (*migrateCommand) Help() string {
 
 func (c *migrateCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if c.MySQLDSN == "" {
-		c.MySQLDSN = runningDev().MySQLDSN
+		c.MySQLDSN = runningDevProfile().MySQLDSN
 	}
 	if c.MySQLDSN == "" {
 		return badUsage("set SECKILL_MYSQL_DSN, or start seckill dev")
@@ -27,7 +27,7 @@ func (c *migrateCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	return show(&operator{JSON: c.JSON}, map[string]int{"applied": applied}, func(out *table, _ map[string]int) {
+	return show(c.JSON, map[string]int{"applied": applied}, func(out *table, _ map[string]int) {
 		out.row("The schema is up to date; %d migrations were applied.", applied)
 	})
 }

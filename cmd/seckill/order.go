@@ -3,11 +3,8 @@ package main
 import (
 	"context"
 	"net/http"
-	"slices"
-	"strings"
 
 	"seckill/app/openapi"
-	"seckill/app/sale"
 )
 
 type orderCommands struct {
@@ -19,13 +16,13 @@ type orderCommands struct {
 	Export   orderExportCommand   `cmd:"" help:"Write a sale's orders as CSV or JSON Lines, newest first."`
 }
 
-type oneOrder struct {
-	Order    string `arg:"" help:"The order's id."`
-	operator `embed:""`
+type orderArgs struct {
+	Order      string `arg:"" help:"The order's id."`
+	adminFlags `embed:""`
 }
 
 type orderShowCommand struct {
-	oneOrder `embed:""`
+	orderArgs `embed:""`
 }
 
 type orderWithHistory struct {
@@ -50,17 +47,11 @@ func (c *orderShowCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return show(&c.operator, orderWithHistory{order, history.Data}, func(out *table, _ orderWithHistory) {
-		describeOrder(out, order)
-		out.row("\nWHEN\tWHAT\tBY\tVERSION\tPAYMENT")
-		for _, entry := range history.Data {
-			out.row("%s\t%s\t%s\t%d\t%s", localTime(entry.At), entry.Type, entry.By, entry.Version, plain(entry.PaymentID))
-		}
-	})
+	return show(c.JSON, orderWithHistory{Order: order, History: history.Data}, describeOrderWithHistory)
 }
 
 type orderCancelCommand struct {
-	oneOrder `embed:""`
+	orderArgs `embed:""`
 }
 
 func (*orderCancelCommand) Help() string {
@@ -68,13 +59,15 @@ func (*orderCancelCommand) Help() string {
 }
 
 func (c *orderCancelCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) { return client.AdminCancelOrder(ctx, c.Order) }, describeOrder)
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
+		return client.AdminCancelOrder(ctx, c.Order)
+	}, describeOrder)
 }
 
 type orderRefundCommand struct {
-	Restock  bool `xor:"units" required:"" help:"Put its units back on sale, even if an earlier refund wrote them off."`
-	WriteOff bool `xor:"units" required:"" help:"Do not sell its units again."`
-	oneOrder `embed:""`
+	Restock   bool `xor:"units" required:"" help:"Put its units back on sale, even if an earlier refund wrote them off."`
+	WriteOff  bool `xor:"units" required:"" help:"Do not sell its units again."`
+	orderArgs `embed:""`
 }
 
 func (*orderRefundCommand) Help() string {
@@ -82,11 +75,11 @@ func (*orderRefundCommand) Help() string {
 }
 
 func (c *orderRefundCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
 		return client.RefundOrder(ctx, c.Order, openapi.RefundRequest{Restock: &c.Restock})
 	}, func(out *table, order openapi.Order) {
 		describeOrder(out, order)
-		// The service refuses a choice that it cannot apply.
+		// The service refuses a choice that it cannot apply, so the flag says what happened to the units.
 		if c.Restock {
 			out.row("units\t%d back on sale", order.Quantity)
 		} else {
@@ -96,8 +89,8 @@ func (c *orderRefundCommand) Run(ctx context.Context) error {
 }
 
 type orderRefundedCommand struct {
-	oneOrder `embed:""`
-	Payment  string `arg:"" help:"The payment's id."`
+	orderArgs `embed:""`
+	Payment   string `arg:"" help:"The payment's id."`
 }
 
 func (*orderRefundedCommand) Help() string {
@@ -105,25 +98,7 @@ func (*orderRefundedCommand) Help() string {
 }
 
 func (c *orderRefundedCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
 		return client.MarkRefunded(ctx, c.Order, openapi.PaymentNotice{PaymentID: c.Payment})
 	}, describeOrder)
-}
-
-func describeOrder(out *table, o openapi.Order) {
-	out.row("order\t%s in %s", o.ID, o.SaleID)
-	out.row("status\t%s, version %d", o.Status, o.Version)
-	out.row("shopper\t%s (%s)", plain(o.ShopperID), o.ShopperSource)
-	out.row("item\t%d × %s for %s", o.Quantity, o.SKU, sale.FormatAmount(o.Amount, o.Currency))
-	out.row("deadline\t%s", localTime(o.ExpiresAt))
-	if o.Metadata != "" {
-		out.row("metadata\t%s", plain(string(o.Metadata)))
-	}
-	if s := o.Shipping; s != nil {
-		parts := []string{s.Name, s.Address.Line1, s.Address.Line2, s.Address.City, s.Address.State, s.Address.PostalCode, s.Address.Country, s.Phone, s.Email}
-		out.row("ship to\t%s", plain(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")))
-	}
-	for _, p := range o.Payments {
-		out.row("payment\t%s (%s): %s, %s", plain(p.ID), p.Provider, sale.FormatAmount(p.Amount, p.Currency), p.Status)
-	}
 }

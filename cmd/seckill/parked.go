@@ -13,8 +13,8 @@ type parkedCommands struct {
 }
 
 type parkedFlags struct {
-	Limit    int `default:"100" help:"How many messages at most, up to 1000."`
-	operator `embed:""`
+	Limit      int `default:"100" help:"How many messages at most, up to 1000."`
+	adminFlags `embed:""`
 }
 
 type parkedListCommand struct {
@@ -24,7 +24,7 @@ type parkedListCommand struct {
 func (*parkedListCommand) Help() string { return "Example:\n\n  seckill parked list --limit 10" }
 
 func (c *parkedListCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
 		return client.ListParked(ctx, &openapi.ListParkedParams{Limit: &c.Limit})
 	}, func(out *table, list openapi.ParkedList) {
 		for _, message := range list.Data {
@@ -42,7 +42,7 @@ type parkedReplayCommand struct {
 func (*parkedReplayCommand) Help() string { return "Example:\n\n  seckill parked replay" }
 
 func (c *parkedReplayCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
 		return client.ReplayParked(ctx, &openapi.ReplayParkedParams{Limit: &c.Limit})
 	}, func(out *table, list openapi.ParkedList) { describeParked(out, "Replayed", list) })
 }

@@ -15,8 +15,8 @@ type paymentCommands struct {
 
 type paymentFilters struct {
 	Status *sale.PaymentStatus `enum:"applied,refund_due,refunded,unmatched,pending" help:"applied, refund_due, refunded, unmatched or pending."`
-	From   *bound              `placeholder:"TIME" help:"Received at or after this: a local date, a time with an offset, or one from now, such as --from=-2h."`
-	Before *bound              `placeholder:"TIME" help:"Received before this."`
+	From   *timeOrDateFlag     `placeholder:"TIME" help:"Received at or after this: a local date, a time with an offset, or one from now, such as --from=-2h."`
+	Before *timeOrDateFlag     `placeholder:"TIME" help:"Received before this."`
 }
 
 func (f *paymentFilters) params() openapi.ListPaymentsParams {
@@ -25,10 +25,10 @@ func (f *paymentFilters) params() openapi.ListPaymentsParams {
 
 type paymentListCommand struct {
 	paymentFilters        `embed:""`
-	paging                `embed:""`
+	pagingFlags           `embed:""`
 	StartingAfterProvider *sale.Provider `placeholder:"NAME" help:"The provider of that payment, since two can use one id."`
 	StartingAfterOrder    *string        `placeholder:"ID" help:"The order of that payment, since one id can be reported for two."`
-	operator              `embed:""`
+	adminFlags            `embed:""`
 }
 
 func (*paymentListCommand) Help() string {
@@ -36,17 +36,24 @@ func (*paymentListCommand) Help() string {
 }
 
 func (c *paymentListCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
 		params := c.params()
-		params.Limit, params.StartingAfter = &c.Limit, c.StartingAfter
-		params.StartingAfterProvider, params.StartingAfterOrder = c.StartingAfterProvider, c.StartingAfterOrder
+		params.Limit = &c.Limit
+		params.StartingAfter = c.StartingAfter
+		params.StartingAfterProvider = c.StartingAfterProvider
+		params.StartingAfterOrder = c.StartingAfterOrder
 		return client.ListPayments(ctx, &params)
-	}, func(out *table, list openapi.PaymentList) {
-		if describePayments(out, list.Data); list.HasMore {
-			last := list.Data[len(list.Data)-1]
-			out.more(last.ID, "--starting-after-provider", string(last.Provider), "--starting-after-order", *last.OrderID)
-		}
-	})
+	}, describePaymentList)
+}
+
+func describePaymentList(out *table, list openapi.PaymentList) {
+	describePayments(out, list.Data)
+	if list.HasMore {
+		last := list.Data[len(list.Data)-1]
+		out.nextPageHint(last.ID,
+			"--starting-after-provider", string(last.Provider),
+			"--starting-after-order", *last.OrderID)
+	}
 }
 
 func describePayments(out *table, payments []openapi.Payment) {
@@ -54,9 +61,10 @@ func describePayments(out *table, payments []openapi.Payment) {
 	for _, p := range payments {
 		status := string(p.Status)
 		if p.Problem != "" {
-			status += ": " + plain(p.Problem)
+			status += ": " + printable(p.Problem)
 		}
-		out.row("%s\t%s\t%s\t%s\t%s\t%s\t%s", localTime(*p.ReceivedAt), p.Provider, plain(p.ID), plain(*p.OrderID),
+		out.row("%s\t%s\t%s\t%s\t%s\t%s\t%s",
+			localTime(*p.ReceivedAt), p.Provider, printable(p.ID), printable(*p.OrderID),
 			sale.FormatAmount(p.Amount, p.Currency), sale.FormatAmount(p.RefundedAmount, p.Currency), status)
 	}
 }

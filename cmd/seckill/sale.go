@@ -21,12 +21,13 @@ type saleCommands struct {
 }
 
 type saleCreateCommand struct {
-	saleFlags `embed:""`
-	operator  `embed:""`
+	saleFlags  `embed:""`
+	adminFlags `embed:""`
 }
 
 func (*saleCreateCommand) Help() string {
-	return "Example:\n\n  seckill sale create --title 'Spring drop' --currency CNY --ends-at +2h --item sku=42,price=79900,stock=100"
+	return "Example:\n\n" +
+		"  seckill sale create --title 'Spring drop' --currency CNY --ends-at +2h --item sku=42,price=79900,stock=100"
 }
 
 func (c *saleCreateCommand) Run(ctx context.Context) error {
@@ -35,16 +36,16 @@ func (c *saleCreateCommand) Run(ctx context.Context) error {
 		return err
 	}
 	change.StartsAt = cmp.Or(change.StartsAt, new(time.Now()))
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
 		return client.CreateSale(ctx, &openapi.CreateSaleParams{}, change)
 	}, describeSale)
 }
 
 type saleUpdateCommand struct {
-	Sale      string `arg:"" help:"The sale's id."`
-	Version   *int64 `placeholder:"N" help:"Refuse the change unless the sale is still at this version, which sale show prints."`
-	saleFlags `embed:""`
-	operator  `embed:""`
+	Sale       string `arg:"" help:"The sale's id."`
+	Version    *int64 `placeholder:"N" help:"Refuse the change unless the sale is still at this version, which sale show prints."`
+	saleFlags  `embed:""`
+	adminFlags `embed:""`
 }
 
 func (*saleUpdateCommand) Help() string {
@@ -60,13 +61,15 @@ func (c *saleUpdateCommand) Run(ctx context.Context) error {
 		return err
 	}
 	change.Version = c.Version
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) { return client.UpdateSale(ctx, c.Sale, change) }, describeSale)
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
+		return client.UpdateSale(ctx, c.Sale, change)
+	}, describeSale)
 }
 
 type saleExtendCommand struct {
-	Sale     string `arg:"" help:"The sale's id."`
-	Until    moment `required:"" placeholder:"TIME" help:"No order falls due before this, not even one still to come."`
-	operator `embed:""`
+	Sale       string   `arg:"" help:"The sale's id."`
+	Until      timeFlag `required:"" placeholder:"TIME" help:"No order expires before this time, including orders that are placed later."`
+	adminFlags `embed:""`
 }
 
 func (*saleExtendCommand) Help() string {
@@ -74,7 +77,7 @@ func (*saleExtendCommand) Help() string {
 }
 
 func (c *saleExtendCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
 		return client.ExtendDeadlines(ctx, c.Sale, openapi.Extension{Until: time.Time(c.Until)})
 	}, func(out *table, extended openapi.Extended) {
 		out.row("Deadlines moved: %d. No order falls due before %s.", extended.Orders, localTime(time.Time(c.Until)))
@@ -82,18 +85,20 @@ func (c *saleExtendCommand) Run(ctx context.Context) error {
 }
 
 type saleShowCommand struct {
-	Sale     string `arg:"" help:"The sale's id."`
-	operator `embed:""`
+	Sale       string `arg:"" help:"The sale's id."`
+	adminFlags `embed:""`
 }
 
 func (*saleShowCommand) Help() string { return "Example:\n\n  seckill sale show sale_1" }
 
 func (c *saleShowCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) { return client.AdminGetSale(ctx, c.Sale) }, describeSale)
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
+		return client.AdminGetSale(ctx, c.Sale)
+	}, describeSale)
 }
 
 type saleListCommand struct {
-	operator `embed:""`
+	adminFlags `embed:""`
 }
 
 func (*saleListCommand) Help() string { return "Example:\n\n  seckill sale list --json" }
@@ -104,72 +109,16 @@ func (c *saleListCommand) Run(ctx context.Context) error {
 		return err
 	}
 	sales := []openapi.Sale{}
-	for params := (&openapi.AdminListSalesParams{}); ; params.StartingAfter = &sales[len(sales)-1].ID {
+	params := &openapi.AdminListSalesParams{}
+	for {
 		page, err := openapi.Answer[openapi.SaleList](client.AdminListSales(ctx, params))
 		if err != nil {
 			return err
 		}
-		if sales = append(sales, page.Data...); !page.HasMore {
-			return show(&c.operator, sales, describeSales)
+		sales = append(sales, page.Data...)
+		if !page.HasMore {
+			return show(c.JSON, sales, describeSales)
 		}
+		params.StartingAfter = &sales[len(sales)-1].ID
 	}
 }
-
-func describeSales(out *table, sales []openapi.Sale) {
-	out.row("ID\tSTATE\tSTARTS\tENDS\tAVAILABLE\tTITLE")
-	for _, s := range sales {
-		var available, stock int64
-		for _, item := range s.Items {
-			available, stock = available+item.Available, stock+item.Stock
-		}
-		out.row("%s\t%s\t%s\t%s\t%d of %d\t%s", s.ID, s.State, localTime(s.StartsAt), localTime(s.EndsAt), available, stock, titleOf(&s))
-	}
-}
-
-func describeSale(out *table, s openapi.Sale) {
-	out.row("%s\t%s", s.ID, titleOf(&s))
-	if s.ShopID != "" {
-		out.row("shop\t%s", s.ShopID)
-	}
-	out.row("state\t%s", s.State)
-	if s.Version != nil {
-		out.row("version\t%d", *s.Version)
-	}
-	out.row("mode\t%s", s.Mode)
-	if s.Draw != nil {
-		out.row("commitment\t%s", s.Draw.Commitment)
-	}
-	out.row("visible\t%s", localTime(s.VisibleAt))
-	out.row("starts\t%s", localTime(s.StartsAt))
-	out.row("ends\t%s", localTime(s.EndsAt))
-	out.row("max quantity\t%d", s.MaxQuantity)
-	out.row("payment window\t%s", time.Duration(s.PaymentWindowSeconds)*time.Second)
-	if s.OfferWindowSeconds > 0 {
-		out.row("offer window\t%s", time.Duration(s.OfferWindowSeconds)*time.Second)
-	}
-	if s.RequiredClaim != "" {
-		out.row("required claim\t%s", s.RequiredClaim)
-	}
-	if s.MaxLapses > 0 {
-		out.row("max lapses\t%d", s.MaxLapses)
-	}
-	if s.ExtendedUntil != nil {
-		out.row("deadlines extended to\t%s", localTime(*s.ExtendedUntil))
-	}
-	if *s.Metadata != "" {
-		out.row("metadata\t%s", *s.Metadata)
-	}
-	out.row("\nSKU\tPRICE (%s, minor units)\tSTOCK\tAVAILABLE\tIN LINE\tNAME", s.Currency)
-	for _, item := range s.Items {
-		out.row("%s\t%d\t%d\t%d\t%d\t%s", item.SKU, item.Price, item.Stock, item.Available, item.Waiting, item.Name)
-	}
-}
-
-func titleOf(s *openapi.Sale) string {
-	if *s.Test {
-		return s.Title + " (test)"
-	}
-	return s.Title
-}
-
-func localTime(t time.Time) string { return t.Local().Format(time.RFC3339) }

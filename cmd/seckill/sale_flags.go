@@ -12,16 +12,16 @@ import (
 	"seckill/app/sale"
 )
 
-// saleFlags are the fields of a sale. One that is not given is left alone.
+// saleFlags are the fields of a sale. A flag that is not given leaves its field unchanged.
 type saleFlags struct {
 	Title         *string `help:"What shoppers see."`
 	Shop          *string `placeholder:"ID" help:"The shop that it belongs to, or empty."`
 	displayFlags  `embed:""`
 	Currency      *string        `placeholder:"CODE" help:"ISO 4217 code, such as CNY."`
 	Items         []itemFlag     `name:"item" sep:"none" placeholder:"sku=S,price=N,stock=N" help:"An item, with its price in minor units and its total stock, and name=… if you like. Repeat for more."`
-	VisibleAt     *moment        `placeholder:"TIME" help:"When shoppers first see it. A time is RFC 3339 with an offset, or from now, such as +2h."`
-	StartsAt      *moment        `placeholder:"TIME" help:"When it starts. A new sale starts now by default."`
-	EndsAt        *moment        `placeholder:"TIME" help:"When it ends."`
+	VisibleAt     *timeFlag      `placeholder:"TIME" help:"When shoppers first see it. A time is RFC 3339 with an offset, or from now, such as +2h."`
+	StartsAt      *timeFlag      `placeholder:"TIME" help:"When it starts. A new sale starts now by default."`
+	EndsAt        *timeFlag      `placeholder:"TIME" help:"When it ends."`
 	MaxQuantity   *int64         `placeholder:"N" help:"Most units in one order."`
 	PaymentWindow *time.Duration `placeholder:"30m" help:"Time to pay, from 1s to 24h."`
 	Mode          *sale.Mode     `placeholder:"race" help:"race or draw. It is set at creation."`
@@ -32,8 +32,8 @@ type saleFlags struct {
 	Metadata      *string        `placeholder:"JSON" help:"A JSON object of your own."`
 }
 
-func (f *saleFlags) change() (change openapi.SaleChange, err error) {
-	change = openapi.SaleChange{
+func (f *saleFlags) change() (openapi.SaleChange, error) {
+	change := openapi.SaleChange{
 		ShopID: f.Shop, Description: f.Description, ImageURL: f.ImageURL,
 		Title: f.Title, Currency: f.Currency, MaxQuantity: f.MaxQuantity, Paused: f.Paused,
 		Mode: f.Mode, RequiredClaim: f.RequiredClaim, MaxLapses: f.MaxLapses,
@@ -42,10 +42,11 @@ func (f *saleFlags) change() (change openapi.SaleChange, err error) {
 	for _, item := range f.Items {
 		change.Items = append(change.Items, openapi.ItemChange(item))
 	}
-	if change.PaymentWindowSeconds, err = seconds("--payment-window", f.PaymentWindow); err != nil {
+	var err error
+	if change.PaymentWindowSeconds, err = wholeSeconds("--payment-window", f.PaymentWindow); err != nil {
 		return change, err
 	}
-	if change.OfferWindowSeconds, err = seconds("--offer-window", f.OfferWindow); err != nil {
+	if change.OfferWindowSeconds, err = wholeSeconds("--offer-window", f.OfferWindow); err != nil {
 		return change, err
 	}
 	if f.Metadata != nil {
@@ -56,7 +57,7 @@ func (f *saleFlags) change() (change openapi.SaleChange, err error) {
 	return change, nil
 }
 
-func seconds(flag string, duration *time.Duration) (*int64, error) {
+func wholeSeconds(flag string, duration *time.Duration) (*int64, error) {
 	if duration == nil {
 		return nil, nil
 	}
@@ -80,9 +81,11 @@ func (f *itemFlag) UnmarshalText(text []byte) error {
 		case name == "name":
 			f.Name = &value
 		case name != "price" && name != "stock":
-			return fmt.Errorf("%q is not sku, name, price or stock; an item looks like sku=42,price=79900,stock=100", name)
+			return fmt.Errorf("%q is not sku, name, price or stock; "+
+				"an item looks like sku=42,price=79900,stock=100", name)
 		case err != nil:
-			return fmt.Errorf("%s must be a whole number, not %q; a price is in minor units, so 799.00 is 79900", name, value)
+			return fmt.Errorf("%s must be a whole number, not %q; "+
+				"a price is in minor units, so 799.00 is 79900", name, value)
 		case name == "price":
 			f.Price = &number
 		default:

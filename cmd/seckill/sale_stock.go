@@ -21,7 +21,7 @@ type saleAddStockCommand struct {
 	SKU            string `name:"sku" required:"" help:"The item."`
 	Add            int64  `required:"" placeholder:"N" help:"Units to add. To take some away, write --add=-5."`
 	IdempotencyKey string `placeholder:"KEY" help:"Runs with the same key add only once. The default is a new key."`
-	operator       `embed:""`
+	adminFlags     `embed:""`
 }
 
 func (*saleAddStockCommand) Help() string {
@@ -42,11 +42,12 @@ func (c *saleAddStockCommand) Run(ctx context.Context) error {
 		changed, err := openapi.Answer[openapi.Sale](client.AddStock(ctx, c.Sale, params, addition))
 		switch {
 		case err == nil:
-			return show(&c.operator, changed, describeSale)
+			return show(c.JSON, changed, describeSale)
 		case !openapi.IsUnavailable(err):
 			return err
 		case try == addStockTries || clock.System.Sleep(ctx, addStockInterval) != nil:
-			return fmt.Errorf("%w; the stock may have changed, so repeat the command with --idempotency-key %s", err, key)
+			return fmt.Errorf("%w; the stock may have changed, "+
+				"so repeat the command with --idempotency-key %s", err, key)
 		}
 	}
 }

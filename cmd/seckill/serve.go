@@ -8,7 +8,7 @@ import (
 
 type serveCommand struct {
 	app.Config `embed:""`
-	logging    `embed:""`
+	logFlags   `embed:""`
 }
 
 func (*serveCommand) Help() string { return "Example:\n\n  seckill serve --role api --listen :8080" }

@@ -22,7 +22,7 @@ type displayFlags struct {
 type shopFlags struct {
 	Name         *string `help:"What shoppers see."`
 	displayFlags `embed:""`
-	operator     `embed:""`
+	adminFlags   `embed:""`
 }
 
 func (f *shopFlags) change() openapi.ShopChange {
@@ -38,7 +38,9 @@ func (*shopCreateCommand) Help() string {
 }
 
 func (c *shopCreateCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) { return client.CreateShop(ctx, c.change()) }, describeShop)
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
+		return client.CreateShop(ctx, c.change())
+	}, describeShop)
 }
 
 type shopUpdateCommand struct {
@@ -51,39 +53,42 @@ func (*shopUpdateCommand) Help() string {
 }
 
 func (c *shopUpdateCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
 		return client.UpdateShop(ctx, c.Shop, c.change())
 	}, describeShop)
 }
 
 type shopDeleteCommand struct {
-	Shop     string `arg:"" help:"The shop's id."`
-	operator `embed:""`
+	Shop       string `arg:"" help:"The shop's id."`
+	adminFlags `embed:""`
 }
 
 func (*shopDeleteCommand) Help() string { return "Example:\n\n  seckill shop delete shop_1" }
 
 func (c *shopDeleteCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) { return client.DeleteShop(ctx, c.Shop) },
-		func(out *table, _ struct{}) { out.row("%s is deleted.", c.Shop) })
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
+		return client.DeleteShop(ctx, c.Shop)
+	}, func(out *table, _ struct{}) {
+		out.row("%s is deleted.", c.Shop)
+	})
 }
 
 type shopListCommand struct {
-	paging   `embed:""`
-	operator `embed:""`
+	pagingFlags `embed:""`
+	adminFlags  `embed:""`
 }
 
 func (*shopListCommand) Help() string { return "Example:\n\n  seckill shop list" }
 
 func (c *shopListCommand) Run(ctx context.Context) error {
-	return call(&c.operator, func(client *openapi.Client) (*http.Response, error) {
+	return callAndShow(&c.adminFlags, func(client *openapi.Client) (*http.Response, error) {
 		return client.ListShops(ctx, &openapi.ListShopsParams{Limit: &c.Limit, StartingAfter: c.StartingAfter})
 	}, func(out *table, list openapi.ShopList) {
 		for _, shop := range list.Data {
 			describeShop(out, shop)
 		}
 		if list.HasMore {
-			out.more(list.Data[len(list.Data)-1].ID)
+			out.nextPageHint(list.Data[len(list.Data)-1].ID)
 		}
 	})
 }

@@ -8,7 +8,7 @@ import (
 )
 
 type statusCommand struct {
-	operator `embed:""`
+	adminFlags `embed:""`
 }
 
 func (*statusCommand) Help() string { return "Example:\n\n  seckill status" }
@@ -22,7 +22,7 @@ func (c *statusCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := show(&c.operator, status, describeStatus); err != nil || len(status.Needs) == 0 {
+	if err := show(c.JSON, status, describeStatus); err != nil || len(status.Needs) == 0 {
 		return err
 	}
 	return errors.New("something needs a person")
@@ -30,9 +30,9 @@ func (c *statusCommand) Run(ctx context.Context) error {
 
 func describeStatus(out *table, status openapi.Status) {
 	if len(status.Needs) == 0 {
-		out.row("All is well. The service is version %s.", plain(status.Version))
+		out.row("All is well. The service is version %s.", printable(status.Version))
 	}
 	for _, need := range status.Needs {
-		out.row("%s\t%s", need.Kind, plain(need.Detail))
+		out.row("%s\t%s", need.Kind, printable(need.Detail))
 	}
 }

@@ -24,7 +24,7 @@ func (*tokenCommand) Help() string { return "Example:\n\n  seckill token ann --t
 
 func (c *tokenCommand) Run() error {
 	if c.JWTSecret == "" {
-		c.JWTSecret = runningDev().JWTSecret
+		c.JWTSecret = runningDevProfile().JWTSecret
 	}
 	if c.JWTSecret == "" {
 		return badUsage("set SECKILL_JWT_SECRET, or start seckill dev")
@@ -33,6 +33,7 @@ func (c *tokenCommand) Run() error {
 		return badUsage("the shopper's id must be 1 to %d bytes long", sale.MaxShopperIDBytes)
 	}
 	expiry := time.Now().Add(c.TTL).UTC().Truncate(time.Second)
-	issued := issuedToken{auth.ShopperSigner(c.JWTSecret).Token(c.Shopper, expiry, c.Claims...), expiry}
-	return show(&operator{JSON: c.JSON}, issued, func(out *table, issued issuedToken) { out.row("%s", issued.Token) })
+	token := auth.ShopperSigner(c.JWTSecret).Token(c.Shopper, expiry, c.Claims...)
+	issued := issuedToken{Token: token, ExpiresAt: expiry}
+	return show(c.JSON, issued, func(out *table, issued issuedToken) { out.row("%s", issued.Token) })
 }

@@ -1,8 +1,6 @@
 package main
 
-import (
-	"seckill/app"
-)
+import "seckill/app"
 
 type versionCommand struct {
 	JSON bool `name:"json" help:"Print JSON."`
@@ -11,7 +9,7 @@ type versionCommand struct {
 func (*versionCommand) Help() string { return "Example:\n\n  seckill version" }
 
 func (c *versionCommand) Run() error {
-	return show(&operator{JSON: c.JSON}, map[string]string{"version": app.Version()}, func(out *table, _ map[string]string) {
+	return show(c.JSON, map[string]string{"version": app.Version()}, func(out *table, _ map[string]string) {
 		out.row("seckill %s", app.Version())
 	})
 }

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 )
 
-// writeWhole gives a file its name only once it is complete, so a failure leaves any earlier one as it was.
-func writeWhole(path string, write func(io.Writer) error) error {
+// writeAtomically writes a temporary file and then renames it, so a failure leaves an existing file as it was.
+func writeAtomically(path string, write func(io.Writer) error) error {
 	if existing, err := os.Stat(path); err == nil && !existing.Mode().IsRegular() {
 		return writeInPlace(path, write)
 	}

@@ -19,29 +19,38 @@ func startSandbox(config *app.Config, serviceURL string) (url string, stop func(
 	if err := cmp.Or(signingErr, reportingErr); err != nil {
 		return "", nil, fmt.Errorf("SECKILL_SIGNING_SECRET and SECKILL_WEBHOOK_SECRET %w", err)
 	}
-	return startLocal(func(url string) http.Handler {
-		return sandbox.New(sandbox.Config{URL: url, WebhookURL: serviceURL + "/v1/webhooks/payment", Signing: signing, Webhook: reporting})
+	return serveOnLoopback(func(url string) http.Handler {
+		return sandbox.New(sandbox.Config{
+			URL:        url,
+			WebhookURL: serviceURL + "/v1/webhooks/payment",
+			Signing:    signing,
+			Webhook:    reporting,
+		})
 	})
 }
 
-// printCode stands in for the shop's SMS endpoint.
-func printCode(w http.ResponseWriter, r *http.Request) {
+// startSMSStub stands in for the shop's SMS endpoint. It prints each login code.
+func startSMSStub() (url string, stop func(), err error) {
+	return serveOnLoopback(func(string) http.Handler { return http.HandlerFunc(printLoginCode) })
+}
+
+func printLoginCode(w http.ResponseWriter, r *http.Request) {
 	var message struct{ Data struct{ Phone, Code string } }
 	if err := json.NewDecoder(r.Body).Decode(&message); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	fmt.Printf("The login code for %s is %s\n", plain(message.Data.Phone), plain(message.Data.Code))
+	fmt.Printf("The login code for %s is %s\n", printable(message.Data.Phone), printable(message.Data.Code))
 }
 
-// startLocal serves a stand-in on a free loopback port.
-func startLocal(handlerAt func(url string) http.Handler) (url string, stop func(), err error) {
+// serveOnLoopback serves a handler on a free port. handlerAt is given the URL of that port.
+func serveOnLoopback(handlerAt func(url string) http.Handler) (url string, stop func(), err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", nil, err
 	}
 	url = "http://" + listener.Addr().String()
 	server := &http.Server{ReadHeaderTimeout: 5 * time.Second, Handler: handlerAt(url)}
-	go func() { _ = server.Serve(listener) }() // ends with stop
+	go func() { _ = server.Serve(listener) }() // Serve returns when stop closes the server.
 	return url, func() { _ = server.Close() }, nil
 }
