@@ -9,37 +9,57 @@ import (
 	"seckill/app/openapi"
 )
 
-// feed times a sale's way into the feeds of a shop's followers.
+// feed times following a shop, putting its new sales in the followers' feeds, and reading the feeds.
 func (b *bench) feed(ctx context.Context) error {
-	s := &product{}
+	s := &seckill{}
 	return b.withTrial(ctx, s, 0, 1, func(t *trial) error {
 		shop, err := openapi.Answer[openapi.Shop](s.client.CreateShop(ctx, openapi.ShopChange{Name: new("Benchmark")}))
 		if err != nil {
 			return err
 		}
-		following, err := b.rate(ctx, t, t.each(b.Followers, http.MethodPut, "/v1/shops/"+shop.ID+"/follow", b.token, ""))
+		follows := t.buildRequests(b.Followers, http.MethodPut, "/v1/shops/"+shop.ID+"/follow", b.token, "")
+		followRate, err := b.measureRate(ctx, t, follows)
 		if err != nil {
 			return err
 		}
-		var slowest time.Duration
-		for pushes := 1; pushes <= b.Runs; pushes++ {
-			change, began := newSale(time.Now(), 1), time.Now()
-			change.ShopID = &shop.ID
-			if _, err := openapi.Answer[openapi.Sale](s.client.CreateSale(ctx, &openapi.CreateSaleParams{}, change)); err != nil {
-				return err
-			}
-			if err := awaitRows(ctx, t.db, "SELECT COUNT(*) FROM pushes WHERE reached IS NULL", pushes); err != nil {
-				return err
-			}
-			slowest = max(slowest, time.Since(began))
+		slowest, err := b.timeFanOut(ctx, s, t, shop.ID)
+		if err != nil {
+			return err
 		}
-		var entries int
-		if err := t.db.QueryRowContext(ctx, "SELECT COUNT(*) FROM feeds").Scan(&entries); err != nil || entries != b.Runs*b.Followers {
-			return fmt.Errorf("the feeds have %d entries: %w", entries, err)
+		reads := t.buildRequests(b.Followers/5, http.MethodGet, "/v1/feed?limit=1", b.token, "")
+		readRate, err := b.measureRate(ctx, t, reads)
+		if err != nil {
+			return err
 		}
-		reading, err := b.rate(ctx, t, t.each(b.Followers/5, http.MethodGet, "/v1/feed?limit=1", b.token, ""))
-		fmt.Printf("%d shoppers followed a shop at %.0f a second. The slowest of %d sales was in all their feeds after %.1f s. Feeds were read at %.0f a second.\n",
-			b.Followers, following, b.Runs, slowest.Seconds(), reading)
-		return err
+		fmt.Printf("%d shoppers followed a shop at %.0f a second. "+
+			"The slowest of %d sales was in all their feeds after %.1f s. Feeds were read at %.0f a second.\n",
+			b.Followers, followRate, b.Runs, slowest.Seconds(), readRate)
+		return nil
 	})
+}
+
+// timeFanOut creates sales one at a time, and returns the longest that one took to reach every feed.
+func (b *bench) timeFanOut(ctx context.Context, s *seckill, t *trial, shopID string) (time.Duration, error) {
+	var slowest time.Duration
+	for sales := 1; sales <= b.Runs; sales++ {
+		began := time.Now()
+		terms := newSale(began, 1)
+		terms.ShopID = &shopID
+		if _, err := s.createSale(ctx, terms); err != nil {
+			return 0, err
+		}
+		if err := t.awaitCount(ctx, "SELECT COUNT(*) FROM pushes WHERE reached IS NULL", sales); err != nil {
+			return 0, err
+		}
+		slowest = max(slowest, time.Since(began))
+	}
+
+	var entries int
+	if err := t.db.QueryRowContext(ctx, "SELECT COUNT(*) FROM feeds").Scan(&entries); err != nil {
+		return 0, err
+	}
+	if want := b.Runs * b.Followers; entries != want {
+		return 0, fmt.Errorf("the feeds have %d entries, not %d", entries, want)
+	}
+	return slowest, nil
 }

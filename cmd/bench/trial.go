@@ -13,13 +13,10 @@ import (
 	"seckill/app/dev/servers"
 )
 
-const (
-	orderBody = `{"sku":"42","quantity":1}`
-	// rest lets the servers finish clearing away the run before, which would be charged to this one.
-	rest = 3 * time.Second
-)
+// settleTime lets the servers finish cleaning up after the previous trial, which would slow this one.
+const settleTime = 3 * time.Second
 
-// A trial is one run of one subject, with a new process, database and virtual host.
+// A trial is one run of one service, with a new process, database and virtual host.
 type trial struct {
 	servers.Tenant
 	listen, opsListen, jwtSecret string
@@ -28,24 +25,32 @@ type trial struct {
 	process  *servers.Process
 	db       *sql.DB
 	target   crowd.Target
-	requests [][]byte
+	requests [][]byte // by shopper
 }
 
-// withTrial starts a subject, opens its sale, makes a request for each shopper, and clears it all away after use.
-func (b *bench) withTrial(ctx context.Context, s subject, shoppers, stock int, use func(*trial) error) (err error) {
-	b.tenants++
-	tenant, tenantErr := b.stack.AddTenant(ctx, fmt.Sprint("run", b.tenants))
-	addrs, addrsErr := servers.FreeAddrs(2)
-	if err := errors.Join(tenantErr, addrsErr); err != nil {
+// withTrial starts a service, opens its sale, builds a request for each shopper, and calls use.
+// It then removes the process and its data.
+func (b *bench) withTrial(ctx context.Context, s service, shoppers, stock int, use func(*trial) error) (err error) {
+	b.trialCount++
+	tenant, err := b.stack.AddTenant(ctx, fmt.Sprint("run", b.trialCount))
+	if err != nil {
+		return err
+	}
+	addrs, err := servers.FreeAddrs(2)
+	if err != nil {
 		return err
 	}
 	t := &trial{Tenant: tenant, listen: addrs[0], opsListen: addrs[1], jwtSecret: b.jwtSecret, stock: stock}
 	args, env := s.command(t)
 	t.process = &servers.Process{
-		Name: s.name(), Command: append([]string{filepath.Join(b.binDir, s.name())}, args...), Env: env,
-		LogFile: filepath.Join(b.stack.Dir, t.Name+".log"), Probe: servers.ProbeHTTP("http://" + t.listen + "/readyz"),
+		Name:    s.name(),
+		Command: append([]string{filepath.Join(b.binDir, s.name())}, args...),
+		Env:     env,
+		LogFile: filepath.Join(b.stack.Dir, t.Name+".log"),
+		Probe:   servers.ProbeHTTP("http://" + t.listen + "/readyz"),
 	}
-	defer func() { err = errors.Join(err, b.clear(ctx, t)) }()
+	defer func() { err = errors.Join(err, b.cleanUp(ctx, t)) }()
+
 	if err := t.process.Start(ctx); err != nil {
 		return err
 	}
@@ -53,12 +58,12 @@ func (b *bench) withTrial(ctx context.Context, s subject, shoppers, stock int, u
 		return err
 	}
 	defer t.db.Close()
-	runtime.GC() // now, and not while the clock runs
-	time.Sleep(rest)
+	runtime.GC() // Collect now, and not during the measurement.
+	time.Sleep(settleTime)
 	return use(t)
 }
 
-func (b *bench) prepare(ctx context.Context, s subject, t *trial, shoppers int) error {
+func (b *bench) prepare(ctx context.Context, s service, t *trial, shoppers int) error {
 	method, path, err := s.open(ctx, t)
 	if err != nil {
 		return err
@@ -69,22 +74,22 @@ func (b *bench) prepare(ctx context.Context, s subject, t *trial, shoppers int) 
 	if t.db, err = sql.Open("mysql", t.MySQLDSN); err != nil {
 		return err
 	}
+
+	ours, isSeckill := s.(*seckill)
 	token := b.token
-	if p, ok := s.(*product); ok && p.signIn != nil {
-		if token, err = p.signIn(ctx, t, shoppers); err != nil {
+	if isSeckill && ours.signIn != nil {
+		if token, err = ours.signIn(ctx, t, shoppers); err != nil {
 			return err
 		}
 	}
-	t.requests = t.each(shoppers, method, path, token, orderBody)
-	if p, ok := s.(*product); ok && p.moreSales > 0 {
-		return b.spread(ctx, p, t)
+	t.requests = t.buildRequests(shoppers, method, path, token, orderBody)
+	if isSeckill && ours.extraSales > 0 {
+		return b.spreadOverSales(ctx, ours, t)
 	}
 	return nil
 }
 
-func (b *bench) clear(ctx context.Context, t *trial) error {
+func (b *bench) cleanUp(ctx context.Context, t *trial) error {
 	t.process.Kill()
-	client := b.redis()
-	defer client.Close()
-	return errors.Join(client.FlushAll(ctx).Err(), b.stack.DropTenant(ctx, t.Tenant))
+	return errors.Join(b.flushRedis(ctx), b.stack.DropTenant(ctx, t.Tenant))
 }
