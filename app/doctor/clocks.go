@@ -6,51 +6,69 @@ import (
 )
 
 const (
-	// maxSkew is the shortest payment window, which a greater skew could swallow whole.
+	// maxSkew is the shortest payment window. With a greater skew, an order could expire as soon as it is placed.
 	maxSkew       = time.Second
 	clockReadings = 3
 )
 
-// A clock is ahead of this machine's by offset, give or take doubt.
-type clock struct{ offset, doubt time.Duration }
+// A clockReading says that a server's clock is ahead of this machine's by offset, give or take margin.
+type clockReading struct{ offset, margin time.Duration }
 
-// readClock keeps the reading with the shortest round trip. The server cuts its time down to a multiple of tick.
-func readClock(tick time.Duration, ask func() (time.Time, error)) (best *clock) {
+// readClock returns the reading with the shortest round trip, or nil if there is none.
+// The server rounds its time down to a multiple of resolution.
+func readClock(resolution time.Duration, serverTime func() (time.Time, error)) *clockReading {
+	var best *clockReading
 	for range clockReadings {
-		asked := time.Now()
-		told, err := ask()
+		sentAt := time.Now()
+		reported, err := serverTime()
 		if err != nil {
 			break
 		}
-		halfTrip := time.Since(asked) / 2
-		if doubt := halfTrip + tick/2; best == nil || doubt < best.doubt {
-			best = &clock{offset: told.Add(tick / 2).Sub(asked.Add(halfTrip)), doubt: doubt}
+		halfTrip := time.Since(sentAt) / 2
+		// Assume that the server read its clock halfway through the round trip, and halfway through a tick.
+		remote := reported.Add(resolution / 2)
+		local := sentAt.Add(halfTrip)
+		reading := &clockReading{offset: remote.Sub(local), margin: halfTrip + resolution/2}
+		if best == nil || reading.margin < best.margin {
+			best = reading
 		}
 	}
 	return best
 }
 
-// compareClocks holds each to MySQL's, which decides the deadlines.
-func compareClocks(redis, rabbitmq, mysql *clock) []Finding {
+// compareClocks compares each clock with MySQL's, which decides the deadlines.
+func compareClocks(redis, rabbitmq, mysql *clockReading) []Finding {
 	const synchronise = "Run NTP, such as chrony, on both machines"
-	c := chart{subject: "Clocks"}
-	for _, other := range []struct {
-		name  string
-		clock *clock
-		level Level
-		stake string
+	clocks := []struct {
+		name    string
+		reading *clockReading
+		level   Level
+		reason  string
 	}{
-		{"Redis", redis, Danger, "Redis stamps an order and MySQL expires it, so payment windows are wrong by this much."},
-		{"RabbitMQ", rabbitmq, Warning, "RabbitMQ measures only delays, but a clock that is set right in one jump makes them early or late."},
-		{"this machine", &clock{}, Warning, "where seckill runs, tokens and signed callbacks are judged by the machine's clock."},
-	} {
-		if other.clock == nil || mysql == nil {
-			c.note(Unchecked, other.name, "its clock or MySQL's could not be read", synchronise+".")
+		{
+			"Redis", redis, Danger,
+			"Redis stamps an order and MySQL expires it, so payment windows are wrong by this much.",
+		},
+		{
+			"RabbitMQ", rabbitmq, Warning,
+			"RabbitMQ measures only delays, but a clock that is set right in one jump makes them early or late.",
+		},
+		{
+			"this machine", &clockReading{}, Warning,
+			"where seckill runs, tokens and signed callbacks are judged by the machine's clock.",
+		},
+	}
+
+	c := checklist{subject: "Clocks"}
+	for _, other := range clocks {
+		if other.reading == nil || mysql == nil {
+			c.add(Unchecked, other.name, "its clock or MySQL's could not be read", synchronise+".")
 			continue
 		}
-		skew, doubt := other.clock.offset-mysql.offset, other.clock.doubt+mysql.doubt
-		found := fmt.Sprintf("%+.3f s from MySQL's, give or take %.3f", skew.Seconds(), doubt.Seconds())
-		c.expect(skew.Abs()-doubt <= maxSkew, other.level, other.name, found, synchronise+": "+other.stake)
+		skew := other.reading.offset - mysql.offset
+		margin := other.reading.margin + mysql.margin
+		found := fmt.Sprintf("%+.3f s from MySQL's, give or take %.3f", skew.Seconds(), margin.Seconds())
+		c.expect(skew.Abs()-margin <= maxSkew, other.level, other.name, found, synchronise+": "+other.reason)
 	}
 	return c.findings
 }

@@ -1,4 +1,4 @@
-// Package doctor checks that the three servers are fit to keep the promises. It leaves them as it found them.
+// Package doctor checks that the three servers are set up safely for seckill. It changes nothing on them.
 package doctor
 
 import (
@@ -10,32 +10,36 @@ import (
 	"seckill/broker"
 )
 
-// patience outlasts the three seconds of silence with which RabbitMQ refuses a login.
-const patience = 8 * time.Second
+// timeout is longer than the three seconds for which RabbitMQ stays silent before it refuses a login.
+const timeout = 8 * time.Second
 
-// Servers says how to reach them.
+// Servers has the addresses of the servers to check.
 type Servers struct {
 	RedisURL, AMQPURL, MySQLDSN string
 	// ManagementURL may be empty. It is sent the user and password of AMQPURL.
 	ManagementURL string
 }
 
-// Examine asks all three servers at once. One that fails does not hide what the others have to say.
+// Examine checks all three servers at once. If one is down, the others are still checked.
 func Examine(ctx context.Context, servers Servers) Report {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	redis := &checklist{subject: "Redis"}
+	rabbitmq := &checklist{subject: "RabbitMQ"}
+	mysql := &checklist{subject: "MySQL"}
 
-	redis, rabbitmq, mysql := &chart{subject: "Redis"}, &chart{subject: "RabbitMQ"}, &chart{subject: "MySQL"}
-	var visits sync.WaitGroup
-	visits.Go(func() { examineRedis(ctx, redis, servers.RedisURL) })
-	visits.Go(func() {
+	var checks sync.WaitGroup
+	checks.Go(func() { checkRedis(ctx, redis, servers.RedisURL) })
+	checks.Go(func() {
 		for _, node := range broker.SplitURLs(servers.AMQPURL) {
-			examineRabbitMQ(ctx, rabbitmq, node, servers.ManagementURL)
+			checkRabbitMQ(ctx, rabbitmq, node, servers.ManagementURL)
 		}
 	})
-	visits.Go(func() { examineMySQL(ctx, mysql, servers.MySQLDSN) })
-	visits.Wait()
+	checks.Go(func() { checkMySQL(ctx, mysql, servers.MySQLDSN) })
+	checks.Wait()
 
-	findings := slices.Concat(redis.findings, rabbitmq.findings, mysql.findings, compareClocks(redis.clock, rabbitmq.clock, mysql.clock))
-	return Report{OK: !slices.ContainsFunc(findings, func(f Finding) bool { return f.Level == Danger }), Findings: findings}
+	clocks := compareClocks(redis.clock, rabbitmq.clock, mysql.clock)
+	findings := slices.Concat(redis.findings, rabbitmq.findings, mysql.findings, clocks)
+	inDanger := slices.ContainsFunc(findings, func(f Finding) bool { return f.Level == Danger })
+	return Report{OK: !inDanger, Findings: findings}
 }

@@ -6,9 +6,10 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestPolicyKeysThatDropMessages(t *testing.T) {
+func TestOnlyPolicyKeysThatDropMessagesAreReported(t *testing.T) {
 	for key, value := range map[string]any{
-		"message-ttl": 1, "expires": 1, "delivery-limit": 1, "max-length": 1, "max-length-bytes": 1, "overflow": "drop-head",
+		"message-ttl": 1, "expires": 1, "delivery-limit": 1, "max-length": 1, "max-length-bytes": 1,
+		"overflow": "drop-head",
 	} {
 		assert.Equal(t, []string{key}, droppingKeysIn(map[string]any{key: value}))
 	}

@@ -9,12 +9,14 @@ import (
 )
 
 // readOnlySettings each stop writes. No server has all of them.
-var readOnlySettings = []string{"read_only", "super_read_only", "innodb_read_only", "transaction_read_only", "tx_read_only"}
+var readOnlySettings = []string{
+	"read_only", "super_read_only", "innodb_read_only", "transaction_read_only", "tx_read_only",
+}
 
-func examineMySQL(ctx context.Context, c *chart, dsn string) {
+func checkMySQL(ctx context.Context, c *checklist, dsn string) {
 	db, err := database.Open(dsn, 1)
 	if err != nil {
-		c.malformed("SECKILL_MYSQL_DSN", "user:password@tcp(host:3306)/database")
+		c.addMalformed("SECKILL_MYSQL_DSN", "user:password@tcp(host:3306)/database")
 		return
 	}
 	defer db.Close()
@@ -24,7 +26,7 @@ func examineMySQL(ctx context.Context, c *chart, dsn string) {
 		Value string `db:"Value"`
 	}
 	if err := db.SelectContext(ctx, &variables, "SHOW SESSION VARIABLES"); err != nil {
-		c.unreachable("SECKILL_MYSQL_DSN", err)
+		c.addUnreachable("SECKILL_MYSQL_DSN", err)
 		return
 	}
 	settings := map[string]string{}
@@ -32,33 +34,60 @@ func examineMySQL(ctx context.Context, c *chart, dsn string) {
 		settings[variable.Name] = variable.Value
 	}
 
-	flushing := []string{"1"}
+	c.judgeMySQL(settings)
+	c.clock = readClock(time.Microsecond, func() (time.Time, error) {
+		var now time.Time
+		err := db.GetContext(ctx, &now, "SELECT UTC_TIMESTAMP(6)")
+		return now, err
+	})
+}
+
+func (c *checklist) judgeMySQL(settings map[string]string) {
+	safeFlushValues := []string{"1"}
 	if version := settings["version"]; strings.Contains(version, "MariaDB") {
 		c.judgeVersion(mariaDBProduct, version)
-		c.apply(settings, rule{"check_constraint_checks", []string{"ON"}, Danger, "Set `check_constraint_checks = ON`: a CHECK is what refuses overselling."})
-		flushing = append(flushing, "3") // which flushes once more
+		c.applyRules(settings, rule{
+			"check_constraint_checks", []string{"ON"}, Danger,
+			"Set `check_constraint_checks = ON`: a CHECK is what refuses overselling.",
+		})
+		safeFlushValues = append(safeFlushValues, "3") // In MariaDB, 3 flushes once more than 1 does.
 	} else {
 		c.judgeVersion(mySQLProduct, version)
 	}
 	for _, name := range readOnlySettings {
 		if _, exists := settings[name]; exists {
-			c.apply(settings, rule{name, []string{"OFF"}, Danger,
-				"Point SECKILL_MYSQL_DSN at the primary, or set `" + name + " = OFF`: no order can be recorded here."})
+			c.applyRules(settings, rule{
+				name, []string{"OFF"}, Danger,
+				"Point SECKILL_MYSQL_DSN at the primary, or set `" + name + " = OFF`: no order can be recorded here.",
+			})
 		}
 	}
-	c.apply(settings,
-		rule{"innodb_force_recovery", []string{"0"}, Danger, "Finish the recovery, and set `innodb_force_recovery = 0`: InnoDB may refuse writes until then."},
-		rule{"innodb_flush_log_at_trx_commit", flushing, Danger, "Set `innodb_flush_log_at_trx_commit = 1`: a crash can lose the last second of orders and payments."},
-		rule{"innodb_doublewrite", []string{"ON", "DETECT_AND_RECOVER"}, Warning, "Set `innodb_doublewrite = ON`, unless the storage writes whole pages atomically: a power cut can tear one."},
+	c.applyRules(settings,
+		rule{
+			"innodb_force_recovery", []string{"0"}, Danger,
+			"Finish the recovery, and set `innodb_force_recovery = 0`: InnoDB may refuse writes until then.",
+		},
+		rule{
+			"innodb_flush_log_at_trx_commit", safeFlushValues, Danger,
+			"Set `innodb_flush_log_at_trx_commit = 1`: a crash can lose the last second of orders and payments.",
+		},
+		rule{
+			"innodb_doublewrite", []string{"ON", "DETECT_AND_RECOVER"}, Warning,
+			"Set `innodb_doublewrite = ON`, unless the storage writes whole pages atomically: " +
+				"a power cut can tear one.",
+		},
 	)
 	if settings["log_bin"] != "OFF" {
-		c.apply(settings,
-			rule{"sync_binlog", []string{"1"}, Danger, "Set `sync_binlog = 1`: a power cut can lose commits from the binary log, on which recovery and replicas rely."},
-			rule{"binlog_format", []string{"ROW", "MIXED"}, Danger, "Set `binlog_format = ROW`: the server refuses to log READ COMMITTED writes as statements."},
+		c.applyRules(settings,
+			rule{
+				"sync_binlog", []string{"1"}, Danger,
+				"Set `sync_binlog = 1`: a power cut can lose commits from the binary log, " +
+					"on which recovery and replicas rely.",
+			},
+			rule{
+				"binlog_format", []string{"ROW", "MIXED"}, Danger,
+				"Set `binlog_format = ROW`: the server refuses to log READ COMMITTED writes as statements.",
+			},
 		)
 	}
-	c.clock = readClock(time.Microsecond, func() (now time.Time, err error) {
-		err = db.GetContext(ctx, &now, "SELECT UTC_TIMESTAMP(6)")
-		return now, err
-	})
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestVersionsThatNoTestServerHas(t *testing.T) {
+func TestOldVersionsAreADangerAndUntestedOnesAWarning(t *testing.T) {
 	for p, versions := range map[product]map[string]Level{
 		redisProduct:    {"6.2.14": Danger, "7.0.0": Fine, "10.0.1": Fine, "": Unchecked},
 		valkeyProduct:   {"7.2.5": Warning, "9.0.0": Fine},
@@ -15,7 +15,7 @@ func TestVersionsThatNoTestServerHas(t *testing.T) {
 		mariaDBProduct:  {"10.5.27-MariaDB": Danger, "10.6.20-MariaDB": Warning, "11.4.5-MariaDB-log": Fine},
 	} {
 		for version, want := range versions {
-			var c chart
+			var c checklist
 			c.judgeVersion(p, version)
 			assert.Equal(t, want, c.findings[0].Level, "%s %s", p.name, version)
 		}

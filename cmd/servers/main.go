@@ -27,7 +27,7 @@ func main() {
 	}
 	fmt.Println("Servers:", programs.Set)
 	if set == servers.Valkey {
-		fmt.Println("Redis is played by Valkey")
+		fmt.Println("Valkey takes the place of Redis")
 	}
 	if *withBrowser {
 		browser, err := servers.ProvideBrowser(context.Background(), os.Stdout)

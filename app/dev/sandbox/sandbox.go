@@ -46,23 +46,20 @@ type sandbox struct {
 
 // New returns the sandbox's handler.
 func New(config Config) http.Handler {
-	s := &sandbox{config, otter.Must(&otter.Options[string, openapi.Order]{MaximumSize: maxCheckouts})}
+	s := &sandbox{
+		Config:    config,
+		checkouts: otter.Must(&otter.Options[string, openapi.Order]{MaximumSize: maxCheckouts}),
+	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /checkout", s.start)
-	mux.HandleFunc("GET /checkout/{order}", s.show)
+	mux.HandleFunc("POST /checkout", s.startCheckout)
+	mux.HandleFunc("GET /checkout/{order}", s.showPage)
 	mux.HandleFunc("POST /checkout/{order}", s.pay)
 	return mux
 }
 
-func (s *sandbox) start(w http.ResponseWriter, r *http.Request) {
-	var order openapi.Order
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxOrderBytes))
-	if err == nil {
-		err = s.Signing.Verify(body, r.Header)
-	}
-	if err == nil {
-		err = json.Unmarshal(body, &order)
-	}
+// startCheckout is the endpoint that the service calls when a shopper wants to pay.
+func (s *sandbox) startCheckout(w http.ResponseWriter, r *http.Request) {
+	order, err := s.readSignedOrder(w, r)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
@@ -71,26 +68,47 @@ func (s *sandbox) start(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(openapi.Checkout{CheckoutURL: s.URL + "/checkout/" + order.ID})
 }
 
-func (s *sandbox) checkout(w http.ResponseWriter, r *http.Request) (openapi.Order, bool) {
+func (s *sandbox) readSignedOrder(w http.ResponseWriter, r *http.Request) (openapi.Order, error) {
+	var order openapi.Order
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxOrderBytes))
+	if err != nil {
+		return order, err
+	}
+	if err := s.Signing.Verify(body, r.Header); err != nil {
+		return order, err
+	}
+	err = json.Unmarshal(body, &order)
+	return order, err
+}
+
+// findCheckout responds with 404 if the order has no checkout.
+func (s *sandbox) findCheckout(w http.ResponseWriter, r *http.Request) (openapi.Order, bool) {
 	order, started := s.checkouts.GetIfPresent(r.PathValue("order"))
 	if !started {
-		http.Error(w, "No checkout has been started for this order: POST /v1/orders/{id}/pay first.", http.StatusNotFound)
+		const message = "No checkout has been started for this order: POST /v1/orders/{id}/pay first."
+		http.Error(w, message, http.StatusNotFound)
 	}
 	return order, started
 }
 
-func (s *sandbox) show(w http.ResponseWriter, r *http.Request) {
-	if order, ok := s.checkout(w, r); ok {
-		amount, _ := currency.NewAmountFromInt64(order.Amount, order.Currency) // the service checked the currency
-		_ = page.Execute(w, struct {
-			openapi.Order
-			Total, Storefront string
-		}{order, amount.String(), s.storefront(r.Referer())})
-	}
+// pageData is what page.html receives.
+type pageData struct {
+	openapi.Order
+	Total, Storefront string
 }
 
-// storefront is the origin to go back to. A shopper who came from localhost is not signed in at 127.0.0.1.
-func (s *sandbox) storefront(cameFrom string) string {
+func (s *sandbox) showPage(w http.ResponseWriter, r *http.Request) {
+	order, ok := s.findCheckout(w, r)
+	if !ok {
+		return
+	}
+	amount, _ := currency.NewAmountFromInt64(order.Amount, order.Currency) // The service has checked the currency.
+	_ = page.Execute(w, pageData{Order: order, Total: amount.String(), Storefront: s.storefrontOrigin(r.Referer())})
+}
+
+// storefrontOrigin returns where to send the shopper back to. That is the service's own address, except for
+// a shopper who came from localhost, who would not be signed in at 127.0.0.1.
+func (s *sandbox) storefrontOrigin(cameFrom string) string {
 	service, err := url.Parse(s.WebhookURL)
 	if err != nil {
 		return ""
@@ -102,20 +120,21 @@ func (s *sandbox) storefront(cameFrom string) string {
 }
 
 func (s *sandbox) pay(w http.ResponseWriter, r *http.Request) {
-	order, ok := s.checkout(w, r)
+	order, ok := s.findCheckout(w, r)
 	if !ok {
 		return
 	}
-	// One payment id for each order, so that a second press of the button is a repeated delivery.
+	// An order always gets the same payment id, so a second press of the button does not pay twice.
 	report, _ := json.Marshal(openapi.PaymentReport{Type: "payment.succeeded", Data: openapi.PaymentData{
 		OrderID: order.ID, PaymentID: "sandbox-" + order.ID, Amount: &order.Amount, Currency: order.Currency,
 	}})
-	if _, err := openapi.Answer[openapi.OK](s.Webhook.Post(r.Context(), s.WebhookURL, "msg_"+rand.Text(), report)); err != nil {
+	_, err := openapi.Answer[openapi.OK](s.Webhook.Post(r.Context(), s.WebhookURL, "msg_"+rand.Text(), report))
+	if err != nil {
 		http.Error(w, "The webhook did not take the payment: "+err.Error(), http.StatusBadGateway)
 		return
 	}
-	if cameFrom := r.PostFormValue("storefront"); cameFrom != "" { // the page sends it, and curl does not
-		http.Redirect(w, r, s.storefront(cameFrom)+"/orders?paid="+order.ID, http.StatusSeeOther)
+	if cameFrom := r.PostFormValue("storefront"); cameFrom != "" { // The page sends this field, and curl does not.
+		http.Redirect(w, r, s.storefrontOrigin(cameFrom)+"/orders?paid="+order.ID, http.StatusSeeOther)
 		return
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")

@@ -9,7 +9,12 @@ import (
 	"os/exec"
 )
 
-var errNoBrowser = errors.New("the tests of the pages need Chromium or Chrome: put one on PATH, or name it in SECKILL_BROWSER")
+var errNoBrowser = errors.New("the tests of the pages need Chromium or Chrome: " +
+	"put one on PATH, or name it in SECKILL_BROWSER")
+
+var browserNames = []string{
+	"chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+}
 
 // FindBrowser returns the path of Chromium or Chrome.
 func FindBrowser() (string, error) {
@@ -20,7 +25,7 @@ func FindBrowser() (string, error) {
 		}
 		return path, nil
 	}
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"} {
+	for _, name := range browserNames {
 		if path, err := exec.LookPath(name); err == nil {
 			return path, nil
 		}
@@ -34,7 +39,7 @@ func ProvideBrowser(ctx context.Context, out io.Writer) (string, error) {
 		return path, err
 	}
 	fmt.Fprintln(out, "Not installed: Chromium.")
-	if err := install(ctx, "Chromium", aptPlan("chromium"), out); err != nil {
+	if err := install(ctx, "Chromium", aptCommands("chromium"), out); err != nil {
 		return "", errors.Join(err, errNoBrowser)
 	}
 	return FindBrowser()

@@ -20,8 +20,13 @@ func Provide(ctx context.Context, set Set, out io.Writer) (Programs, error) {
 	if set == Valkey {
 		return provideValkey(ctx, home, out)
 	}
-	candidates := map[Set][]Set{"": {System, Conda}, Auto: {System, Conda}, System: {System}, Conda: {Conda}}[set]
-	if candidates == nil {
+	var candidates []Set
+	switch set {
+	case Auto, "":
+		candidates = []Set{System, Conda}
+	case System, Conda:
+		candidates = []Set{set}
+	default:
 		return Programs{}, fmt.Errorf("SECKILL_SERVERS: %q is not auto, system, conda or valkey", set)
 	}
 	for _, candidate := range candidates {
@@ -29,15 +34,20 @@ func Provide(ctx context.Context, set Set, out io.Writer) (Programs, error) {
 			return programs, nil
 		}
 	}
+	return installServers(ctx, candidates, home, out)
+}
 
+func installServers(ctx context.Context, candidates []Set, home string, out io.Writer) (Programs, error) {
 	_, missing := locate(candidates[0], home)
 	fmt.Fprintf(out, "Not installed: %s.\n", strings.Join(missing, ", "))
-	set, commands := installPlan(candidates, home, missing)
+	set, commands := installCommands(candidates, home, missing)
 	if commands == nil {
-		return Programs{}, errors.New("found no way to install the servers: conda-forge's need micromamba, mamba or conda, the system's need apt or Homebrew")
+		return Programs{}, errors.New("found no way to install the servers: " +
+			"conda-forge's need micromamba, mamba or conda, the system's need apt or Homebrew")
 	}
 	if set == Conda && strings.Contains(condaPrefix(home), " ") {
-		return Programs{}, fmt.Errorf("conda's RabbitMQ cannot run from %q, which has a space in it; set SECKILL_HOME to another folder", condaPrefix(home))
+		return Programs{}, fmt.Errorf("conda's RabbitMQ cannot run from %q, which has a space in it; "+
+			"set SECKILL_HOME to another folder", condaPrefix(home))
 	}
 	if err := install(ctx, "the servers", commands, out); err != nil {
 		return Programs{}, err
@@ -49,44 +59,53 @@ func Provide(ctx context.Context, set Set, out io.Writer) (Programs, error) {
 	return programs, nil
 }
 
-// installPlan prefers conda-forge, which needs no root and touches nothing outside home.
-func installPlan(candidates []Set, home string, missing []string) (Set, [][]string) {
+// The names of each server's package.
+var (
+	aptPackages  = map[string]string{"Redis": "redis-server", "RabbitMQ": "rabbitmq-server", "MySQL": "mariadb-server"}
+	brewPackages = map[string]string{"Redis": "redis", "RabbitMQ": "rabbitmq", "MySQL": "mysql"}
+)
+
+// installCommands prefers conda-forge, which needs no root and changes nothing outside home.
+// It returns no commands if no package manager is installed.
+func installCommands(candidates []Set, home string, missing []string) (Set, [][]string) {
 	if slices.Contains(candidates, Conda) {
-		if commands := condaPlan(condaPrefix(home), "redis-server=8", "rabbitmq-server=4", "mysql-server=9"); commands != nil {
+		commands := condaCommands(condaPrefix(home), "redis-server=8", "rabbitmq-server=4", "mysql-server=9")
+		if commands != nil {
 			return Conda, commands
 		}
 	}
-	packages := func(names map[string]string) (list []string) {
+	missingPackages := func(names map[string]string) []string {
+		var packages []string
 		for _, server := range missing {
-			list = append(list, names[server])
+			packages = append(packages, names[server])
 		}
-		return list
+		return packages
 	}
 	switch {
 	case !slices.Contains(candidates, System):
 		return Conda, nil
 	case onPath("apt-get"):
-		return System, aptPlan(packages(map[string]string{"Redis": "redis-server", "RabbitMQ": "rabbitmq-server", "MySQL": "mariadb-server"})...)
+		return System, aptCommands(missingPackages(aptPackages)...)
 	case onPath("brew"):
-		return System, [][]string{slices.Concat([]string{"brew", "install"},
-			packages(map[string]string{"Redis": "redis", "RabbitMQ": "rabbitmq", "MySQL": "mysql"}))}
+		return System, [][]string{append([]string{"brew", "install"}, missingPackages(brewPackages)...)}
 	default:
 		return System, nil
 	}
 }
 
-// condaPlan is nil if there is no tool to carry it out.
-func condaPlan(prefix string, packages ...string) [][]string {
+// condaCommands returns nil if no conda tool is installed.
+func condaCommands(prefix string, packages ...string) [][]string {
 	for _, tool := range []string{"micromamba", "mamba", "conda"} {
 		if onPath(tool) {
 			create := []string{tool, "create", "--yes", "--quiet", "--prefix", prefix}
-			return [][]string{slices.Concat(create, []string{"--override-channels", "--channel", "conda-forge"}, packages)}
+			channel := []string{"--override-channels", "--channel", "conda-forge"}
+			return [][]string{slices.Concat(create, channel, packages)}
 		}
 	}
 	return nil
 }
 
-func aptPlan(packages ...string) [][]string {
+func aptCommands(packages ...string) [][]string {
 	apt := []string{"env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"}
 	if os.Geteuid() != 0 {
 		apt = slices.Insert(apt, 0, "sudo")

@@ -19,32 +19,34 @@ func (s *Stack) MySQLDSN(database string) string {
 
 func (s *Stack) startMySQL(ctx context.Context) error {
 	account := "'" + User + "'@'127.0.0.1'"
-	dir, err := s.prepare("mysql", map[string][]string{"init.sql": {
+	dir, err := s.writeConfig("mysql", map[string][]string{"init.sql": {
 		"CREATE USER IF NOT EXISTS " + account + " IDENTIFIED BY '" + s.Password + "';",
 		"GRANT ALL ON *.* TO " + account + " WITH GRANT OPTION;",
 	}})
 	if err != nil {
 		return err
 	}
-	common := []string{"--no-defaults"}
+	commonArgs := []string{"--no-defaults"}
 	if os.Geteuid() == 0 {
-		common = append(common, "--user=root")
+		commonArgs = append(commonArgs, "--user=root")
 	}
 	data := filepath.Join(dir, "data")
 	if _, err := os.Stat(data); err != nil {
-		if err := s.initMySQL(ctx, common, data); err != nil {
+		if err := s.initMySQL(ctx, commonArgs, data); err != nil {
 			return err
 		}
 	}
 	s.MySQL = &Process{
 		Name: "MySQL",
-		Command: slices.Concat([]string{s.Programs.mysqld}, common, []string{
+		Command: slices.Concat([]string{s.Programs.mysqld}, commonArgs, []string{
 			"--datadir=" + data,
 			"--init-file=" + filepath.Join(dir, "init.sql"),
 			"--bind-address=127.0.0.1",
 			"--port=" + port(s.MySQLAddr),
-			"--socket=mysql.sock", // relative to the data, since socket paths must be short
-			"--tmpdir=" + dir,     // a server that starts deletes the temporary tables that it finds there, even another's
+			// This path is relative to the data folder, because a socket's path must be short.
+			"--socket=mysql.sock",
+			// At its start a server deletes the temporary tables in this folder, so servers must not share one.
+			"--tmpdir=" + dir,
 			"--pid-file=mysql.pid",
 			"--skip-name-resolve",
 			"--skip-log-bin",
@@ -60,24 +62,25 @@ func (s *Stack) startMySQL(ctx context.Context) error {
 	return s.MySQL.Start(ctx)
 }
 
-// initMySQL builds the data folder under another name, so that an interrupted start leaves no half of one.
-func (s *Stack) initMySQL(ctx context.Context, common []string, data string) error {
-	draft := data + ".new"
-	if err := os.RemoveAll(draft); err != nil {
+// initMySQL builds the data folder under another name, so that an interrupted start leaves no incomplete one.
+func (s *Stack) initMySQL(ctx context.Context, commonArgs []string, data string) error {
+	temporary := data + ".new"
+	if err := os.RemoveAll(temporary); err != nil {
 		return err
 	}
 	program, option := s.Programs.mysqld, "--initialize-insecure"
 	if s.Programs.mariadbInstall != "" {
 		program, option = s.Programs.mariadbInstall, "--skip-test-db"
 	}
-	// MariaDB's script splits paths at spaces, hence the relative one.
-	cmd := exec.CommandContext(ctx, program, append(slices.Clone(common), option, "--datadir=./"+filepath.Base(draft))...)
-	cmd.Env = append(os.Environ(), "TMPDIR="+filepath.Dir(draft))
-	cmd.Dir = filepath.Dir(draft)
+	// The path is relative, because MariaDB's script splits paths at spaces.
+	args := append(slices.Clone(commonArgs), option, "--datadir=./"+filepath.Base(temporary))
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env = append(os.Environ(), "TMPDIR="+filepath.Dir(temporary))
+	cmd.Dir = filepath.Dir(temporary)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("make MySQL's data folder: %w\n%s", err, output)
 	}
-	return os.Rename(draft, data)
+	return os.Rename(temporary, data)
 }
 
 func (s *Stack) execSQL(ctx context.Context, statement string) error {

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 )
 
-// Ports come from below the range that systems give to outgoing connections,
-// one of which could otherwise take a port before its server binds it, or while that restarts.
+// Ports come from below the range that systems give to outgoing connections. Otherwise such a connection
+// could take a port before its server binds it, or while the server restarts.
 const (
 	firstPort = 10_000
 	portCount = 22_000
@@ -21,12 +21,15 @@ var (
 )
 
 // FreeAddrs returns n loopback addresses on which nothing listens, and which it has not returned before.
-func FreeAddrs(n int) (addrs []string, err error) {
+func FreeAddrs(n int) ([]string, error) {
+	var addrs []string
 	for tries := 0; len(addrs) < n; tries++ {
 		if tries == portCount {
 			return nil, errors.New("found no free port on 127.0.0.1")
 		}
-		if addr := "127.0.0.1:" + strconv.FormatInt(firstPort+(portOffset+portsTried.Add(1))%portCount, 10); IsFree(addr) {
+		candidate := firstPort + (portOffset+portsTried.Add(1))%portCount
+		addr := "127.0.0.1:" + strconv.FormatInt(candidate, 10)
+		if IsFree(addr) {
 			addrs = append(addrs, addr)
 		}
 	}

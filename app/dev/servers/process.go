@@ -3,10 +3,8 @@ package servers
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
-	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -51,12 +49,12 @@ func (p *Process) Launch() error {
 
 	cmd := exec.Command(p.Command[0], p.Command[1:]...)
 	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = p.Env, p.Dir, log, log
-	// Its own group keeps the terminal's Ctrl-C away, so that we choose the order of stopping.
+	// In its own process group the child does not get the terminal's Ctrl-C, so we choose the order of stopping.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("start %s: %w", p.Name, err)
 	}
-	dismiss, err := killGroupWhenOrphaned(cmd.Process.Pid)
+	stopWatchdog, err := killGroupWhenOrphaned(cmd.Process.Pid)
 	if err != nil {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
@@ -66,51 +64,13 @@ func (p *Process) Launch() error {
 	exited := make(chan struct{})
 	go func() {
 		_ = cmd.Wait()
-		dismiss()
+		stopWatchdog()
 		close(exited)
 	}()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.cmd, p.exited = cmd, exited
 	return nil
-}
-
-// killGroupWhenOrphaned leaves a shell reading from a pipe that only this process holds open.
-// The read ends however we die, kill -9 included.
-func killGroupWhenOrphaned(group int) (dismiss func(), err error) {
-	watchdog := exec.Command("/bin/sh", "-c", "read _; kill -9 -"+strconv.Itoa(group))
-	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if _, err := watchdog.StdinPipe(); err != nil {
-		return nil, err
-	}
-	if err := watchdog.Start(); err != nil {
-		return nil, err
-	}
-	return func() {
-		_ = watchdog.Process.Kill()
-		_ = watchdog.Wait()
-	}, nil
-}
-
-// AwaitReady waits until the probe passes.
-func (p *Process) AwaitReady(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	for {
-		attempt, cancel := context.WithTimeout(ctx, 2*time.Second)
-		err := p.Probe(attempt)
-		cancel()
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-p.Exited():
-			return fmt.Errorf("%s exited while starting; the end of %s:\n%s", p.Name, p.LogFile, p.LogTail())
-		case <-ctx.Done():
-			return fmt.Errorf("%s did not come up (see %s): %w", p.Name, p.LogFile, err)
-		case <-time.After(50 * time.Millisecond):
-		}
-	}
 }
 
 func (p *Process) current() (*exec.Cmd, chan struct{}) {
@@ -161,27 +121,7 @@ func (p *Process) Stop() bool {
 	return cmd.ProcessState.Success()
 }
 
-// ProbeHTTP passes once a URL answers 200.
-func ProbeHTTP(url string) func(context.Context) error {
-	return func(ctx context.Context) error {
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-		if err != nil {
-			return err
-		}
-		request.Close = true
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
-			return fmt.Errorf("%s answered %s", url, response.Status)
-		}
-		return nil
-	}
-}
-
-// LogTail is the last of the program's output.
+// LogTail returns the end of the program's output.
 func (p *Process) LogTail() string {
 	log, _ := os.ReadFile(p.LogFile)
 	return string(log[max(0, len(log)-logTailBytes):])

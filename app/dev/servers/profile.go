@@ -48,16 +48,20 @@ func LockDevDir(dir string) (unlock func(), err error) {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(dir, "lock"))
-	if locked, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return nil, err
-	} else if !locked {
-		return nil, fmt.Errorf("seckill dev is already running on %s; stop it, or set SECKILL_HOME to another folder", dir)
+	}
+	if !locked {
+		return nil, fmt.Errorf("seckill dev is already running on %s; "+
+			"stop it, or set SECKILL_HOME to another folder", dir)
 	}
 	return func() { _ = lock.Unlock() }, nil
 }
 
 // LoadProfile returns the zero Profile if the folder has none.
-func LoadProfile(dir string) (profile Profile, err error) {
+func LoadProfile(dir string) (Profile, error) {
+	var profile Profile
 	text, err := os.ReadFile(profilePath(dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return profile, nil
@@ -77,9 +81,9 @@ func (p *Profile) Save(dir string) error {
 	if err != nil {
 		return err
 	}
-	draft := profilePath(dir) + ".new"
-	if err := os.WriteFile(draft, text, 0o600); err != nil {
+	temporary := profilePath(dir) + ".new"
+	if err := os.WriteFile(temporary, text, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(draft, profilePath(dir))
+	return os.Rename(temporary, profilePath(dir))
 }

@@ -43,7 +43,8 @@ func Home() (string, error) {
 	return filepath.Join(user, ".seckill"), nil
 }
 
-// condaPrefix follows a link, which is the way out for a home whose path RabbitMQ's scripts cannot run from.
+// condaPrefix is the folder of conda's servers. It follows a symbolic link, so that they can be kept elsewhere
+// if the path of home has a space, which RabbitMQ's scripts cannot handle.
 func condaPrefix(home string) string {
 	prefix := filepath.Join(home, "conda")
 	if target, err := filepath.EvalSymlinks(prefix); err == nil {
@@ -62,15 +63,15 @@ func locate(set Set, home string) (Programs, []string) {
 	}
 	p := Programs{
 		Set:      set,
-		redis:    lookIn(dirs, "redis-server"),
-		rabbitmq: lookIn(dirs, "rabbitmq-server"),
-		epmd:     lookIn(dirs, "epmd"),
-		mysqld:   lookIn(dirs, "mariadbd"),
+		redis:    findProgram(dirs, "redis-server"),
+		rabbitmq: findProgram(dirs, "rabbitmq-server"),
+		epmd:     findProgram(dirs, "epmd"),
+		mysqld:   findProgram(dirs, "mariadbd"),
 	}
 	if p.mysqld != "" {
-		p.mariadbInstall = lookIn(dirs, "mariadb-install-db")
+		p.mariadbInstall = findProgram(dirs, "mariadb-install-db")
 	} else {
-		p.mysqld = lookIn(dirs, "mysqld")
+		p.mysqld = findProgram(dirs, "mysqld")
 	}
 
 	var missing []string
@@ -86,7 +87,7 @@ func locate(set Set, home string) (Programs, []string) {
 	return p, missing
 }
 
-func lookIn(dirs []string, name string) string {
+func findProgram(dirs []string, name string) string {
 	for _, dir := range dirs {
 		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
 			return path

@@ -20,7 +20,7 @@ func (s *Stack) AMQPURL(vhost string) string {
 }
 
 func (s *Stack) startRabbitMQ(ctx context.Context, epmdAddr, distributionAddr string) error {
-	dir, err := s.prepare("rabbitmq", map[string][]string{
+	dir, err := s.writeConfig("rabbitmq", map[string][]string{
 		"enabled_plugins":   {"[rabbitmq_management]."},
 		"rabbitmq-env.conf": nil,
 		"rabbitmq.conf": {
@@ -57,19 +57,30 @@ func (s *Stack) startRabbitMQ(ctx context.Context, epmdAddr, distributionAddr st
 	}
 	logFile := filepath.Join(s.Dir, "rabbitmq.log")
 
-	// Left to itself, Erlang starts its port mapper as a daemon that stays behind.
-	s.epmd = &Process{Name: "epmd", Command: []string{s.Programs.epmd}, Env: env, Dir: dir, LogFile: logFile,
+	// Start Erlang's port mapper here. Otherwise Erlang starts it as a daemon, which would outlive the stack.
+	s.epmd = &Process{
+		Name:    "epmd",
+		Command: []string{s.Programs.epmd},
+		Env:     env,
+		Dir:     dir,
+		LogFile: logFile,
 		Probe: func(ctx context.Context) error {
 			conn, err := new(net.Dialer).DialContext(ctx, "tcp", epmdAddr)
 			if err != nil {
 				return err
 			}
 			return conn.Close()
-		}}
+		},
+	}
 	if err := s.epmd.Start(ctx); err != nil {
 		return err
 	}
-	s.RabbitMQ = &Process{Name: "RabbitMQ", Command: []string{s.Programs.rabbitmq}, Env: env, Dir: dir, LogFile: logFile,
+	s.RabbitMQ = &Process{
+		Name:    "RabbitMQ",
+		Command: []string{s.Programs.rabbitmq},
+		Env:     env,
+		Dir:     dir,
+		LogFile: logFile,
 		Probe: func(ctx context.Context) error {
 			conn, err := amqp.Dial(s.AMQPURL(""))
 			if err != nil {
@@ -78,13 +89,15 @@ func (s *Stack) startRabbitMQ(ctx context.Context, epmdAddr, distributionAddr st
 			defer conn.Close()
 			_, err = s.Manage(ctx, http.MethodGet, "whoami", "")
 			return err
-		}}
+		},
+	}
 	return s.RabbitMQ.Start(ctx)
 }
 
 // Manage calls the API behind RabbitMQ's management UI.
 func (s *Stack) Manage(ctx context.Context, method, path, body string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+s.ManagementAddr+"/api/"+path, strings.NewReader(body))
+	url := "http://" + s.ManagementAddr + "/api/" + path
+	request, err := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -96,11 +109,11 @@ func (s *Stack) Manage(ctx context.Context, method, path, body string) ([]byte, 
 		return nil, err
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
+	responseBody, err := io.ReadAll(response.Body)
 	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
-		err = fmt.Errorf("%s %s: %s: %s", method, path, response.Status, answer)
+		err = fmt.Errorf("%s %s: %s: %s", method, path, response.Status, responseBody)
 	}
-	return answer, err
+	return responseBody, err
 }
 
 // Rabbitmqctl runs RabbitMQ's own tool against the private node.

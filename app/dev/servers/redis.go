@@ -12,7 +12,7 @@ import (
 func (s *Stack) RedisURL() string { return "redis://:" + s.Password + "@" + s.RedisAddr }
 
 func (s *Stack) startRedis(ctx context.Context) error {
-	dir, err := s.prepare("redis", map[string][]string{"redis.conf": {
+	dir, err := s.writeConfig("redis", map[string][]string{"redis.conf": {
 		"bind 127.0.0.1",
 		"port " + port(s.RedisAddr),
 		"requirepass " + s.Password,
@@ -44,9 +44,9 @@ func (s *Stack) pingRedis(ctx context.Context) error {
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	fmt.Fprintf(conn, "AUTH %s\r\nPING\r\n", s.Password)
 	replies := bufio.NewScanner(conn)
-	replies.Scan() // the answer to AUTH
+	replies.Scan() // Skip the reply to AUTH.
 	if replies.Scan() && replies.Text() == "+PONG" {
 		return nil
 	}
-	return fmt.Errorf("PING was answered with %q", replies.Text())
+	return fmt.Errorf("the reply to PING was %q", replies.Text())
 }

@@ -4,7 +4,6 @@ package servers
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,13 +47,19 @@ type Stack struct {
 	epmd *Process
 }
 
-// Start returns once the servers answer.
+// Start returns once the servers respond.
 func Start(ctx context.Context, config Config) (*Stack, error) {
 	addrs, err := FreeAddrs(6)
 	if err != nil {
 		return nil, err
 	}
-	s := &Stack{Config: config, RedisAddr: addrs[0], AMQPAddr: addrs[1], ManagementAddr: addrs[2], MySQLAddr: addrs[3]}
+	s := &Stack{
+		Config:         config,
+		RedisAddr:      addrs[0],
+		AMQPAddr:       addrs[1],
+		ManagementAddr: addrs[2],
+		MySQLAddr:      addrs[3],
+	}
 
 	group, ctx := errgroup.WithContext(ctx)
 	for kind, start := range map[Kind]func() error{
@@ -73,17 +78,17 @@ func Start(ctx context.Context, config Config) (*Stack, error) {
 	return s, nil
 }
 
-// Stop shuts the servers down in good order.
-func (s *Stack) Stop() { s.end(func(p *Process) { p.Stop() }) }
+// Stop shuts the servers down cleanly.
+func (s *Stack) Stop() { s.endAll(func(p *Process) { p.Stop() }) }
 
 // Kill ends the servers at once, for data that is not worth keeping.
-func (s *Stack) Kill() { s.end((*Process).Kill) }
+func (s *Stack) Kill() { s.endAll((*Process).Kill) }
 
-func (s *Stack) end(how func(*Process)) {
+func (s *Stack) endAll(end func(*Process)) {
 	var servers sync.WaitGroup
 	for _, server := range []*Process{s.Redis, s.RabbitMQ, s.MySQL} {
 		if server != nil {
-			servers.Go(func() { how(server) })
+			servers.Go(func() { end(server) })
 		}
 	}
 	servers.Wait()
@@ -92,12 +97,18 @@ func (s *Stack) end(how func(*Process)) {
 	}
 }
 
-// prepare makes a server's folder and writes its settings files, given by name and lines.
-func (s *Stack) prepare(server string, files map[string][]string) (dir string, err error) {
-	dir = filepath.Join(s.Dir, server)
-	err = os.MkdirAll(dir, 0o700)
-	for name, lines := range files {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(strings.Join(lines, "\n")+"\n"), 0o600))
+// writeConfig makes a server's folder, writes its settings files there, and returns the folder.
+// files has the lines of each file, by its name.
+func (s *Stack) writeConfig(server string, files map[string][]string) (string, error) {
+	dir := filepath.Join(s.Dir, server)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
 	}
-	return dir, err
+	for name, lines := range files {
+		content := strings.Join(lines, "\n") + "\n"
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
 }

@@ -13,7 +13,11 @@ type Tenant struct {
 
 // Env is the settings that point `seckill serve` at the tenant.
 func (t Tenant) Env() []string {
-	return []string{"SECKILL_REDIS_URL=" + t.RedisURL, "SECKILL_AMQP_URL=" + t.AMQPURL, "SECKILL_MYSQL_DSN=" + t.MySQLDSN}
+	return []string{
+		"SECKILL_REDIS_URL=" + t.RedisURL,
+		"SECKILL_AMQP_URL=" + t.AMQPURL,
+		"SECKILL_MYSQL_DSN=" + t.MySQLDSN,
+	}
 }
 
 // AddTenant makes a database and a virtual host of that name, unless they exist.
@@ -32,7 +36,8 @@ func (s *Stack) AddVirtualHost(ctx context.Context, name string) error {
 	if _, err := s.Manage(ctx, http.MethodPut, "vhosts/"+name, "{}"); err != nil {
 		return err
 	}
-	_, err := s.Manage(ctx, http.MethodPut, "permissions/"+name+"/"+User, `{"configure":".*","write":".*","read":".*"}`)
+	const allowAll = `{"configure":".*","write":".*","read":".*"}`
+	_, err := s.Manage(ctx, http.MethodPut, "permissions/"+name+"/"+User, allowAll)
 	return err
 }
 

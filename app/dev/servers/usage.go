@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -22,10 +23,18 @@ func (p *Process) CPUTime() time.Duration { return CPUTimeOf(p.PID()) }
 
 // CPUTimeOf is CPUTime for any process.
 func CPUTimeOf(pid int) time.Duration {
+	const (
+		tick = 10 * time.Millisecond
+		// These fields are counted from the one after the program's name, which is in brackets and may have spaces.
+		userField, systemField = 11, 12
+	)
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	var user, system time.Duration // in hundredths of a second
-	if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > 12 {
-		_, _ = fmt.Sscan(fields[11]+" "+fields[12], &user, &system)
+	afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
+	fields := strings.Fields(string(afterName))
+	if len(fields) <= systemField {
+		return 0
 	}
-	return (user + system) * 10 * time.Millisecond
+	user, _ := strconv.ParseInt(fields[userField], 10, 64)
+	system, _ := strconv.ParseInt(fields[systemField], 10, 64)
+	return time.Duration(user+system) * tick
 }

@@ -18,7 +18,7 @@ func provideValkey(ctx context.Context, home string, out io.Writer) (Programs, e
 	if onPath(programs.redis) {
 		return programs, nil
 	}
-	commands := condaPlan(prefix, "valkey-server=9")
+	commands := condaCommands(prefix, "valkey-server=9")
 	if commands == nil {
 		return Programs{}, errors.New("installing Valkey needs micromamba, mamba or conda")
 	}

@@ -17,9 +17,10 @@ import (
 
 const (
 	pageSize = 10_000
-	// A suspect is read again for two seconds, since it may be about to be served, or a process may be a little behind.
-	rereadings    = 8
-	rereadingsGap = 250 * time.Millisecond
+	// An entry that seems to have been skipped is read again for two seconds. It may be about to be served,
+	// or the process that responded may be a little behind.
+	maxRereads     = 8
+	rereadInterval = 250 * time.Millisecond
 )
 
 // ErrNotDrawn means that there is nothing to check yet.
@@ -36,99 +37,134 @@ func From(ctx context.Context, client *openapi.Client, saleID string, editors ..
 	}
 }
 
-// A Result is a record, and what is wrong with it.
+// A Result is a draw's record, with the problems that were found in it.
 type Result struct {
 	openapi.Draw
 	Entries []openapi.DrawEntry
-	// Served counts the entries that have had an order. Barred and Left count those ahead of one who has, for which
-	// there is only the shop's word.
+	// Served counts the entries that have had an order. Barred and Left count the entries ahead of a served one
+	// that the shop says it barred, or that left. The record cannot prove either.
 	Served, Barred, Left int
 	Problems             []string
 }
 
-// Verify checks that the seed is the one committed to, that the entries are in the order that it gives them,
-// and that nobody was served while someone ahead, who wanted no more of the item, still waits.
+// Verify checks that the seed matches the commitment, and that the entries are in the order that the seed gives.
+// It also checks that nobody was served while someone ahead, who wants no more units of the item, still waits.
 func Verify(read Reader) (*Result, error) {
-	result, size := &Result{}, 0
-	for more := true; more; {
-		page, err := read(len(result.Entries), pageSize)
-		switch {
-		case err != nil:
-			return nil, err
-		case page.Draw.Seed == "":
-			return nil, ErrNotDrawn
-		case len(result.Entries) > 0 && page.Draw != result.Draw, page.HasMore && len(page.Data) == 0, len(result.Entries) > sale.MaxEntries:
-			return nil, errors.New("the pages of the record do not fit together")
-		}
-		result.Draw, result.Entries, size, more = page.Draw, append(result.Entries, page.Data...), page.Size, page.HasMore
-	}
-	if len(result.Entries) != size {
-		result.complain("the record says that it has %d entries, and lists %d", size, len(result.Entries))
+	result := &Result{}
+	if err := result.readAll(read); err != nil {
+		return nil, err
 	}
 	result.checkOrder()
-	return result, result.checkTurns(read)
+	return result, result.checkNobodySkipped(read)
 }
 
-func (r *Result) complain(format string, args ...any) {
+func (r *Result) readAll(read Reader) error {
+	for {
+		page, err := read(len(r.Entries), pageSize)
+		if err != nil {
+			return err
+		}
+		if page.Draw.Seed == "" {
+			return ErrNotDrawn
+		}
+		drawChanged := len(r.Entries) > 0 && page.Draw != r.Draw
+		neverEnds := (page.HasMore && len(page.Data) == 0) || len(r.Entries) > sale.MaxEntries
+		if drawChanged || neverEnds {
+			return errors.New("the pages of the record do not fit together")
+		}
+
+		r.Draw = page.Draw
+		r.Entries = append(r.Entries, page.Data...)
+		if page.HasMore {
+			continue
+		}
+		if len(r.Entries) != page.Size {
+			r.addProblem("the record says that it has %d entries, and lists %d", page.Size, len(r.Entries))
+		}
+		return nil
+	}
+}
+
+func (r *Result) addProblem(format string, args ...any) {
 	r.Problems = append(r.Problems, fmt.Sprintf(format, args...))
 }
 
 func (r *Result) checkOrder() {
 	bits, err := hex.DecodeString(r.Seed)
 	if err != nil || len(bits) != len(sale.Seed{}) {
-		r.complain("the seed is not 32 bytes in hexadecimal")
+		r.addProblem("the seed is not 32 bytes in hexadecimal")
 		return
 	}
 	seed := sale.Seed(bits)
 	if commitment := seed.Commitment(); hex.EncodeToString(commitment[:]) != r.Commitment {
-		r.complain("the seed is not the one that the sale committed to")
+		r.addProblem("the seed is not the one that the sale committed to")
 	}
 	tickets := make([]sale.Ticket, len(r.Entries))
 	for i, entry := range r.Entries {
-		if tickets[i], err = sale.ParseTicket(entry.Ticket); err != nil || entry.Rank != i+1 || i > 0 && tickets[i] == tickets[i-1] {
-			r.complain("entry %d is malformed, or repeats the one before", i+1)
+		tickets[i], err = sale.ParseTicket(entry.Ticket)
+		isRepeat := i > 0 && tickets[i] == tickets[i-1]
+		if err != nil || entry.Rank != i+1 || isRepeat {
+			r.addProblem("entry %d is malformed, or repeats the one before", i+1)
 			return
 		}
 	}
 	for rank, i := range lineindex.Shuffle(seed, tickets) {
 		if i != rank {
-			r.complain("rank %d belongs to ticket %s, and was given to %s", rank+1, tickets[i], tickets[rank])
+			r.addProblem("rank %d belongs to ticket %s, and was given to %s", rank+1, tickets[i], tickets[rank])
 			return
 		}
 	}
 }
 
-func (r *Result) checkTurns(read Reader) error {
-	mostServedBehind := map[string]int64{}
+// checkNobodySkipped walks from the last entry to the first, and counts Served, Barred and Left as it goes.
+func (r *Result) checkNobodySkipped(read Reader) error {
+	largestServedBehind := map[string]int64{} // quantities, by SKU
 	for i := range slices.Backward(r.Entries) {
 		entry := &r.Entries[i]
-		for tries := 0; entry.Status == sale.EntryWaiting && entry.Quantity <= mostServedBehind[entry.SKU]; tries++ {
-			if tries > rereadings {
-				r.complain("ticket %q at rank %d still waits, though someone behind it was served", entry.Ticket, entry.Rank)
-				return nil
-			}
-			time.Sleep(time.Duration(min(tries, 1)) * rereadingsGap)
-			if err := r.rereadUpTo(read, i+1); err != nil {
+		servedBehind := largestServedBehind[entry.SKU]
+		if entry.Quantity <= servedBehind {
+			if err := r.rereadWhileWaiting(read, i); err != nil {
 				return err
 			}
+			if entry.Status == sale.EntryWaiting {
+				r.addProblem("ticket %q at rank %d still waits, though someone behind it was served",
+					entry.Ticket, entry.Rank)
+				return nil
+			}
 		}
-		switch behind := mostServedBehind[entry.SKU]; {
+
+		switch {
 		case entry.Status == sale.EntryOrdered:
-			r.Served, mostServedBehind[entry.SKU] = r.Served+1, max(behind, entry.Quantity)
-		case entry.Status == sale.EntryBarred && behind > 0:
+			r.Served++
+			largestServedBehind[entry.SKU] = max(servedBehind, entry.Quantity)
+		case entry.Status == sale.EntryBarred && servedBehind > 0:
 			r.Barred++
-		case entry.Status != sale.EntryWaiting && behind > 0:
+		case entry.Status != sale.EntryWaiting && servedBehind > 0:
 			r.Left++
 		}
 	}
 	return nil
 }
 
+// rereadWhileWaiting reads the entry at an index again, until it stops waiting or the tries run out.
+func (r *Result) rereadWhileWaiting(read Reader, index int) error {
+	for try := 0; try <= maxRereads && r.Entries[index].Status == sale.EntryWaiting; try++ {
+		if try > 0 {
+			time.Sleep(rereadInterval)
+		}
+		if err := r.rereadUpTo(read, index+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rereadUpTo updates the statuses of the page of entries that ends at a rank.
 func (r *Result) rereadUpTo(read Reader, rank int) error {
 	from := max(0, rank-pageSize)
-	again, err := read(from, rank-from)
-	for i, now := range again.Data[:min(len(again.Data), rank-from)] {
-		r.Entries[from+i].Status = now.Status
+	page, err := read(from, rank-from)
+	for i, entry := range page.Data[:min(len(page.Data), rank-from)] {
+		r.Entries[from+i].Status = entry.Status
 	}
 	return err
 }
