@@ -17,6 +17,8 @@ const (
 )
 
 // adminFlags are the flags of every command that calls the admin API.
+//
+//nolint:lll // A struct tag cannot be split.
 type adminFlags struct {
 	URL      string `name:"url" env:"SECKILL_URL" help:"Where the API is. The default is that of seckill dev, or http://127.0.0.1:8080."`
 	AdminKey string `env:"SECKILL_ADMIN_KEY" help:"The admin key. The default is that of seckill dev."`

@@ -10,6 +10,7 @@ import (
 
 var errAuditProblems = errors.New("the audit found problems")
 
+//nolint:lll // A struct tag cannot be split.
 type auditCommand struct {
 	Sale       string `arg:"" help:"The sale's id."`
 	Repair     bool   `help:"First rebuild the sale's state in Redis from MySQL. Purchases get 503 for the seconds that it takes."`

@@ -16,6 +16,7 @@ import (
 	"seckill/app/platform/webhook"
 )
 
+//nolint:lll // A struct tag cannot be split.
 type devCommand struct {
 	Servers         servers.Set `env:"SECKILL_SERVERS" default:"auto" enum:"auto,system,conda" help:"Where the servers come from: auto, system or conda."`
 	Listen          string      `env:"SECKILL_LISTEN" help:"Address of the API. The default is 127.0.0.1:8080, or a free port."`

@@ -9,6 +9,7 @@ import (
 
 var errDanger = errors.New("the promises are in danger on these servers")
 
+//nolint:lll // A struct tag cannot be split.
 type doctorCommand struct {
 	RedisURL      string `name:"redis-url" env:"SECKILL_REDIS_URL" help:"redis:// or rediss:// URL."`
 	AMQPURL       string `name:"amqp-url" env:"SECKILL_AMQP_URL" help:"amqp:// or amqps:// URL."`

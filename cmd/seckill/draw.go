@@ -11,10 +11,12 @@ import (
 	"seckill/app/openapi"
 )
 
+//nolint:lll // A struct tag cannot be split.
 type drawCommands struct {
 	Verify drawVerifyCommand `cmd:"" help:"Recompute a draw from its public record. It needs no key, and exits with 1 if a check fails."`
 }
 
+//nolint:lll // A struct tag cannot be split.
 type drawVerifyCommand struct {
 	Sale       string `arg:"" help:"The sale's id."`
 	Commitment string `placeholder:"HEX" help:"The commitment that you noted before the draw."`

@@ -15,6 +15,7 @@ type eventCommands struct {
 	Replay eventReplayCommand `cmd:"" help:"Send events again, under the same ids."`
 }
 
+//nolint:lll // A struct tag cannot be split.
 type eventFlags struct {
 	Event      *string         `placeholder:"ID" help:"One event."`
 	Order      *string         `placeholder:"ID" help:"Those of an order."`

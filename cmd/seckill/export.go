@@ -17,12 +17,14 @@ import (
 const exportHelp = "CSV is made for Excel. JSON Lines has the API's objects, exactly. " +
 	"With --json the records are JSON Lines, unless they go to a file, in which case the summary is JSON.\n\n"
 
+//nolint:lll // A struct tag cannot be split.
 type exportFlags struct {
 	Format     *export.Format `enum:"csv,jsonl" placeholder:"csv|jsonl" help:"The default is csv, or jsonl if the output file ends in .jsonl."`
 	Output     string         `short:"o" default:"-" placeholder:"FILE" help:"The file to write, which appears only when it is complete. The default is standard output."`
 	adminFlags `embed:""`
 }
 
+//nolint:lll // A struct tag cannot be split.
 type orderExportCommand struct {
 	Sale        string        `arg:"" help:"The sale's id."`
 	Status      []sale.Status `enum:"unpaid,paid,cancelled,expired,rejected,refunded" help:"Only orders with one of these statuses: ${enum}."`

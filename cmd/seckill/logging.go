@@ -6,6 +6,8 @@ import (
 )
 
 // logFlags are the flags of the service's log, which goes to standard error.
+//
+//nolint:lll // A struct tag cannot be split.
 type logFlags struct {
 	LogFormat string     `env:"SECKILL_LOG_FORMAT" default:"json" enum:"json,text" help:"json or text."`
 	LogLevel  slog.Level `env:"SECKILL_LOG_LEVEL" default:"info" placeholder:"info" help:"debug, info, warn or error. debug has a line for each order and each change to one."`

@@ -7,6 +7,7 @@ import (
 	"seckill/app/openapi"
 )
 
+//nolint:lll // A struct tag cannot be split.
 type orderCommands struct {
 	Find     orderFindCommand     `cmd:"" help:"Find orders by id, shopper or payment."`
 	Show     orderShowCommand     `cmd:"" help:"Show an order with its history."`
@@ -64,6 +65,7 @@ func (c *orderCancelCommand) Run(ctx context.Context) error {
 	}, describeOrder)
 }
 
+//nolint:lll // A struct tag cannot be split.
 type orderRefundCommand struct {
 	Restock   bool `xor:"units" required:"" help:"Put its units back on sale, even if an earlier refund wrote them off."`
 	WriteOff  bool `xor:"units" required:"" help:"Do not sell its units again."`

@@ -13,6 +13,7 @@ type paymentCommands struct {
 	Export paymentExportCommand `cmd:"" help:"Write payments as CSV or JSON Lines, newest first."`
 }
 
+//nolint:lll // A struct tag cannot be split.
 type paymentFilters struct {
 	Status *sale.PaymentStatus `enum:"applied,refund_due,refunded,unmatched,pending" help:"applied, refund_due, refunded, unmatched or pending."`
 	From   *timeOrDateFlag     `placeholder:"TIME" help:"Received at or after this: a local date, a time with an offset, or one from now, such as --from=-2h."`
@@ -23,6 +24,7 @@ func (f *paymentFilters) params() openapi.ListPaymentsParams {
 	return openapi.ListPaymentsParams{Status: f.Status, From: f.From.text(), Before: f.Before.text()}
 }
 
+//nolint:lll // A struct tag cannot be split.
 type paymentListCommand struct {
 	paymentFilters        `embed:""`
 	pagingFlags           `embed:""`

@@ -13,6 +13,7 @@ import (
 	"seckill/app/sale"
 )
 
+//nolint:lll // A struct tag cannot be split.
 type rehearseCommand struct {
 	Mode           sale.Mode     `default:"race" enum:"race,draw" help:"race, or draw, in which the whole crowd joins the line."`
 	Shoppers       int           `default:"100000" help:"Size of the crowd."`

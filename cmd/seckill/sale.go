@@ -9,6 +9,7 @@ import (
 	"seckill/app/openapi"
 )
 
+//nolint:lll // A struct tag cannot be split.
 type saleCommands struct {
 	Create   saleCreateCommand   `cmd:"" help:"Create a sale."`
 	Import   saleImportCommand   `cmd:"" help:"Create sales and their items from an xlsx or CSV file."`
@@ -41,6 +42,7 @@ func (c *saleCreateCommand) Run(ctx context.Context) error {
 	}, describeSale)
 }
 
+//nolint:lll // A struct tag cannot be split.
 type saleUpdateCommand struct {
 	Sale       string `arg:"" help:"The sale's id."`
 	Version    *int64 `placeholder:"N" help:"Refuse the change unless the sale is still at this version, which sale show prints."`
@@ -66,6 +68,7 @@ func (c *saleUpdateCommand) Run(ctx context.Context) error {
 	}, describeSale)
 }
 
+//nolint:lll // A struct tag cannot be split.
 type saleExtendCommand struct {
 	Sale       string   `arg:"" help:"The sale's id."`
 	Until      timeFlag `required:"" placeholder:"TIME" help:"No order expires before this time, including orders that are placed later."`

@@ -13,6 +13,8 @@ import (
 )
 
 // saleFlags are the fields of a sale. A flag that is not given leaves its field unchanged.
+//
+//nolint:lll // A struct tag cannot be split.
 type saleFlags struct {
 	Title         *string `help:"What shoppers see."`
 	Shop          *string `placeholder:"ID" help:"The shop that it belongs to, or empty."`

@@ -10,6 +10,7 @@ import (
 	"seckill/app/sale"
 )
 
+//nolint:lll // A struct tag cannot be split.
 type saleImportCommand struct {
 	File           string                `arg:"" help:"An xlsx or CSV file, or - for standard input."`
 	DryRun         bool                  `help:"Make every check, show what would be created, and store nothing."`

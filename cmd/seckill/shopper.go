@@ -8,6 +8,7 @@ import (
 	"seckill/app/sale"
 )
 
+//nolint:lll // A struct tag cannot be split.
 type shopperCommands struct {
 	Find    shopperFindCommand    `cmd:"" help:"Show the id and number of a shopper who signs in by phone."`
 	Block   shopperBlockCommand   `cmd:"" help:"Keep a shopper from ordering, joining a line and being offered anything."`

@@ -7,6 +7,7 @@ import (
 	"seckill/app/sale"
 )
 
+//nolint:lll // A struct tag cannot be split.
 type tokenCommand struct {
 	Shopper   string        `arg:"" help:"The shopper's id."`
 	TTL       time.Duration `name:"ttl" default:"24h" help:"How long the token is good for."`
