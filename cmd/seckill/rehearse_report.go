@@ -76,7 +76,7 @@ func describeUnitsSold(out *table, report *crowd.Report) {
 		report.Resold(), report.Returned())
 	out.row("oversold\t%d", report.Oversold())
 	if report.PaidTooLate > 0 {
-		out.row("too late\t%d orders expired before their payment arrived", report.PaidTooLate)
+		out.row("too late\t%d of the expired orders were paid for after their deadline", report.PaidTooLate)
 	}
 }
 
