@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	_ "github.com/go-sql-driver/mysql"
+	_ "github.com/go-sql-driver/mysql" // It registers the driver for sql.Open.
 )
 
 // MySQLDSN is the value for SECKILL_MYSQL_DSN.
