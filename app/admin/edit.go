@@ -12,6 +12,8 @@ import (
 )
 
 const (
+	// A narrowing is an edit that has made the gate stricter, and is not yet in the ledger. After narrowingLease,
+	// the reconciler assumes that its editor has died, and undoes it.
 	narrowingLease = platform.RequestTimeout
 	retryInterval  = 20 * time.Millisecond
 )
@@ -48,8 +50,8 @@ func (s *Service) editWithRetries(ctx context.Context, id sale.ID, e edit) (sale
 	}
 }
 
-// editAndOpenGate also loads the gate if the edit reopens the sale or brings its start near, or if the sale is
-// upcoming and the reconciler has not reached it yet.
+// editAndOpenGate tries an edit once. It loads the gate if the edit reopens the sale or brings its start near,
+// or if the sale is upcoming and the reconciler has not reached it yet.
 func (s *Service) editAndOpenGate(ctx context.Context, current *ledger.StoredSale, e edit) (sale.Sale, error) {
 	edited, err := s.tryEdit(ctx, current, e)
 	switch {
@@ -94,6 +96,7 @@ func (s *Service) tryEdit(ctx context.Context, current *ledger.StoredSale, e edi
 	return s.commit(ctx, current.ID, current.TermsVersion, e)
 }
 
+// narrowAndCommit first cuts the gate's stock. With freeze, the gate also admits nobody until the commit.
 func (s *Service) narrowAndCommit(ctx context.Context, narrowed sale.Sale, freeze bool, e edit) (sale.Sale, error) {
 	if err := s.ledger.BeginNarrowing(ctx, narrowed.ID, narrowed.TermsVersion, narrowingLease); err != nil {
 		return sale.Sale{}, err

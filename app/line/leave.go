@@ -47,7 +47,7 @@ func (s *Service) unreserveUnwantedItems(ctx context.Context, id sale.ID) error 
 			unwanted[item.SKU] = 0
 		}
 	}
-	// The gate's version of the line stays as it is, so the offerer still updates the other items.
+	// Without a version, the gate's summary of the line still looks old, so the offerer updates the other items.
 	const noVersion = 0
 	return s.gate.SetLine(ctx, id, noVersion, &view.status, unwanted)
 }

@@ -18,7 +18,7 @@ import (
 const (
 	// ordersPerTurn is how many of one sale's orders are expired before other sales get their turn.
 	ordersPerTurn = 10 * ledger.MaxBatch
-	// salesExpiredAtOnce leaves half of the connections free, even while both loops are expiring orders.
+	// salesExpiredAtOnce leaves half of the connections free, even while ConsumeTimeouts and Sweep both work.
 	salesExpiredAtOnce = 2
 	// batchesAtOnce lets one batch hold the sale's row while the other reads its orders or updates the gate.
 	batchesAtOnce = 2

@@ -13,10 +13,12 @@ import (
 // These are version 1 as it lies in queues. Every later release must still read them.
 const (
 	createV1 = `{"version":1,"lots":[{"shopper_source":"jwt",` +
-		`"sku":"42","quantity":1,"amount":79900,"currency":"CNY","created_at":"2027-01-02T08:31:31.324Z","expires_at":"2027-01-02T09:01:31.324Z",` +
+		`"sku":"42","quantity":1,"amount":79900,"currency":"CNY",` +
+		`"created_at":"2027-01-02T08:31:31.324Z","expires_at":"2027-01-02T09:01:31.324Z",` +
 		`"epoch":1,"orders":[{"id":"ord_01MBARCZZV00003S70FGDD1DWZ","shopper_id":"ann","metadata":{"address_id":"7"}},` +
 		`{"id":"ord_01MBARCZZV00003S70FGDD1DX0","shopper_id":"bob"}]},{"shopper_source":"phone",` +
-		`"sku":"43","quantity":2,"amount":200,"currency":"USD","created_at":"2027-01-02T08:31:31.325Z","expires_at":"2027-01-02T09:01:31.325Z",` +
+		`"sku":"43","quantity":2,"amount":200,"currency":"USD",` +
+		`"created_at":"2027-01-02T08:31:31.325Z","expires_at":"2027-01-02T09:01:31.325Z",` +
 		`"offered":true,"epoch":2,"orders":[{"id":"ord_01MBARCZZV00003S70FGDD1DX1","shopper_id":"cyd"}]}]}`
 	timeoutV1 = `{"version":1,"deadline":"2027-01-02T09:01:31.524Z"}`
 )

@@ -24,8 +24,8 @@ type Reader struct {
 	queued  *queuedFinder
 }
 
-// NewReader returns a reader of the given stores. Selling should use other connections than ledger does, so that
-// slow lists cannot hide the orders that are queued.
+// NewReader returns a reader of the given stores. The selling parameter should not share the ledger's connections,
+// so that slow lists cannot hide the orders that are queued.
 func NewReader(
 	env platform.Env, ledger LedgerReader, gates GateReader, sales *catalog.Catalog, selling SellingSales,
 ) *Reader {

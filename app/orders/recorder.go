@@ -65,13 +65,17 @@ func (r *Recorder) Record(ctx context.Context, queued []*sale.Order, onBusy ledg
 		total.merge(recorded)
 		errs = append(errs, err)
 
-		ledgerIsDown := err != nil && len(recorded.Orders) == 0 && !errors.Is(err, errUnknownSale)
-		if ledgerIsDown {
+		if ledgerIsDown(recorded, err) {
 			total.Skipped = append(total.Skipped, queued[end:]...)
 			break
 		}
 	}
 	return total, errors.Join(errs...)
+}
+
+// ledgerIsDown tells a failure of MySQL from trouble in some sales, which must not fail the orders of the others.
+func ledgerIsDown(recorded Recorded, err error) bool {
+	return err != nil && len(recorded.Orders) == 0 && !errors.Is(err, errUnknownSale)
 }
 
 // RecordOne stores an order that a request cannot go on without, and returns it as the ledger has it.
@@ -157,6 +161,7 @@ func (r *Recorder) dequeue(ctx context.Context, queued []*sale.Order, stored map
 		}
 		done = append(done, order)
 		if current.Generation != order.Generation {
+			// The ledger's order has another hold by now, or has not accepted this one.
 			id := order.ID.Sale()
 			toRelease[id] = append(toRelease[id], *order)
 		} else if !current.Status.Live() {

@@ -21,8 +21,8 @@ const (
 	batchDelayPerSale = 400 * time.Microsecond
 	maxBatchDelay     = 250 * time.Millisecond
 
-	// retryPause keeps the orders of a locked sale from going round in a busy loop. It must be shorter than the
-	// quiet time that a rebuild waits for.
+	// retryPause keeps the orders of a locked sale from going round in a busy loop. It must be shorter than
+	// quietTime in package reconcile, or a rebuild could miss those orders.
 	retryPause = 200 * time.Millisecond
 )
 

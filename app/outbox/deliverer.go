@@ -103,6 +103,8 @@ func (s *Service) logDeliveries(ctx context.Context, tried <-chan ledger.Deliver
 // sent all its past events, and might ship those orders again.
 func (s *Service) skipDeliveries(ctx context.Context) error {
 	_, err := s.env.RepeatWhileFull(ctx, func(ctx context.Context) (int, error) {
+		ctx, cancel := s.env.WithTimeout(ctx, worker.QueryTimeout)
+		defer cancel()
 		return s.ledger.SkipDeliveries(ctx, skipAfter)
 	})
 	return err

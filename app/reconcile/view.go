@@ -34,7 +34,9 @@ func (v *gateView) countsDiffer() bool {
 }
 
 // readView leaves the status empty if the sale needs no gate.
-func readView(ctx context.Context, env platform.Env, from LedgerReader, gates GateReader, id sale.ID) (*gateView, error) {
+func readView(
+	ctx context.Context, env platform.Env, from LedgerReader, gates GateReader, id sale.ID,
+) (*gateView, error) {
 	ctx, cancel := env.WithTimeout(ctx, platform.RequestTimeout)
 	defer cancel()
 	stored, err := from.ExistingSale(ctx, id)

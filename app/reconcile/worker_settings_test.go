@@ -10,13 +10,16 @@ import (
 
 func TestSettingConflicts(t *testing.T) {
 	worker := func(name string, running bool, url, secret ledger.Digest) ledger.Worker {
-		return ledger.Worker{Name: name, Running: running, WorkerSettings: ledger.WorkerSettings{EventsURL: url, SigningSecret: secret}}
+		settings := ledger.WorkerSettings{EventsURL: url, SigningSecret: secret}
+		return ledger.Worker{Name: name, Running: running, WorkerSettings: settings}
 	}
 	for name, workers := range map[string][]ledger.Worker{
-		"none runs":             {worker("a", false, "u", "s")},
-		"they agree":            {worker("a", true, "u", "s"), worker("b", true, "u", "s")},
-		"the change is through": {worker("a", true, "new", "new"), worker("b", false, "old", "old"), worker("c", false, "", "")},
-		"the secret is unused":  {worker("a", true, "", "s"), worker("b", true, "", "")},
+		"none runs":  {worker("a", false, "u", "s")},
+		"they agree": {worker("a", true, "u", "s"), worker("b", true, "u", "s")},
+		"the change is through": {
+			worker("a", true, "new", "new"), worker("b", false, "old", "old"), worker("c", false, "", ""),
+		},
+		"the secret is unused": {worker("a", true, "", "s"), worker("b", true, "", "")},
 	} {
 		assert.Empty(t, settingConflicts(workers), name)
 	}

@@ -1,5 +1,5 @@
 // Package worker runs background loops. It knows how to repeat, pace and log work, but not what the work is:
-// each loop lives with its use case, and app/loops.go lists them all.
+// each loop lives with its use case, and app/usecases/loops.go lists them all.
 //
 // Every loop may run in any number of processes at once.
 package worker
