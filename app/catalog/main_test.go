@@ -1,0 +1,9 @@
+package catalog_test
+
+import (
+	"testing"
+
+	"seckill/app/dev/testapp"
+)
+
+func TestMain(m *testing.M) { testapp.Main(m) }

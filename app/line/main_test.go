@@ -1,0 +1,9 @@
+package line_test
+
+import (
+	"testing"
+
+	"seckill/app/dev/testapp"
+)
+
+func TestMain(m *testing.M) { testapp.Main(m) }

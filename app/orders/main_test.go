@@ -1,0 +1,9 @@
+package orders_test
+
+import (
+	"testing"
+
+	"seckill/app/dev/testapp"
+)
+
+func TestMain(m *testing.M) { testapp.Main(m) }
