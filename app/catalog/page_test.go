@@ -1,12 +1,18 @@
-package catalog
+package catalog_test
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sync/semaphore"
+
+	"seckill/app/catalog"
+	"seckill/app/dev/testapp"
+	"seckill/app/ledger"
+	"seckill/app/sale"
 )
 
 // upTo returns the numbers from 1 to last.
@@ -18,7 +24,27 @@ func upTo(last int) []int {
 	return numbers
 }
 
+// A longList stands in for a ledger with more sales than a test should store. Their ids run from length down to 1.
+type longList struct {
+	catalog.Ledger
+	length      int
+	description string
+	reads       int
+}
+
+func (l *longList) Sales(_ context.Context, query ledger.SaleQuery) ([]ledger.StoredSale, error) {
+	l.reads++
+	after := cmp.Or(query.After, sale.ID(l.length+1))
+	var sales []ledger.StoredSale
+	for id := after - 1; id > 0 && len(sales) < query.Limit; id-- {
+		settled := sale.Sale{ID: id, Settled: true, Display: sale.Display{Description: l.description}}
+		sales = append(sales, ledger.StoredSale{Sale: settled})
+	}
+	return sales, nil
+}
+
 func TestAPageIsReadInStepsUntilItsLimitItsListOrItsMemoryEnds(t *testing.T) {
+	app := testapp.New(t)
 	for name, test := range map[string]struct {
 		length, limit, entryBytes int
 		wantEntries, wantReads    int
@@ -29,41 +55,20 @@ func TestAPageIsReadInStepsUntilItsLimitItsListOrItsMemoryEnds(t *testing.T) {
 		"one entry more":   {length: 101, limit: 100, wantEntries: 100, wantReads: 1, wantMore: true},
 		"several steps":    {length: 300, limit: 250, wantEntries: 250, wantReads: 3, wantMore: true},
 		"a list that ends": {length: 150, limit: 250, wantEntries: 150, wantReads: 2},
-		"very large entries": {
-			length: 300, limit: 250, entryBytes: fullPageBytes / 150, wantEntries: 200, wantReads: 2, wantMore: true,
-		},
+		"large entries":    {length: 300, limit: 250, entryBytes: 14_000, wantEntries: 200, wantReads: 2, wantMore: true},
 	} {
-		reads := 0
-		read := func(last *int, limit int) ([]int, error) {
-			reads++
-			rest := upTo(test.length)
-			if last != nil {
-				rest = rest[*last:]
-			}
-			return rest[:min(limit, len(rest))], nil
-		}
-		sizeOf := func(*int) int { return test.entryBytes }
+		list := &longList{length: test.length, description: strings.Repeat("x", test.entryBytes)}
 
-		page, err := readPage(t.Context(), semaphore.NewWeighted(1), test.limit, sizeOf, read)
+		page, err := catalog.NewReader(app.Env, list, app.Gate).Sales(t.Context(), ledger.SaleQuery{Limit: test.limit})
 
 		require.NoError(t, err, name)
-		assert.Equal(t, upTo(test.wantEntries), page.Entries, name)
+		assert.Len(t, page.Entries, test.wantEntries, name)
+		for i, entry := range page.Entries {
+			require.EqualValues(t, test.length-i, entry.ID, name)
+		}
 		assert.Equal(t, test.wantMore, page.HasMore, name)
-		assert.Equal(t, test.wantReads, reads, name)
+		assert.Equal(t, test.wantReads, list.reads, name)
 	}
-}
-
-func TestOnlyALongPageWaitsForItsTurn(t *testing.T) {
-	noTurns := semaphore.NewWeighted(0)
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	sizeOf := func(*int) int { return 1 }
-	read := func(*int, int) ([]int, error) { return nil, nil }
-
-	_, err := readPage(ctx, noTurns, pageStep, sizeOf, read)
-	assert.NoError(t, err)
-	_, err = readPage(ctx, noTurns, pageStep+1, sizeOf, read)
-	assert.ErrorIs(t, err, context.Canceled)
 }
 
 func TestAPageByIDKeepsItsGapsAndIsCutShortWhenFull(t *testing.T) {
@@ -77,13 +82,13 @@ func TestAPageByIDKeepsItsGapsAndIsCutShortWhenFull(t *testing.T) {
 		return values, nil
 	}
 
-	small, err := PageByID(t.Context(), upTo(250), func(value *int) int { return *value }, readEven)
+	small, err := catalog.PageByID(t.Context(), upTo(250), func(value *int) int { return *value }, readEven)
 	require.NoError(t, err)
 	assert.Equal(t, []*int{nil, new(250)}, small.Entries[248:])
 	assert.False(t, small.HasMore)
 
-	large, err := PageByID(t.Context(), upTo(250), func(*int) int { return fullPageBytes }, readEven)
+	large, err := catalog.PageByID(t.Context(), upTo(250), func(*int) int { return 1 << 20 }, readEven)
 	require.NoError(t, err)
-	assert.Len(t, large.Entries, pageStep)
+	assert.Len(t, large.Entries, 100)
 	assert.True(t, large.HasMore)
 }

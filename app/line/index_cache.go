@@ -36,8 +36,15 @@ type indexFunc func(context.Context, *sale.Sale) (*lineindex.Index, error)
 // needs repair.
 type indexCache struct {
 	ledger  Ledger
-	indexes *otter.Cache[sale.ID, *cachedIndex]
+	indexes indexesBySale
 	loads   *batch.Group[sale.ID, *sale.Sale, *lineindex.Index]
+}
+
+// indexesBySale is an otter.Cache. With otter's type in a field, the compiler would build its generic code
+// again in each package that imports this one, which takes seconds.
+type indexesBySale interface {
+	GetIfPresent(id sale.ID) (*cachedIndex, bool)
+	Set(id sale.ID, cached *cachedIndex) (*cachedIndex, bool)
 }
 
 type cachedIndex struct {

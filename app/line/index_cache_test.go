@@ -25,7 +25,7 @@ func TestOnlyTheLinesOfSettledSalesAreEvicted(t *testing.T) {
 		_, err := cache.current(t.Context(), saleOf(id, true))
 		require.NoError(t, err)
 	}
-	cache.indexes.CleanUp()
+	cache.indexes.(interface{ CleanUp() }).CleanUp()
 
 	settled := 0
 	for id := range sale.ID(sales) {

@@ -36,7 +36,14 @@ type Dispatcher struct {
 	// Orders are batched by payment window, whatever their sale, since such orders can share a timeout message.
 	batches *batch.Group[time.Duration, *sale.Order, dispatched]
 	// lastTimeouts has the deadline of the last confirmed timeout message of each payment window.
-	lastTimeouts *otter.Cache[time.Duration, time.Time]
+	lastTimeouts deadlineCache
+}
+
+// A deadlineCache is an otter.Cache. With otter's type in a field, the compiler would build its generic code
+// again in each package that imports this one, which takes seconds.
+type deadlineCache interface {
+	GetIfPresent(window time.Duration) (time.Time, bool)
+	Set(window time.Duration, deadline time.Time) (time.Time, bool)
 }
 
 // dispatched is the result of one order's dispatch.
