@@ -55,7 +55,9 @@ func TestAPageIsReadInStepsUntilItsLimitItsListOrItsMemoryEnds(t *testing.T) {
 		"one entry more":   {length: 101, limit: 100, wantEntries: 100, wantReads: 1, wantMore: true},
 		"several steps":    {length: 300, limit: 250, wantEntries: 250, wantReads: 3, wantMore: true},
 		"a list that ends": {length: 150, limit: 250, wantEntries: 150, wantReads: 2},
-		"large entries":    {length: 300, limit: 250, entryBytes: 14_000, wantEntries: 200, wantReads: 2, wantMore: true},
+		"large entries": {
+			length: 300, limit: 250, entryBytes: 14_000, wantEntries: 200, wantReads: 2, wantMore: true,
+		},
 	} {
 		list := &longList{length: test.length, description: strings.Repeat("x", test.entryBytes)}
 

@@ -15,7 +15,8 @@ const (
 	createV1 = `{"version":1,"lots":[{"shopper_source":"jwt",` +
 		`"sku":"42","quantity":1,"amount":79900,"currency":"CNY",` +
 		`"created_at":"2027-01-02T08:31:31.324Z","expires_at":"2027-01-02T09:01:31.324Z",` +
-		`"epoch":1,"orders":[{"id":"ord_01MBARCZZV00003S70FGDD1DWZ","shopper_id":"ann","metadata":{"address_id":"7"}},` +
+		`"epoch":1,"orders":[{"id":"ord_01MBARCZZV00003S70FGDD1DWZ","shopper_id":"ann",` +
+		`"metadata":{"address_id":"7"}},` +
 		`{"id":"ord_01MBARCZZV00003S70FGDD1DX0","shopper_id":"bob"}]},{"shopper_source":"phone",` +
 		`"sku":"43","quantity":2,"amount":200,"currency":"USD",` +
 		`"created_at":"2027-01-02T08:31:31.325Z","expires_at":"2027-01-02T09:01:31.325Z",` +

@@ -1,6 +1,8 @@
 package orders_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -89,13 +91,12 @@ func TestUnusableMessagesAreParkedAndTheOthersRecorded(t *testing.T) {
 	app.Start(app.Orders.Recorder.ConsumeCreates)
 	app.AwaitStatus(good, sale.Unpaid)
 
-	var reasons string
-	app.Await("both messages are parked", func() bool { return app.Counter("messages_parked_total") >= 2 })
-	parked, _, err := app.Broker.ListParked(t.Context(), 10)
-	require.NoError(t, err)
-	for _, message := range parked {
-		reasons += message.Reason + "\n"
+	for _, reason := range []string{"its format is version 2", sale.ID(1<<23).String() + " is not in the ledger"} {
+		app.Await("a message is parked because "+reason, func() bool {
+			parked, _, err := app.Broker.ListParked(t.Context(), 10)
+			require.NoError(t, err)
+			hasReason := func(message broker.ParkedMessage) bool { return strings.Contains(message.Reason, reason) }
+			return slices.ContainsFunc(parked, hasReason)
+		})
 	}
-	assert.Contains(t, reasons, "its format is version 2")
-	assert.Contains(t, reasons, sale.ID(1<<23).String()+" is not in the ledger")
 }

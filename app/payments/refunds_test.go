@@ -79,7 +79,7 @@ func TestTheRefunderStoresWhatTheProviderSays(t *testing.T) {
 		provider.responses[order.ID] = test.response
 	}
 
-	stop := app.Start(app.Payments.SendRefunds)
+	app.Start(app.Payments.SendRefunds)
 	app.Await("each refund has been tried", func() bool {
 		return app.CountRows("payments WHERE refund_at IS NULL OR refund_tries > 0") == len(tests)
 	})
@@ -90,5 +90,4 @@ func TestTheRefunderStoresWhatTheProviderSays(t *testing.T) {
 		isScheduled := app.CountRows("payments WHERE order_id = ? AND refund_at IS NOT NULL", order.ID) == 1
 		assert.Equal(t, test.isAskedAgain, isScheduled, name)
 	}
-	stop()
 }

@@ -33,8 +33,11 @@ func (r *Reconciler) rebuildIf(ctx context.Context, id sale.ID, isNeeded func(*g
 		if err != nil || !isNeeded(view) {
 			return err
 		}
-		if err := r.rebuild(ctx, view); !errors.Is(err, ledger.ErrSuperseded) {
-			return err
+		// A view from during another rebuild shows a closed gate, which may have opened since.
+		if !view.stored.Rebuilding() {
+			if err := r.rebuild(ctx, view); !errors.Is(err, ledger.ErrSuperseded) {
+				return err
+			}
 		}
 		if err := r.env.Sleep(ctx, rebuildPollInterval); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/app/dev/testapp"
+	"seckill/app/gate"
 	"seckill/app/orders"
 	"seckill/app/platform/clock"
 	"seckill/app/reconcile"
@@ -58,6 +59,38 @@ func TestConcurrentCallersLoadANewGateOnce(t *testing.T) {
 	assert.True(t, status.Open)
 	assert.EqualValues(t, 3, status.Item(testapp.SKU).Stock)
 	assert.Zero(t, app.Faulty.Count(testapp.BrokerBacklog), "a first load has no lost orders to wait for")
+}
+
+// afterStatus runs a function just after each read of a gate.
+type afterStatus struct {
+	reconcile.Gate
+	run func()
+}
+
+func (g afterStatus) Status(ctx context.Context, id sale.ID) (gate.Status, error) {
+	defer g.run()
+	return g.Gate.Status(ctx, id)
+}
+
+func TestACallerThatSawAnotherProcessLoadingDoesNotCloseTheGateAgain(t *testing.T) {
+	app := testapp.New(t)
+	ctx, id := t.Context(), app.StoreSale(1)
+	require.NoError(t, app.Ledger.BeginRebuild(ctx, app.StoredSale(id), 1, time.Minute))
+	loader, err := app.Gate.BeginLoading(ctx, id, 1)
+	require.NoError(t, err)
+	require.NoError(t, app.Ledger.MarkLoading(ctx, id, 1))
+	finishLoading := sync.OnceFunc(func() {
+		require.NoError(t, loader.Open(ctx, &app.StoredSale(id).Sale))
+		require.NoError(t, app.Ledger.SetRebuildLease(ctx, id, 1, 0))
+	})
+	reconciler := reconcile.New(reconcile.Config{
+		Env: app.Env, Ledger: app.Ledger, Gate: afterStatus{Gate: app.Gate, run: finishLoading},
+		Broker: app.Broker, Recorder: app.Orders.Recorder,
+	})
+
+	require.NoError(t, reconciler.EnsureGate(ctx, id))
+
+	assert.EqualValues(t, 1, app.GateStatus(id).Epoch)
 }
 
 func TestAFirstLoadIsNotARebuildAndAFarOffSaleGetsNoGate(t *testing.T) {

@@ -114,13 +114,13 @@ func TestAJobThatHangsDelaysOnlyItsOwnRunnerUntilItsTimeout(t *testing.T) {
 
 func TestAJobThatCouldNotEndWithinItsLeaseIsNotStarted(t *testing.T) {
 	onFakeTime(t, func(t *testing.T, h *harness) {
-		q := &backlog{size: 3}
+		q := &backlog{size: 4}
 
 		h.runJobs(t, time.Minute, q.jobs(h, 1, func(ctx context.Context, _ int) error {
 			return h.env.Sleep(ctx, startWithin*3/2)
 		}))
 
-		assert.Equal(t, map[int]int64{0: 0, 2: 3000}, q.startedAt, "job 1 is left for a later claim")
+		assert.Equal(t, map[int]int64{0: 0, 3: 3000}, q.startedAt, "jobs 1 and 2 wait for their lease to end")
 	})
 }
 
