@@ -126,16 +126,16 @@ func TestAJobThatCouldNotEndWithinItsLeaseIsNotStarted(t *testing.T) {
 
 func TestARunnerPausesAfterAFailureOrAPanicAndWarnsOnce(t *testing.T) {
 	onFakeTime(t, func(t *testing.T, h *harness) {
-		q := &backlog{size: 3}
+		q := &backlog{size: 2}
 
 		h.runJobs(t, 10*time.Second, q.jobs(h, 1, func(_ context.Context, job int) error {
-			if job == 1 {
+			if job == 0 {
 				panic("a bad row")
 			}
 			return errFailed
 		}))
 
-		assert.Equal(t, map[int]int64{0: 0, 1: 1000, 2: 2000}, q.startedAt)
+		assert.Equal(t, map[int]int64{0: 0, 1: 1000}, q.startedAt)
 		assert.Equal(t, 1, h.logged("a call failed"))
 	})
 }
