@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"seckill/app/platform/clock"
+	"seckill/app/platform/readcache"
 )
 
 const (
@@ -32,7 +33,7 @@ type keySet struct {
 	// current is nil until the first fetch succeeds.
 	current atomic.Pointer[keyList]
 	// absentIDs are the key ids that the provider is known not to have.
-	absentIDs *otter.Cache[string, struct{}]
+	absentIDs readcache.Store[string, struct{}]
 
 	// fetches runs one fetch at a time, and so guards the two fields below it.
 	fetches      singleflight.Group

@@ -10,6 +10,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/maypok86/otter/v2"
 
+	"seckill/app/platform/readcache"
 	"seckill/app/sale"
 )
 
@@ -32,7 +33,7 @@ type Provider struct {
 	config ProviderConfig
 	parser *jwt.Parser
 	keys   *keySet
-	cache  *otter.Cache[tokenDigest, cachedToken]
+	cache  readcache.Store[tokenDigest, cachedToken]
 }
 
 type tokenDigest [sha256.Size]byte

@@ -17,19 +17,10 @@ const maxCachedBytes = 32 << 20
 // A Catalog hands out shared values, which must not be changed.
 type Catalog struct {
 	env       platform.Env
-	sales     cache[sale.ID, sale.Sale]
-	salePages cache[ledger.SaleQuery, Page[sale.Sale]]
-	shops     cache[sale.ShopID, sale.Shop]
-	shopPages cache[ledger.ShopQuery, Page[sale.Shop]]
-}
-
-// A cache is a readcache.Cache. With that type in a field, the compiler would build otter's generic code again in
-// each package that imports this one, which takes seconds for each field.
-type cache[K comparable, V any] interface {
-	Get(ctx context.Context, key K) (*V, error)
-	GetAll(ctx context.Context, keys []K) ([]*V, error)
-	Forget(key K)
-	ForgetAll()
+	sales     *readcache.Cache[sale.ID, sale.Sale]
+	salePages *readcache.Cache[ledger.SaleQuery, Page[sale.Sale]]
+	shops     *readcache.Cache[sale.ShopID, sale.Shop]
+	shopPages *readcache.Cache[ledger.ShopQuery, Page[sale.Shop]]
 }
 
 // New returns an empty catalog, which loads through the given reader.

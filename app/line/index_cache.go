@@ -15,6 +15,7 @@ import (
 	"seckill/app/platform"
 	"seckill/app/platform/batch"
 	"seckill/app/platform/clock"
+	"seckill/app/platform/readcache"
 	"seckill/app/sale"
 )
 
@@ -36,15 +37,8 @@ type indexFunc func(context.Context, *sale.Sale) (*lineindex.Index, error)
 // needs repair.
 type indexCache struct {
 	ledger  Ledger
-	indexes indexesBySale
+	indexes readcache.Store[sale.ID, *cachedIndex]
 	loads   *batch.Group[sale.ID, *sale.Sale, *lineindex.Index]
-}
-
-// indexesBySale is an otter.Cache. With otter's type in a field, the compiler would build its generic code
-// again in each package that imports this one, which takes seconds.
-type indexesBySale interface {
-	GetIfPresent(id sale.ID) (*cachedIndex, bool)
-	Set(id sale.ID, cached *cachedIndex) (*cachedIndex, bool)
 }
 
 type cachedIndex struct {

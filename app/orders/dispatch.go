@@ -13,6 +13,7 @@ import (
 	"seckill/app/platform/batch"
 	"seckill/app/platform/clock"
 	"seckill/app/platform/metrics"
+	"seckill/app/platform/readcache"
 	"seckill/app/sale"
 )
 
@@ -36,14 +37,7 @@ type Dispatcher struct {
 	// Orders are batched by payment window, whatever their sale, since such orders can share a timeout message.
 	batches *batch.Group[time.Duration, *sale.Order, dispatched]
 	// lastTimeouts has the deadline of the last confirmed timeout message of each payment window.
-	lastTimeouts deadlineCache
-}
-
-// A deadlineCache is an otter.Cache. With otter's type in a field, the compiler would build its generic code
-// again in each package that imports this one, which takes seconds.
-type deadlineCache interface {
-	GetIfPresent(window time.Duration) (time.Time, bool)
-	Set(window time.Duration, deadline time.Time) (time.Time, bool)
+	lastTimeouts readcache.Store[time.Duration, time.Time]
 }
 
 // dispatched is the result of one order's dispatch.

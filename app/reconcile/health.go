@@ -21,13 +21,7 @@ type Monitor struct {
 	broker Broker
 	// requiredEvents are the types of event that must reach the shop's URL or a queue.
 	requiredEvents []sale.EventType
-	cache          healthCache
-}
-
-// A healthCache is a readcache.Cache. With that type in a field, the compiler would build otter's generic code again
-// in each package that imports this one, which takes seconds.
-type healthCache interface {
-	Get(ctx context.Context, key struct{}) (*metrics.Health, error)
+	cache          *readcache.Cache[struct{}, metrics.Health]
 }
 
 // NewMonitor starts nothing. Its loop is SendHeartbeats.

@@ -16,6 +16,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"seckill/app/openapi"
+	"seckill/app/platform/readcache"
 	"seckill/app/platform/webhook"
 )
 
@@ -41,7 +42,7 @@ type Config struct {
 
 type sandbox struct {
 	Config
-	checkouts *otter.Cache[string, openapi.Order]
+	checkouts readcache.Store[string, openapi.Order]
 }
 
 // New returns the sandbox's handler.

@@ -54,7 +54,7 @@ func Each[K comparable, V any](read func(context.Context, K) (V, error)) Load[K,
 // A Cache returns shared values, which callers must not change. A nil value means that the key does not exist,
 // and that fact is cached too.
 type Cache[K comparable, V any] struct {
-	entries *otter.Cache[K, entry[V]]
+	entries Store[K, entry[V]]
 	loadOne otter.LoaderFunc[K, entry[V]]
 	loadAll otter.BulkLoaderFunc[K, entry[V]]
 }
