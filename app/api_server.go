@@ -10,6 +10,7 @@ import (
 	"seckill/app/login"
 	"seckill/app/openapi"
 	"seckill/app/payments/stripe"
+	"seckill/app/platform/httpserver"
 	"seckill/app/platform/webhook"
 	"seckill/app/worker"
 )
@@ -20,7 +21,7 @@ func (p *process) startAPI(ctx context.Context, group *errgroup.Group, stopping 
 	if err := blocklist.Load(ctx); err != nil {
 		return err
 	}
-	listener, err := api.Listen(ctx, p.config.Listen, p.config.MaxConnections)
+	listener, err := httpserver.Listen(ctx, p.config.Listen, p.config.MaxConnections)
 	if err != nil {
 		return badSetting("SECKILL_LISTEN", err)
 	}

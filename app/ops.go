@@ -11,8 +11,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"seckill/app/api"
 	"seckill/app/platform"
+	"seckill/app/platform/httpserver"
 	"seckill/app/reconcile"
 )
 
@@ -26,7 +26,7 @@ type opsServer struct {
 }
 
 func startOps(ctx context.Context, addr string, env platform.Env) (*opsServer, error) {
-	listener, err := api.Listen(ctx, addr, maxOpsConnections)
+	listener, err := httpserver.Listen(ctx, addr, maxOpsConnections)
 	if err != nil {
 		return nil, err
 	}

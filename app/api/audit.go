@@ -1,7 +1,7 @@
 package api
 
 import (
-	"context"
+	"net/http"
 
 	"github.com/labstack/echo/v4"
 
@@ -13,28 +13,52 @@ import (
 )
 
 func (s *server) AuditSale(c echo.Context, id string) error {
-	return answerAbout(c, id, s.Auditor.Audit, auditOf)
+	saleID, err := sale.ParseID(id)
+	if err != nil {
+		return err
+	}
+	audit, err := s.Auditor.Audit(requestContext(c), saleID)
+	if err != nil {
+		return err
+	}
+	return respond(c, http.StatusOK, auditOf(audit))
 }
 
 func (s *server) RepairSale(c echo.Context, id string) error {
-	return answerAbout(c, id, s.repairAndAudit, auditOf)
+	saleID, err := sale.ParseID(id)
+	if err != nil {
+		return err
+	}
+	if err := s.Reconciler.Repair(requestContext(c), saleID); err != nil {
+		return err
+	}
+	return s.AuditSale(c, id)
 }
 
-func auditOf(a *reconcile.Audit) openapi.Audit {
+func auditOf(audit *reconcile.Audit) openapi.Audit {
 	return openapi.Audit{
-		OK: len(a.Problems) == 0, Problems: a.Problems, Stock: a.Stock,
-		Available: a.Available, Queued: a.Queued, Unpaid: a.Unpaid, Paid: a.Paid, WrittenOff: a.WrittenOff, Waiting: a.Waiting,
-		Money: moneyOf(&a.Money), OtherCurrencies: each(a.OtherCurrencies, moneyOf), Unmatched: each(a.Unmatched, convert.ListedPayment),
+		OK:              len(audit.Problems) == 0,
+		Problems:        audit.Problems,
+		Stock:           audit.Stock,
+		Available:       audit.Available,
+		Queued:          audit.Queued,
+		Unpaid:          audit.Unpaid,
+		Paid:            audit.Paid,
+		WrittenOff:      audit.WrittenOff,
+		Waiting:         audit.Waiting,
+		Money:           moneyOf(&audit.Money),
+		OtherCurrencies: convertAll(audit.OtherCurrencies, moneyOf),
+		Unmatched:       convertAll(audit.Unmatched, convert.ListedPayment),
 	}
 }
 
-func moneyOf(m *ledger.Money) openapi.Money {
-	return openapi.Money{Currency: m.Currency, Received: m.Received, Applied: m.Applied, Owed: m.Owed, Pending: m.Pending, Refunded: m.Refunded}
-}
-
-func (s *server) repairAndAudit(ctx context.Context, id sale.ID) (*reconcile.Audit, error) {
-	if err := s.Reconciler.Repair(ctx, id); err != nil {
-		return nil, err
+func moneyOf(money *ledger.Money) openapi.Money {
+	return openapi.Money{
+		Currency: money.Currency,
+		Received: money.Received,
+		Applied:  money.Applied,
+		Owed:     money.Owed,
+		Pending:  money.Pending,
+		Refunded: money.Refunded,
 	}
-	return s.Auditor.Audit(ctx, id)
 }

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"net/http"
 	"time"
 
@@ -9,20 +8,37 @@ import (
 
 	"seckill/app/audience"
 	"seckill/app/openapi"
-	"seckill/app/sale"
 )
 
-func (s *server) CheckIn(c echo.Context) error     { return s.answerCheckIns(c, s.Audience.CheckIn) }
-func (s *server) GetCheckIns(c echo.Context) error { return s.answerCheckIns(c, s.Audience.CheckIns) }
+func (s *server) CheckIn(c echo.Context) error {
+	shopper, err := s.authenticateReaction(c)
+	if err != nil {
+		return err
+	}
+	checkIns, err := s.Audience.CheckIn(requestContext(c), shopper, s.Now())
+	if err != nil {
+		return err
+	}
+	return respond(c, http.StatusOK, checkInsOf(&checkIns))
+}
 
-func (s *server) answerCheckIns(c echo.Context, use func(context.Context, sale.Shopper, time.Time) (audience.CheckIns, error)) error {
-	shopper, err := s.gesturer(c)
+func (s *server) GetCheckIns(c echo.Context) error {
+	shopper, err := s.authenticateReaction(c)
 	if err != nil {
 		return err
 	}
-	status, err := use(requestContext(c), shopper, time.Now())
+	checkIns, err := s.Audience.CheckIns(requestContext(c), shopper, s.Now())
 	if err != nil {
 		return err
 	}
-	return answer(c, http.StatusOK, openapi.CheckIns{Today: status.Today.Format(time.DateOnly), CheckedIn: status.CheckedIn, Streak: status.Streak, Days: status.Days})
+	return respond(c, http.StatusOK, checkInsOf(&checkIns))
+}
+
+func checkInsOf(checkIns *audience.CheckIns) openapi.CheckIns {
+	return openapi.CheckIns{
+		Today:     checkIns.Today.Format(time.DateOnly),
+		CheckedIn: checkIns.CheckedIn,
+		Streak:    checkIns.Streak,
+		Days:      checkIns.Days,
+	}
 }

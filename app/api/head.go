@@ -6,11 +6,11 @@ import (
 	"github.com/labstack/echo/v4"
 )
 
-// routeHeadLikeGet gives each GET route that is added afterwards a HEAD route. The transport leaves out the body.
+// routeHeadLikeGet gives each GET route that is added afterwards a HEAD route. The server leaves out the body.
 func routeHeadLikeGet(e *echo.Echo) {
-	e.OnAddRouteHandler = func(_ string, route echo.Route, handler echo.HandlerFunc, middleware []echo.MiddlewareFunc) {
+	e.OnAddRouteHandler = func(_ string, route echo.Route, handler echo.HandlerFunc, use []echo.MiddlewareFunc) {
 		if route.Method == http.MethodGet {
-			e.HEAD(route.Path, handler, middleware...)
+			e.HEAD(route.Path, handler, use...)
 		}
 	}
 }

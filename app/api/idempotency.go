@@ -19,12 +19,16 @@ func checkIdempotencyKey(key *string) error {
 	return nil
 }
 
-// idempotencyOf encodes the request again for its digest, so that a repeat may differ in its spacing and its order of fields.
+// idempotencyOf encodes the request again for its digest, so that a repeat may differ in its spacing and in the
+// order of its fields.
 func idempotencyOf[Request any](key *string, request *Request) (ledger.Idempotency, error) {
 	if err := checkIdempotencyKey(key); err != nil {
 		return ledger.Idempotency{}, err
 	}
 	canonical, err := json.Marshal(request)
+	if err != nil {
+		return ledger.Idempotency{}, err
+	}
 	digest := sha256.Sum256(canonical)
-	return ledger.Idempotency{Key: valueOf(key), Digest: digest[:]}, err
+	return ledger.Idempotency{Key: valueOf(key), Digest: digest[:]}, nil
 }

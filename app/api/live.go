@@ -2,10 +2,10 @@ package api
 
 import (
 	"net/http"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
+	"seckill/app/catalog"
 	"seckill/app/openapi"
 	"seckill/app/openapi/convert"
 	"seckill/app/sale"
@@ -21,28 +21,37 @@ func (s *server) GetLiveSale(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	reading, err := s.Stats.Read(requestContext(c), saleID, time.Now())
+	reading, err := s.Stats.Read(requestContext(c), saleID, s.Now())
 	if err != nil {
 		return err
 	}
+
 	live := openapi.LiveSale{
-		Sale: convert.AdminSale(current), Waiting: current.Waiting(), Outcomes: reading.Outcomes,
-		Seconds: each(reading.Samples, func(b *stats.Sample) openapi.Beat {
-			return openapi.Beat{At: b.At, Attempts: b.Attempts, Orders: b.Orders, Payments: b.Payments}
-		}),
+		Sale:     convert.AdminSale(current),
+		Waiting:  current.Waiting(),
+		Outcomes: reading.Outcomes,
+		Seconds:  convertAll(reading.Samples, sampleOf),
 	}
 	for i, item := range current.Items {
-		u := openapi.Units{}
-		for _, sum := range []*openapi.Units{&u, &live.Units} {
-			sum.Stock += units[i].Stock
-			sum.Available += units[i].Available
-			sum.Queued += units[i].Queued
-			sum.Unpaid += units[i].Unpaid
-			sum.Paid += units[i].Paid
-			sum.WrittenOff += units[i].WrittenOff
-		}
-		live.Items = append(live.Items, openapi.LiveItem{SKU: item.SKU, Units: u, Waiting: item.Waiting})
+		liveItem := openapi.LiveItem{SKU: item.SKU, Waiting: item.Waiting}
+		addUnits(&liveItem.Units, &units[i])
+		live.Items = append(live.Items, liveItem)
+
+		addUnits(&live.Units, &units[i])
 		live.Revenue += item.Revenue
 	}
-	return answer(c, http.StatusOK, live)
+	return respond(c, http.StatusOK, live)
+}
+
+func sampleOf(sample *stats.Sample) openapi.Beat {
+	return openapi.Beat{At: sample.At, Attempts: sample.Attempts, Orders: sample.Orders, Payments: sample.Payments}
+}
+
+func addUnits(sum *openapi.Units, units *catalog.Units) {
+	sum.Stock += units.Stock
+	sum.Available += units.Available
+	sum.Queued += units.Queued
+	sum.Unpaid += units.Unpaid
+	sum.Paid += units.Paid
+	sum.WrittenOff += units.WrittenOff
 }

@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,37 +10,49 @@ import (
 	"seckill/app/sale"
 )
 
-// valueOf reads an optional parameter, with the zero value for its absence.
-func valueOf[T any](optional *T) (value T) {
-	if optional != nil {
-		value = *optional
+// valueOf returns an optional parameter, or the zero value if it is absent.
+func valueOf[T any](optional *T) T {
+	if optional == nil {
+		var zero T
+		return zero
 	}
-	return value
+	return *optional
 }
 
-// checkChoice lets the empty value pass.
+// checkChoice accepts one of the choices, or an empty value.
 func checkChoice[T ~string](field string, value T, choices ...T) error {
 	if value == "" || slices.Contains(choices, value) {
 		return nil
 	}
-	return sale.Invalid(field, "must be one of "+strings.ReplaceAll(strings.Trim(fmt.Sprint(choices), "[]"), " ", ", "))
+	names := convertAll(choices, func(choice *T) string { return string(*choice) })
+	return sale.Invalid(field, "must be one of "+strings.Join(names, ", "))
 }
 
-const timeComplaint = "must be an RFC 3339 time with an offset, such as 2027-03-01T10:00:00+08:00"
+const (
+	timeRequirement  = "must be an RFC 3339 time with an offset, such as 2027-03-01T10:00:00+08:00"
+	minYear, maxYear = 1970, 9000
+)
 
-// parseTime takes a space for the plus of an offset, which is what a plus typed into a URL becomes.
-func parseTime(field string, text *string, into *time.Time) error {
-	if text != nil && (into.UnmarshalText([]byte(strings.ReplaceAll(*text, " ", "+"))) != nil || into.UTC().Year() < 1970 || into.UTC().Year() > 9000) {
-		return sale.Invalid(field, timeComplaint)
+// parseTime returns the zero time for an absent parameter.
+func parseTime(field string, text *string) (time.Time, error) {
+	if text == nil {
+		return time.Time{}, nil
 	}
-	return nil
+	// The plus of an offset becomes a space if it is typed into a URL.
+	withPlus := strings.ReplaceAll(*text, " ", "+")
+	var parsed time.Time
+	err := parsed.UnmarshalText([]byte(withPlus))
+	if year := parsed.UTC().Year(); err != nil || year < minYear || year > maxYear {
+		return time.Time{}, sale.Invalid(field, timeRequirement)
+	}
+	return parsed, nil
 }
 
-// numberAfter reads a starting_after that is a number, with zero for none.
-func numberAfter(text *string, of string) (int64, error) {
+// parseNumericCursor reads a starting_after that is a number. It returns zero if there is none.
+func parseNumericCursor(text *string, noun string) (int64, error) {
 	number, err := strconv.ParseInt(cmp.Or(valueOf(text), "0"), 10, 64)
 	if err != nil || number < 0 {
-		return 0, sale.Invalid("starting_after", "is not the id of "+of)
+		return 0, sale.Invalid("starting_after", "is not the id of "+noun)
 	}
 	return number, nil
 }

@@ -1,90 +1,30 @@
 package api
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
-	"fmt"
-	"reflect"
-	"strconv"
-	"strings"
-	"time"
+	"context"
+	"net/netip"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
-	"seckill/app/sale"
+	"seckill/app/platform/httpserver"
 )
 
-var strict = json.RejectUnknownMembers(true)
+// requestContext has the request's deadline. It does not end when the client hangs up, so no work stops halfway.
+func requestContext(c echo.Context) context.Context { return c.Request().Context() }
 
-func bodyOf(c echo.Context) []byte { return c.Request().Body.(*requestBody).Bytes() }
-
-// decodeBody reads a request's JSON object, for which an empty body may stand.
-func decodeBody[T any](c echo.Context, into *T) error {
-	if body := bodyOf(c); len(body) > 0 {
-		return decode(body, into, strict)
-	}
-	return nil
+func exchangeOf(c echo.Context) *httpserver.Exchange {
+	return c.Response().Writer.(*httpserver.Exchange)
 }
 
-func decode[T any](body []byte, into *T, options ...json.Options) error {
-	// Editors on Windows put a byte-order mark before a file that is then posted as it is.
-	err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), into, options...)
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		if errors.Is(err, jsontext.ErrDuplicateName) {
-			return sale.Invalid(fieldAt(syntax.JSONPointer), "appears twice")
-		}
-		return sale.Invalid("body", fmt.Sprintf("is not valid JSON: %v at byte %d", syntax.Err, syntax.ByteOffset))
-	}
-	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		return sale.Invalid(fieldAt(semantic.JSONPointer), complaint(semantic))
-	}
-	if err != nil {
-		return sale.Invalid("body", "is not valid JSON")
-	}
-	return nil
+// bodyOf is valid only until the handler returns.
+func bodyOf(c echo.Context) []byte { return exchangeOf(c).Body() }
+
+func authorization(c echo.Context) string { return c.Request().Header.Get(echo.HeaderAuthorization) }
+
+func forwardedFor(c echo.Context) []string {
+	return c.Request().Header.Values(echo.HeaderXForwardedFor)
 }
 
-// fieldAt writes /items/0/price as items[0].price.
-func fieldAt(pointer jsontext.Pointer) string {
-	var field strings.Builder
-	for token := range pointer.Tokens() {
-		if _, err := strconv.Atoi(token); err == nil && field.Len() > 0 {
-			fmt.Fprintf(&field, "[%s]", token)
-		} else {
-			fmt.Fprintf(&field, ".%.64s", cmp.Or(token, `""`))
-		}
-	}
-	if field.Len() == 0 {
-		return "body"
-	}
-	return field.String()[1:]
-}
-
-// complaint says what a field should be, in the API's terms and not in Go's.
-func complaint(err *json.SemanticError) string {
-	switch {
-	case errors.Is(err, json.ErrUnknownName):
-		return "is not a known field"
-	case errors.Is(err, strconv.ErrRange):
-		return "is too large"
-	case err.GoType == reflect.TypeFor[time.Time]():
-		return timeComplaint
-	case err.GoType == reflect.TypeFor[sale.Metadata]():
-		return fmt.Sprintf("must be a JSON object of at most %d bytes", sale.MaxMetadataBytes)
-	}
-	switch err.GoType.Kind() {
-	case reflect.Int64:
-		return "must be a whole number"
-	case reflect.String:
-		return "must be a string"
-	case reflect.Bool:
-		return "must be true or false"
-	case reflect.Slice:
-		return "must be an array"
-	default:
-		return "must be a JSON object"
-	}
+func (s *server) clientAddress(c echo.Context) netip.Addr {
+	return httpserver.ClientAddress(exchangeOf(c).Peer(), forwardedFor(c), s.TrustedProxies)
 }

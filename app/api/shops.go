@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -22,21 +21,24 @@ func (s *server) CreateShop(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	c.Set(subjectKey, shop.ID.String())
-	return answer(c, http.StatusCreated, convert.Shop(&shop))
+	c.Set(createdIDKey, shop.ID.String())
+	return respond(c, http.StatusCreated, convert.Shop(&shop))
 }
 
 func (s *server) UpdateShop(c echo.Context, id string) error {
-	var request openapi.ShopChange
 	shopID, err := sale.ParseShopID(id)
-	if err := cmp.Or(err, decodeBody(c, &request)); err != nil {
+	if err != nil {
+		return err
+	}
+	var request openapi.ShopChange
+	if err := decodeBody(c, &request); err != nil {
 		return err
 	}
 	shop, err := s.Admin.UpdateShop(requestContext(c), shopID, convert.ShopChange(&request))
 	if err != nil {
 		return err
 	}
-	return answer(c, http.StatusOK, convert.Shop(&shop))
+	return respond(c, http.StatusOK, convert.Shop(&shop))
 }
 
 func (s *server) DeleteShop(c echo.Context, id string) error {
@@ -51,14 +53,16 @@ func (s *server) DeleteShop(c echo.Context, id string) error {
 }
 
 func (s *server) GetShop(c echo.Context, id string) error {
-	shop, err := s.shop(c, id)
+	shop, err := s.findShop(c, id)
 	if err != nil {
 		return err
 	}
-	return answerShared(c, s.copies, shop, func(shop *sale.Shop) (openapi.Shop, error) { return convert.Shop(shop), nil })
+	return respondCached(c, s.responses, shop, publicShop)
 }
 
-func (s *server) shop(c echo.Context, id string) (*sale.Shop, error) {
+func publicShop(shop *sale.Shop) (openapi.Shop, error) { return convert.Shop(shop), nil }
+
+func (s *server) findShop(c echo.Context, id string) (*sale.Shop, error) {
 	shopID, err := sale.ParseShopID(id)
 	if err != nil {
 		return nil, err
@@ -75,14 +79,17 @@ func (s *server) ListShops(c echo.Context, params openapi.ListShopsParams) error
 	if err != nil {
 		return err
 	}
-	return answerShared(c, s.copies, page, func(page *catalog.Page[sale.Shop]) (list[openapi.Shop], error) {
-		return listOf(page, convert.Shop), nil
-	})
+	return respondCached(c, s.responses, page, publicShops)
+}
+
+func publicShops(page *catalog.Page[sale.Shop]) (list[openapi.Shop], error) {
+	return newList(page.Entries, page.HasMore, convert.Shop), nil
 }
 
 func shopQuery(params openapi.ListShopsParams) (query ledger.ShopQuery, err error) {
 	if after := valueOf(params.StartingAfter); after != "" {
-		if query.After, err = sale.ParseShopID(after); err != nil {
+		query.After, err = sale.ParseShopID(after)
+		if err != nil {
 			return query, sale.Invalid("starting_after", "is not a shop id")
 		}
 	}

@@ -2,10 +2,7 @@ package api
 
 import (
 	"bytes"
-	"errors"
-	"net"
 	"net/http"
-	"os"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -13,121 +10,145 @@ import (
 
 	"seckill/app/openapi"
 	"seckill/app/openapi/convert"
+	"seckill/app/platform/httpserver"
 	"seckill/app/sale"
 	"seckill/app/stream"
 )
 
 const (
-	// heartbeat keeps proxies from taking a quiet stream for a dead one.
-	heartbeat          = 15 * time.Second
-	streamWriteTimeout = 10 * time.Second
-	// recheckSession bounds how long after a logout a stream can still tell anything.
-	recheckSession = 10 * time.Second
-	maxStreamLife  = time.Hour
+	// heartbeatInterval keeps proxies from closing a quiet stream.
+	heartbeatInterval = 15 * time.Second
+	// sessionCheckInterval bounds how long after a logout a stream can still send anything.
+	sessionCheckInterval = 10 * time.Second
+	maxStreamDuration    = time.Hour
 )
 
+// StreamSale sends server-sent events about a sale, and about the shopper's order and place in line.
 func (s *server) StreamSale(c echo.Context, id string) error {
-	visitor, err := s.visitor(c)
+	visitor, err := s.authenticateIfSignedIn(c)
 	if err != nil {
 		return err
 	}
-	now := time.Now()
-	if !s.addressMay(c, now) {
-		return errAddressTooFast
+	now := s.Now()
+	if !s.allowAddress(c, now) {
+		return errAddressRate
 	}
-	found, err := s.visibleSale(c, id, visitor.Source)
+	found, err := s.findVisibleSale(c, id, visitor.Source)
 	if err != nil {
 		return err
 	}
+
+	events := &eventStream{server: s, saleID: found.ID, shopper: visitor.Shopper, endsAt: now.Add(maxStreamDuration)}
+	if !visitor.Expires.IsZero() && visitor.Expires.Before(events.endsAt) {
+		events.endsAt = visitor.Expires
+	}
+	if visitor.Source == sale.SourcePhone {
+		events.session = authorization(c)
+		events.sessionCheckedAt = now
+	}
+
 	header := c.Response().Header()
 	header.Set(echo.HeaderContentType, "text/event-stream")
-	header.Set("X-Accel-Buffering", "no") // or nginx would hold the events back
+	header.Set("X-Accel-Buffering", "no") // Without this, nginx would hold the events back.
 	c.Response().WriteHeader(http.StatusOK)
-	until := now.Add(maxStreamLife)
-	if !visitor.Expires.IsZero() && visitor.Expires.Before(until) {
-		until = visitor.Expires
-	}
-	// Only a login session is checked again. A JWT or its claims would hold kilobytes for the stream's whole life.
-	shopper, session := visitor.Shopper, ""
-	if shopper.Source == sale.SourcePhone {
-		session = authorization(c)
-	}
-	saleID, memory := found.ID, exchangeOf(c).budget
-	exchangeOf(c).takeOver(func(conn *conn) {
+	exchangeOf(c).Stream(func(out *httpserver.Stream) {
 		_ = s.Metrics.Recover("stream", func() error {
-			s.stream(conn, memory, saleID, shopper, session, until)
+			events.run(out)
 			return nil
 		})
 	})
 	return nil
 }
 
-// stream writes the first view and each change to it, until the client goes, the time is up or the process stops.
-// It waits in a read, which notices a client that hangs up, and which a change cuts short. So one goroutine does.
-func (s *server) stream(conn *conn, memory *budget, id sale.ID, shopper sale.Shopper, session string, until time.Time) {
+// An eventStream is one client's stream. It outlives its handler, so it must not keep the echo.Context.
+type eventStream struct {
+	server *server
+	saleID sale.ID
+	// shopper has no id if the client is not signed in.
+	shopper sale.Shopper
+	endsAt  time.Time
+	// session is the Authorization header of a login session, which can end at any time. A JWT is not kept, since
+	// its end is known and it can take kilobytes.
+	session          string
+	sessionCheckedAt time.Time
+	// sent is the view that the client has.
+	sent stream.View
+}
+
+// run writes the first view and each change to it, until the client leaves, the time is up or the process stops.
+func (e *eventStream) run(out *httpserver.Stream) {
+	s := e.server
 	s.Metrics.Streams.Inc()
 	defer s.Metrics.Streams.Dec()
-	watcher := s.Streams.Watch(id, shopper, func() { _ = conn.SetReadDeadline(time.Unix(1, 0)) })
-	defer watcher.End()
-	defer time.AfterFunc(time.Until(until), watcher.End).Stop()
-	defer s.onStop(watcher.End)()
 
-	var sent stream.View
-	for unwanted, checkedAt := make([]byte, 1), time.Now(); ; {
-		now := time.Now()
-		if shopper.Source == sale.SourcePhone && now.Sub(checkedAt) >= recheckSession {
-			if _, err := s.Auth.Shopper(thisMoment().deadline, session, now); err != nil && sale.CodeOf(err) == sale.CodeUnauthorized {
-				return
-			}
-			checkedAt = now
-		}
-		_ = conn.SetReadDeadline(now.Add(heartbeat)) // before the view is taken, so that no change is missed
-		_ = conn.SetWriteDeadline(now.Add(streamWriteTimeout))
-		view, watching := watcher.View()
-		if !watching || view != nil && s.writeChanges(conn, memory, &sent, view, shopper.ID != "") != nil {
+	watcher := s.Streams.Watch(e.saleID, e.shopper, out.Wake)
+	defer watcher.End()
+	timer := time.AfterFunc(e.endsAt.Sub(s.Now()), watcher.End)
+	defer timer.Stop()
+	unregister := s.onDrain(watcher.End)
+	defer unregister()
+
+	for !e.isLoggedOut(out) {
+		out.WakeAfter(heartbeatInterval) // This comes before the view is taken, so that no change is missed.
+		view, isWatching := watcher.View()
+		if !isWatching {
 			return
 		}
-		if _, err := conn.Read(unwanted); !errors.Is(err, os.ErrDeadlineExceeded) {
+		if view != nil {
+			if err := e.writeChanges(out, view); err != nil {
+				return
+			}
+		}
+		if !out.Wait() {
 			return
 		}
 	}
 }
 
-// writeChanges brings sent up to the view. It writes a comment if there are no changes.
-func (s *server) writeChanges(to *conn, memory *budget, sent, view *stream.View, personal bool) error {
-	var events net.Buffers
-	buffer := new(bytes.Buffer) // one from the pool may be huge, and a slow client would hold it
-	if view.Sale != sent.Sale {
-		made, err := copyOf(thisMoment().deadline, s.copies, view.Sale, publicSale)
+// isLoggedOut checks a login session now and then. If the check itself fails, the stream goes on.
+func (e *eventStream) isLoggedOut(out *httpserver.Stream) bool {
+	now := e.server.Now()
+	if e.session == "" || now.Sub(e.sessionCheckedAt) < sessionCheckInterval {
+		return false
+	}
+	e.sessionCheckedAt = now
+	_, err := e.server.Auth.Shopper(out.Context(), e.session, now)
+	return err != nil && sale.CodeOf(err) == sale.CodeUnauthorized
+}
+
+// writeChanges writes an event for each part of the view that has changed. If none has, it writes a heartbeat.
+func (e *eventStream) writeChanges(out *httpserver.Stream, view *stream.View) error {
+	var parts [][]byte
+	buffer := new(bytes.Buffer) // One from the pool may be huge, and a slow client would hold it.
+	if view.Sale != e.sent.Sale {
+		cached, err := getOrEncode(out.Context(), e.server.responses, view.Sale, publicSale)
 		if err != nil {
 			return err
 		}
-		if err := memory.startSending(to, &made.payload); err != nil {
+		if err := out.Hold(&cached.body); err != nil {
 			return err
 		}
-		defer memory.finishSending(to)
-		events = append(events, []byte("event: sale\ndata: "), made.data)
-		buffer.WriteByte('\n') // the copy ends with the other line break
+		defer out.Release()
+		parts = append(parts, []byte("event: sale\ndata: "), cached.body.Data)
+		buffer.WriteByte('\n') // An event ends with two line breaks, and the cached body has the first.
 	}
-	if view.Order != sent.Order && view.Order != nil {
+	if view.Order != e.sent.Order && view.Order != nil {
 		appendEvent(buffer, "order", convert.Order(view.Order))
 	}
-	if view.Place != sent.Place && personal {
+	if view.Place != e.sent.Place && e.shopper.ID != "" {
 		appendEvent(buffer, "line", convert.Place(&view.Place))
 	}
 	if buffer.Len() == 0 {
 		buffer.WriteString(":\n\n")
 	}
-	*sent = *view
-	events = append(events, buffer.Bytes())
-	to.touch()
-	_, err := events.WriteTo(to.TCPConn)
-	return err
+	e.sent = *view
+	parts = append(parts, buffer.Bytes())
+	return out.Write(parts...)
 }
 
 // appendEvent relies on compact JSON having no line break.
 func appendEvent[T any](buffer *bytes.Buffer, name string, data T) {
 	buffer.WriteString("event: " + name + "\ndata: ")
-	_ = json.MarshalWrite(buffer, &data, openapi.Tags) // its text came in as JSON
+	_ = json.MarshalWrite(buffer, &data, openapi.Tags) // All its text arrived as JSON, so it can be encoded.
 	buffer.WriteString("\n\n")
 }

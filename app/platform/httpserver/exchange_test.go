@@ -1,4 +1,4 @@
-package api
+package httpserver
 
 import (
 	"bufio"
@@ -28,7 +28,7 @@ type seen struct {
 	Close, RoutedByRawPath, ContextLive bool
 }
 
-// mirror answers with what it saw, or in the manner that the query asks for.
+// mirror responds with what it saw, or in the manner that the query asks for.
 func mirror(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/plain")
 	w.Header()["X-Twice"] = []string{"a", "b"}
@@ -90,20 +90,21 @@ func outcomeOf(t *testing.T, addr, request string) (got outcome) {
 	return got
 }
 
-// bothServers returns a function that sends a request to net/http and to the transport.
+// bothServers returns a function that sends a request to net/http and to this package.
 func bothServers(t *testing.T) func(t *testing.T, request string) (theirs, ours outcome) {
 	reference := httptest.NewUnstartedServer(http.HandlerFunc(mirror))
 	reference.Config.ErrorLog = log.New(t.Output(), "", 0)
 	reference.Start()
 	t.Cleanup(reference.Close)
-	addr := startTransport(t, 100, http.HandlerFunc(mirror))
+	addr := startServer(t, 100, http.HandlerFunc(mirror))
 	return func(t *testing.T, request string) (theirs, ours outcome) {
 		return outcomeOf(t, reference.Listener.Addr().String(), request), outcomeOf(t, addr, request)
 	}
 }
 
 func get(target string, headers ...string) string {
-	return "GET " + target + " HTTP/1.1\r\n" + strings.Join(append(headers, "Host: Shop.example:8080"), "\r\n") + "\r\n\r\n"
+	headers = append(headers, "Host: Shop.example:8080")
+	return "GET " + target + " HTTP/1.1\r\n" + strings.Join(headers, "\r\n") + "\r\n\r\n"
 }
 
 func post(body string, headers ...string) string {
@@ -115,7 +116,7 @@ const (
 	chunks  = "2\r\nab\r\n1;note=x\r\nc\r\n0\r\n"
 )
 
-func TestTransportAgreesWithNetHTTP(t *testing.T) {
+func TestTheServerAgreesWithNetHTTP(t *testing.T) {
 	t.Parallel()
 	ask := bothServers(t)
 	for name, request := range map[string]string{
@@ -177,9 +178,9 @@ func TestTransportAgreesWithNetHTTP(t *testing.T) {
 }
 
 // Where the length of a body is in doubt, a proxy might read it the other way.
-func TestTransportRefusesDoubtfulFraming(t *testing.T) {
+func TestTheServerRefusesABodyOfDoubtfulLength(t *testing.T) {
 	t.Parallel()
-	addr := startTransport(t, 100, http.HandlerFunc(mirror))
+	addr := startServer(t, 100, http.HandlerFunc(mirror))
 	for _, request := range []string{
 		post("abc", "Content-Length: 3", "Content-Length: 3"),
 		post(chunks+"\r\n", chunked, chunked),
@@ -198,7 +199,7 @@ func TestTransportRefusesDoubtfulFraming(t *testing.T) {
 	assert.True(t, response.Close)
 }
 
-func TestTransportAgreesWithNetHTTPOnSeededRequests(t *testing.T) {
+func TestTheServerAgreesWithNetHTTPOnSeededRequests(t *testing.T) {
 	t.Parallel()
 	ask, random := bothServers(t), rand.New(rand.NewPCG(1, 2))
 	some := func(most int, choices ...string) (chosen []string) {
@@ -207,11 +208,17 @@ func TestTransportAgreesWithNetHTTPOnSeededRequests(t *testing.T) {
 		}
 		return chosen
 	}
+	targetParts := []string{
+		"/", "a", "Z9", ".", "..", "%2F", "%2e", "%25", "%20", "%", "%00", "+", "?", "#",
+		";", ":", "@", "*", "!", "[", `"`, "é", "_", "-", "~", "://",
+	}
+	headers := []string{
+		"accept: a", "Accept: b", "COOKIE: a=1; b", "Cookie: c=2", "User-Agent: a", "X-A:", "x-a: é",
+		"Content-Type: a/b", "Connection: close", "Connection: keep-alive", "Content-Encoding: gzip",
+	}
 	for range 500 {
-		target := "/" + strings.Join(some(6, "/", "a", "Z9", ".", "..", "%2F", "%2e", "%25", "%20", "%", "%00", "+", "?", "#",
-			";", ":", "@", "*", "!", "[", `"`, "é", "_", "-", "~", "://"), "")
-		request := get(target, some(5, "accept: a", "Accept: b", "COOKIE: a=1; b", "Cookie: c=2", "User-Agent: a", "X-A:",
-			"x-a: é", "Content-Type: a/b", "Connection: close", "Connection: keep-alive", "Content-Encoding: gzip")...)
+		target := "/" + strings.Join(some(6, targetParts...), "")
+		request := get(target, some(5, headers...)...)
 		theirs, ours := ask(t, request)
 		require.Equal(t, theirs, ours, "%q", request)
 	}

@@ -1,95 +1,96 @@
-package api
+package httpserver
 
 import (
-	linked "container/list"
+	"container/list"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
-
-	"seckill/app/sale"
 )
 
+// SmallResponseBytes is the size up to which a response's memory is not counted.
+const SmallResponseBytes = 16 << 10
+
 const (
-	// smallAnswerBytes is the most that a connection holds without asking the budget.
-	smallAnswerBytes = 16 << 10
 	maxBuildingBytes = 32 << 20
 	maxSendingBytes  = 64 << 20
-	// slowAfter is how long a client may take over a large answer while others need its memory.
+	// slowAfter is how long a client may take to read a large response while others need its memory.
 	slowAfter = 2 * time.Second
 )
 
-var errNoMemory = sale.Refuse(sale.CodeUnavailable, "too many large answers are under way; retry, or ask for a smaller page")
+// ErrNoMemory means that other large responses are using all the memory that is allowed for them.
+var ErrNoMemory = errors.New("too many large responses are under way")
 
-// A budget bounds the memory of a process's large answers. Building and sending have a limit each, so that slow
+// A Payload is the body of a response. Its memory counts once, however many connections are sending it.
+type Payload struct {
+	Data []byte
+	// senders is guarded by the budget's lock.
+	senders int
+}
+
+// A budget bounds the memory of a server's large responses. Building and sending have a limit each, so that slow
 // clients cannot hold up a list that turns out to be short.
 type budget struct {
 	building *semaphore.Weighted
 
 	mu sync.Mutex
-	// free is what is left for sending.
+	// free is the number of bytes that are left for sending.
 	free int
 	// transfers holds each *transfer, oldest first.
-	transfers linked.List
-}
-
-// A payload is the body of an answer. It counts once, however many connections are sending it.
-type payload struct {
-	data []byte
-	// senders is guarded by the budget's lock.
-	senders int
+	transfers list.List
 }
 
 // A transfer is one connection's sending of a payload.
 type transfer struct {
-	payload *payload
+	payload *Payload
 	to      *conn
 	began   time.Time
 	// element is nil once the transfer has ended.
-	element *linked.Element
+	element *list.Element
 }
 
 func newBudget() *budget {
 	return &budget{building: semaphore.NewWeighted(maxBuildingBytes), free: maxSendingBytes}
 }
 
-// reserve waits for the memory to build an answer of at most about size bytes.
 func (b *budget) reserve(ctx context.Context, size int) (release func(), err error) {
-	if size <= smallAnswerBytes {
+	if size <= SmallResponseBytes {
 		return func() {}, nil
 	}
 	weight := int64(min(size, maxBuildingBytes))
-	if b.building.Acquire(ctx, weight) != nil {
-		return nil, errNoMemory
+	if err := b.building.Acquire(ctx, weight); err != nil {
+		return nil, ErrNoMemory
 	}
 	return func() { b.building.Release(weight) }, nil
 }
 
 // startSending counts a payload until finishSending, and disconnects slow clients if it needs their memory.
-// It refuses rather than waits, since a payload that waited would take its memory all the same.
-func (b *budget) startSending(to *conn, p *payload) error {
-	if len(p.data) <= smallAnswerBytes {
+// It never waits, since a payload that waited would take its memory all the same.
+func (b *budget) startSending(to *conn, payload *Payload) error {
+	size := len(payload.Data)
+	if size <= SmallResponseBytes {
 		return nil
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if p.senders == 0 {
+	if payload.senders == 0 {
 		// A payload takes at most half of what is free, so the largest cannot keep out ordinary ones.
-		for len(p.data) > b.free/2 {
+		for size > b.free/2 {
 			if !b.dropSlowest() {
-				return errNoMemory
+				return ErrNoMemory
 			}
 		}
-		b.free -= len(p.data)
+		b.free -= size
 	}
-	p.senders++
-	to.transfer = &transfer{payload: p, to: to, began: time.Now()}
+	payload.senders++
+	to.transfer = &transfer{payload: payload, to: to, began: time.Now()}
 	to.transfer.element = b.transfers.PushBack(to.transfer)
 	return nil
 }
 
-// finishSending is called by the goroutine that wrote the answer, whether or not that succeeded.
+// finishSending is called by the goroutine that wrote the response, whether or not the write succeeded.
 func (b *budget) finishSending(to *conn) {
 	if to.transfer == nil {
 		return
@@ -100,6 +101,7 @@ func (b *budget) finishSending(to *conn) {
 	to.transfer = nil
 }
 
+// dropSlowest disconnects the client of the oldest transfer, if that is slow.
 func (b *budget) dropSlowest() (dropped bool) {
 	if b.transfers.Len() == 0 {
 		return false
@@ -109,7 +111,7 @@ func (b *budget) dropSlowest() (dropped bool) {
 		return false
 	}
 	b.end(oldest)
-	go oldest.to.abort() // closing waits for the blocked write to return
+	go oldest.to.abort() // Closing waits for the blocked write to return.
 	return true
 }
 
@@ -121,6 +123,6 @@ func (b *budget) end(t *transfer) {
 	t.element = nil
 	t.payload.senders--
 	if t.payload.senders == 0 {
-		b.free += len(t.payload.data)
+		b.free += len(t.payload.Data)
 	}
 }

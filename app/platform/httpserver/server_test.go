@@ -1,37 +1,50 @@
-package api
+package httpserver
 
 import (
 	"bufio"
-	"bytes"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/labstack/echo/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/valyala/fasthttp"
-
-	"seckill/app/auth"
-	"seckill/app/platform"
-	"seckill/app/sale"
 )
 
-// startTransport serves a handler on loopback, and returns the address.
-func startTransport(t testing.TB, connections int, handler http.Handler, adjust ...func(*fasthttp.Server)) string {
+const (
+	requestTimeout = 3 * time.Second
+	maxUploadBytes = 2 * MaxBodyBytes
+)
+
+// faultBody is what the tests' server sends for a fault.
+func faultBody(fault Fault) string { return "fault " + strconv.Itoa(int(fault)) }
+
+// startServer serves a handler on the loopback interface, and returns the address.
+func startServer(t testing.TB, connections int, handler http.Handler, adjust ...func(*fasthttp.Server)) string {
 	listener, err := Listen(t.Context(), "127.0.0.1:0", connections)
 	require.NoError(t, err)
-	transport := newTransport(handler, admitImports(auth.NewVerifier(auth.Config{})), slog.New(slog.DiscardHandler))
+	transport := newTransport(Config{
+		Handler:        handler,
+		RequestTimeout: requestTimeout,
+		Upload: &Upload{
+			Path:     "/upload",
+			MaxBytes: maxUploadBytes,
+			Allows:   func(authorization string) bool { return authorization == "key" },
+		},
+		DescribeFault: func(fault Fault) (string, []byte) { return "text/plain", []byte(faultBody(fault)) },
+		Log:           slog.New(slog.DiscardHandler),
+	})
 	for _, change := range adjust {
 		change(transport)
 	}
-	go func() { _ = transport.Serve(listener) }() // ends with the listener
+	go func() { _ = transport.Serve(listener) }() // This ends when the listener is closed.
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener.Addr().String()
 }
@@ -66,11 +79,12 @@ func roundTrip(t *testing.T, socket net.Conn, request string) (status int, body 
 
 func TestOnlyARequestThatWasBegunIsToldOfItsTimeout(t *testing.T) {
 	t.Parallel()
-	addr := startTransport(t, 100, http.HandlerFunc(mirror), func(s *fasthttp.Server) {
+	addr := startServer(t, 100, http.HandlerFunc(mirror), func(s *fasthttp.Server) {
 		s.ReadTimeout, s.IdleTimeout = time.Second, time.Second
 	})
 	var begun []net.Conn
-	for _, part := range []string{"G", "GET / HTTP/1.1\r\nHo", post("a", "Content-Length: 2"), post("2\r\na", chunked)} {
+	unfinished := []string{"G", "GET / HTTP/1.1\r\nHo", post("a", "Content-Length: 2"), post("2\r\na", chunked)}
+	for _, part := range unfinished {
 		socket := dial(t, addr)
 		send(t, socket, part)
 		begun = append(begun, socket)
@@ -86,41 +100,62 @@ func TestOnlyARequestThatWasBegunIsToldOfItsTimeout(t *testing.T) {
 	for _, socket := range begun {
 		response, body := receive(t, socket, http.MethodGet)
 		assert.Equal(t, http.StatusRequestTimeout, response.StatusCode)
-		assert.Contains(t, body, `"status":408`)
+		assert.Equal(t, faultBody(TimedOut), body)
 		assert.True(t, response.Close)
 	}
 }
 
 func TestIdleConnectionsOutlastThoseOfGooglesLoadBalancers(t *testing.T) {
-	assert.Greater(t, newTransport(nil, nil, slog.Default()).IdleTimeout, 600*time.Second)
+	assert.Greater(t, newTransport(Config{Log: slog.Default()}).IdleTimeout, 600*time.Second)
 }
 
 func TestHeadersAreTakenUpToTheStatedLimits(t *testing.T) {
 	t.Parallel()
-	addr := startTransport(t, 100, http.HandlerFunc(mirror))
+	addr := startServer(t, 100, http.HandlerFunc(mirror))
 	ofSize := func(size int) string { return get("/", "A: "+strings.Repeat("a", size-len(get("/", "A: ")))) }
-	lines := func(count int) []string { return slices.Repeat([]string{"A: a"}, count-1) } // Host is one more
+	lines := func(count int) []string { return slices.Repeat([]string{"A: a"}, count-1) } // Host is one more.
 	for _, request := range []string{ofSize(32 << 10), get("/", lines(200)...)} {
 		assert.Equal(t, http.StatusOK, outcomeOf(t, addr, request).Status)
 	}
-	for request, cause := range map[string]string{
-		ofSize(32<<10 + 1):                     "32768 bytes",
-		get("/" + strings.Repeat("a", 40_000)): "32768 bytes",
-		get("/", lines(201)...):                "200 headers",
+	for request, fault := range map[string]Fault{
+		ofSize(32<<10 + 1):                     HeadersTooLarge,
+		get("/" + strings.Repeat("a", 40_000)): HeadersTooLarge,
+		get("/", lines(201)...):                TooManyHeaders,
 		// These are refused without a wait for the body, in which their headers would hold memory.
-		post("", append(lines(4000), "Content-Length: 9", "Expect: 100-continue")...): "200 headers",
-		post("", append(lines(4000), chunked)...):                                     "200 headers",
+		post("", append(lines(4000), "Content-Length: 9", "Expect: 100-continue")...): TooManyHeaders,
+		post("", append(lines(4000), chunked)...):                                     TooManyHeaders,
 	} {
 		status, body := roundTrip(t, dial(t, addr), request)
 		assert.Equal(t, http.StatusRequestHeaderFieldsTooLarge, status)
-		assert.Contains(t, body, `"code":"too_large"`)
-		assert.Contains(t, body, cause)
+		assert.Equal(t, faultBody(fault), body)
 	}
 }
 
-func TestPipelinedRequestsAreAnsweredInOrder(t *testing.T) {
+func TestOnlyAnAllowedUploadMayHaveALargeBody(t *testing.T) {
 	t.Parallel()
-	socket := dial(t, startTransport(t, 100, http.HandlerFunc(mirror)))
+	addr := startServer(t, 100, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	for _, c := range []struct {
+		methodAndTarget, authorization string
+		size, want                     int
+	}{
+		{"POST /", "", MaxBodyBytes, http.StatusOK},
+		{"POST /", "key", MaxBodyBytes + 1, http.StatusRequestEntityTooLarge},
+		{"POST /upload", "key", maxUploadBytes, http.StatusOK},
+		{"POST /%75pload?a", "key", maxUploadBytes, http.StatusOK},
+		{"POST /upload", "key", maxUploadBytes + 1, http.StatusRequestEntityTooLarge},
+		{"POST /upload", "wrong", MaxBodyBytes + 1, http.StatusRequestEntityTooLarge},
+		{"PUT /upload", "key", MaxBodyBytes + 1, http.StatusRequestEntityTooLarge},
+	} {
+		request := post(strings.Repeat("a", c.size),
+			"Authorization: "+c.authorization, "Content-Length: "+strconv.Itoa(c.size))
+		status, _ := roundTrip(t, dial(t, addr), strings.Replace(request, "POST /", c.methodAndTarget, 1))
+		assert.Equal(t, c.want, status, c)
+	}
+}
+
+func TestPipelinedRequestsGetTheirResponsesInOrder(t *testing.T) {
+	t.Parallel()
+	socket := dial(t, startServer(t, 100, http.HandlerFunc(mirror)))
 	var paths []string
 	var requests strings.Builder
 	for size := range 100 {
@@ -135,22 +170,22 @@ func TestPipelinedRequestsAreAnsweredInOrder(t *testing.T) {
 	}
 }
 
-func TestARequestsContextHasTheDeadlineOfAnAnswer(t *testing.T) {
+func TestARequestsContextHasTheRequestTimeout(t *testing.T) {
 	t.Parallel()
 	deadlines := make(chan time.Time, 1)
-	addr := startTransport(t, 100, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	addr := startServer(t, 100, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		deadline, _ := r.Context().Deadline()
 		deadlines <- deadline
 	}))
-	earliest := time.Now().Add(platform.RequestTimeout - deadlineGrain)
+	earliest := time.Now().Add(requestTimeout - deadlineSharedFor)
 	roundTrip(t, dial(t, addr), get("/"))
-	assert.WithinRange(t, <-deadlines, earliest, time.Now().Add(platform.RequestTimeout))
+	assert.WithinRange(t, <-deadlines, earliest, time.Now().Add(requestTimeout))
 }
 
 func TestAConnectionThatWakesIsNotEvictedBeforeIdleOnes(t *testing.T) {
 	t.Parallel()
 	entered, release := make(chan struct{}), make(chan struct{})
-	addr := startTransport(t, 2, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	addr := startServer(t, 2, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/slow" {
 			close(entered)
 			<-release
@@ -172,7 +207,7 @@ func TestAConnectionThatWakesIsNotEvictedBeforeIdleOnes(t *testing.T) {
 
 func liveHeap() int64 {
 	runtime.GC()
-	runtime.GC() // a pool lets go at the second
+	runtime.GC() // A sync.Pool is emptied by the second collection.
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
@@ -182,7 +217,7 @@ func liveHeap() int64 {
 func TestConnectionsHoldLittleMemory(t *testing.T) {
 	const connections = 200
 	entered, large := make(chan struct{}), make([]byte, 100<<10)
-	addr := startTransport(t, connections, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	addr := startServer(t, connections, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
 			entered <- struct{}{}
 			<-t.Context().Done()
@@ -195,33 +230,14 @@ func TestConnectionsHoldLittleMemory(t *testing.T) {
 		sockets[i] = dial(t, addr)
 		roundTrip(t, sockets[i], get("/", "Cookie: a="+strings.Repeat("a", 7000)))
 	}
-	assert.Less(t, (liveHeap()-before)/connections, int64(8<<10), "idle, after a large request and answer")
+	assert.Less(t, (liveHeap()-before)/connections, int64(8<<10), "idle, after a large request and response")
 	for _, socket := range sockets {
-		send(t, socket, purchase)
+		send(t, socket, typicalPost)
 		<-entered
 	}
 	assert.Less(t, (liveHeap()-before)/connections, int64(12<<10), "busy")
 }
 
-var purchase = "POST /v1/sales/sale_1/orders HTTP/1.1\r\nHost: shop.example\r\nUser-Agent: Mozilla/5.0\r\n" +
+var typicalPost = "POST /v1/sales/sale_1/orders HTTP/1.1\r\nHost: shop.example\r\nUser-Agent: Mozilla/5.0\r\n" +
 	"Accept-Encoding: gzip\r\nAuthorization: Bearer " + strings.Repeat("x", 150) + "\r\n" +
 	"Content-Type: application/json\r\nContent-Length: 2\r\n\r\n{}"
-
-// BenchmarkTransport measures what HTTP adds to a sold-out answer. Its client allocates nothing.
-func BenchmarkTransport(b *testing.B) {
-	e, soldOut := echo.New(), refusalOf(sale.ErrSoldOut)
-	e.POST("/v1/sales/:id/orders", func(c echo.Context) error {
-		writeProblem(c.Response(), soldOut)
-		return requestContext(c).Err()
-	})
-	socket := dial(b, startTransport(b, 10, e))
-	require.NoError(b, socket.SetDeadline(time.Time{}))
-	request, response := []byte(purchase), make([]byte, 4096)
-	b.ReportAllocs()
-	for b.Loop() {
-		_, _ = socket.Write(request) // if this fails, so does the read
-		if n, err := socket.Read(response); err != nil || !bytes.HasSuffix(response[:n], commonProblems[soldOut]) {
-			b.Fatalf("got %q, %v", response[:n], err)
-		}
-	}
-}
