@@ -53,7 +53,7 @@ func (p *process) apiConfig(identityProvider *auth.Provider, stopping <-chan str
 			Sessions:   phoneLogin,
 			Provider:   identityProvider,
 		}),
-		WebhookSecret: p.parsed.webhook,
+		WebhookSecret: p.parsed.webhookSecret,
 		StripeEvents: stripe.Events{
 			Secrets:      webhook.SplitSecrets(c.StripeWebhookSecret),
 			Installation: p.stores.installation,
@@ -90,7 +90,7 @@ func (p *process) newPhoneLogin() *login.Service {
 	redis, keyPrefix := p.stores.Gate.Keyspace()
 	return login.New(login.Config{
 		Env: p.env, Redis: redis, KeyPrefix: keyPrefix, DB: p.stores.SecondaryDB,
-		SMSURL: c.SMSURL, Signing: p.parsed.signing, Numbers: c.numbers(),
+		SMSURL: c.SMSURL, Signing: p.parsed.signingSecret, Numbers: c.phoneNumbers(),
 		DailyCap: c.SMSDailyCap, HourlyPerCaller: c.SMSPerAddress, Zone: p.parsed.zone, SessionIdle: c.SessionIdle,
 	})
 }

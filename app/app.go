@@ -60,12 +60,12 @@ type process struct {
 }
 
 func (p *process) useCaseSettings() usecases.Settings {
-	providers, offered := p.config.providers(p.parsed.signing, p.stores.installation)
+	providers, offered := p.config.providers(p.parsed.signingSecret, p.stores.installation)
 	return usecases.Settings{
 		Providers:         providers,
 		Offered:           offered,
 		EventsURL:         p.config.EventsURL,
-		SigningSecret:     p.parsed.signing,
+		SigningSecret:     p.parsed.signingSecret,
 		RequiredEvents:    p.config.requiredEvents(),
 		DeliveryRetention: p.config.DeliveryRetention,
 		SweepDelay:        p.config.SweepDelay,

@@ -1,11 +1,10 @@
 package app
 
 import (
-	"errors"
-	"fmt"
 	"net/netip"
-	"strings"
 	"time"
+
+	"seckill/app/platform/webhook"
 )
 
 const (
@@ -24,6 +23,8 @@ const (
 )
 
 // Config is the settings of `seckill serve`. There are no default secrets.
+//
+//nolint:lll // A struct tag cannot be broken over lines.
 type Config struct {
 	Role      Role   `env:"SECKILL_ROLE" default:"all" enum:"all,api,worker" help:"What this process does: all, api or worker."`
 	Listen    string `env:"SECKILL_LISTEN" default:"127.0.0.1:8080" help:"Address of the API."`
@@ -50,76 +51,62 @@ type Config struct {
 	Limits      `embed:""`
 }
 
-// Limits are the settings that `seckill dev` takes too.
-type Limits struct {
-	RateShopper    float64       `env:"SECKILL_RATE_SHOPPER" default:"5" help:"Purchase attempts a second for each shopper, and calls of pay. The burst is twice that."`
-	RateTotal      float64       `env:"SECKILL_RATE_TOTAL" default:"100000" help:"Purchase attempts a second in all. The burst is twice that."`
-	MaxConnections int           `env:"SECKILL_MAX_CONNECTIONS" default:"16384" help:"Open API connections. Past it the stalest are closed."`
-	SweepDelay     time.Duration `env:"SECKILL_SWEEP_DELAY" default:"3s" help:"How long the sweeper leaves a due order to its delay message."`
-
-	DeliveryRetention time.Duration `env:"SECKILL_DELIVERY_RETENTION" default:"720h" help:"How long the log of tries at the shop's URL is kept."`
-}
-
-// complaints gathers every setting that is missing or unsafe, so that one start names them all.
-type complaints []error
-
-func (c *complaints) demand(ok bool, setting, complaint string) {
-	if !ok {
-		*c = append(*c, fmt.Errorf("%s %s", setting, complaint))
-	}
-}
-
-func (c *complaints) demandURL(setting, text string) {
-	c.demand(text == "" || isHTTPURL(text), setting, "must be an http:// or https:// URL")
-}
-
-// parsedConfig is what the settings say, once they have been read.
+// parsedConfig has the settings that are used in another form than their text.
 type parsedConfig struct {
-	secrets
+	// webhookSecret and signingSecret are nil if they are not set.
+	webhookSecret, signingSecret *webhook.Secret
+
 	origins []string
 	proxies []netip.Prefix
 	zone    *time.Location
 }
 
-const rateRange = "must be from 0.001 to 1000000000"
-
-func isRate(perSecond float64) bool { return perSecond >= 1e-3 && perSecond <= 1e9 }
-
+// parse checks all the settings. Its error names every one that is missing or unsafe.
 func (c *Config) parse() (parsedConfig, error) {
-	var problems complaints
-	demand := problems.demand
-	demand(c.RedisURL != "", "SECKILL_REDIS_URL", "is required")
-	demand(c.AMQPURL != "", "SECKILL_AMQP_URL", "is required")
-	demand(c.MySQLDSN != "", "SECKILL_MYSQL_DSN", "is required")
-	if c.Role != RoleWorker { // which serves nobody
-		demand(c.AdminKey != "", "SECKILL_ADMIN_KEY", "is required; `openssl rand -hex 32` makes one")
-		demand(c.JWTSecret+c.SMSURL+c.JWKSURL != "", "SECKILL_JWT_SECRET,", "SECKILL_SMS_URL or SECKILL_JWKS_URL is required, so that shoppers can sign in")
-	}
-	demandLength := func(setting, text string, minBytes int) {
-		demand(text == "" || len(text) >= minBytes, setting, fmt.Sprintf("must be at least %d bytes long; `openssl rand -hex 32` makes one", minBytes))
-	}
-	demandLength("SECKILL_ADMIN_KEY", c.AdminKey, minAdminKeyBytes)
-	demandLength("SECKILL_ADMIN_KEY_2", c.SecondAdminKey, minAdminKeyBytes)
-	demandLength("SECKILL_READ_KEY", c.ReadKey, minAdminKeyBytes)
-	demand(c.ReadKey == "" || c.ReadKey != c.AdminKey && c.ReadKey != c.SecondAdminKey, "SECKILL_READ_KEY", "must differ from the admin keys")
-	problems.demandURL("SECKILL_RABBITMQ_UI_URL", c.RabbitMQUIURL)
-	demandLength("SECKILL_JWT_SECRET", c.JWTSecret, minJWTSecretBytes)
-	demandLength("SECKILL_JWT_SECRET_2", c.SecondJWTSecret, minJWTSecretBytes)
-	demand(c.SMSURL == "" || c.SigningSecret != "", "SECKILL_SIGNING_SECRET", "is required with SECKILL_SMS_URL")
-	s := parsedConfig{secrets: c.Connections.check(c.Role, &problems)}
-	s.zone = c.Storefront.check(&problems)
-	s.origins, s.proxies = c.Edge.check(&problems)
+	v := &validator{}
+	var parsed parsedConfig
 
-	demand(isRate(c.RateShopper), "SECKILL_RATE_SHOPPER", rateRange)
-	demand(isRate(c.RateTotal), "SECKILL_RATE_TOTAL", rateRange)
-	demand(c.MaxConnections > 0, "SECKILL_MAX_CONNECTIONS", "must be positive")
-	demand(c.SweepDelay >= 0, "SECKILL_SWEEP_DELAY", "must not be negative")
-	demand(c.DrainDelay >= 0, "SECKILL_DRAIN_DELAY", "must not be negative")
-	demand(c.DeliveryRetention > 0, "SECKILL_DELIVERY_RETENTION", "must be positive")
-	return s, errors.Join(problems...)
+	v.check(c.RedisURL != "", "SECKILL_REDIS_URL", "is required")
+	v.check(c.AMQPURL != "", "SECKILL_AMQP_URL", "is required")
+	v.check(c.MySQLDSN != "", "SECKILL_MYSQL_DSN", "is required")
+	c.validateKeys(v)
+	v.checkURL("SECKILL_RABBITMQ_UI_URL", c.RabbitMQUIURL)
+	v.check(c.DrainDelay >= 0, "SECKILL_DRAIN_DELAY", "must not be negative")
+
+	parsed.webhookSecret, parsed.signingSecret = c.parseSecrets(v)
+	c.validateShopEndpoints(v)
+	c.validateStripe(v, c.Role)
+
+	parsed.zone = c.parseTimeZone(v)
+	c.validateSignIn(v)
+	if c.SMSURL != "" {
+		v.check(c.SigningSecret != "", "SECKILL_SIGNING_SECRET", "is required with SECKILL_SMS_URL")
+	}
+
+	parsed.origins = c.parseOrigins(v)
+	parsed.proxies = c.parseProxies(v)
+	c.Edge.validate(v)
+	c.Limits.validate(v)
+	return parsed, v.err()
 }
 
-// words reads a list that has spaces beside its commas, or in their place.
-func words(list []string, fold func(string) string) []string {
-	return strings.Fields(fold(strings.Join(list, " ")))
+// validateKeys checks the secrets with which operators and shoppers are authenticated.
+func (c *Config) validateKeys(v *validator) {
+	// A worker serves no requests, so it needs none of them.
+	if c.Role != RoleWorker {
+		v.check(c.AdminKey != "", "SECKILL_ADMIN_KEY", "is required; "+howToMakeASecret)
+		if c.JWTSecret == "" && c.SMSURL == "" && c.JWKSURL == "" {
+			v.fail("SECKILL_JWT_SECRET, SECKILL_SMS_URL or SECKILL_JWKS_URL",
+				"is required, so that shoppers can sign in")
+		}
+	}
+	v.checkSecretLength("SECKILL_ADMIN_KEY", c.AdminKey, minAdminKeyBytes)
+	v.checkSecretLength("SECKILL_ADMIN_KEY_2", c.SecondAdminKey, minAdminKeyBytes)
+	v.checkSecretLength("SECKILL_READ_KEY", c.ReadKey, minAdminKeyBytes)
+	if c.ReadKey != "" {
+		isAdminKey := c.ReadKey == c.AdminKey || c.ReadKey == c.SecondAdminKey
+		v.check(!isAdminKey, "SECKILL_READ_KEY", "must differ from the admin keys")
+	}
+	v.checkSecretLength("SECKILL_JWT_SECRET", c.JWTSecret, minJWTSecretBytes)
+	v.checkSecretLength("SECKILL_JWT_SECRET_2", c.SecondJWTSecret, minJWTSecretBytes)
 }

@@ -29,51 +29,68 @@ type Gateway struct {
 	Secret *webhook.Secret
 }
 
-// Begin posts the order, and returns the shop's answer.
+var errUnavailable = sale.Refuse(sale.CodeUnavailable, "the shop's checkout endpoint gave no usable answer")
+
+// Begin posts the order to the shop, and returns the checkout that the shop has made for it.
 func (g Gateway) Begin(ctx context.Context, order *sale.Order, _ *sale.Sale) (sale.Checkout, error) {
-	begun, err := g.post(ctx, order)
+	checkout, err := g.postOrder(ctx, order)
 	if err != nil {
-		return sale.Checkout{}, fmt.Errorf("%w: %w", errGateway, err)
+		return sale.Checkout{}, fmt.Errorf("%w: %w", errUnavailable, err)
 	}
-	return sale.Checkout{URL: begun.CheckoutURL, Params: begun.Params}, nil
+	return checkout, nil
 }
 
-// Close has nothing to ask: the shop closes its own checkouts, when an event says that their order has closed.
+func (g Gateway) postOrder(ctx context.Context, order *sale.Order) (sale.Checkout, error) {
+	body, err := json.Marshal(convert.Order(order), openapi.Tags)
+	if err != nil {
+		return sale.Checkout{}, err
+	}
+	// Each call has a new id. A shop that drops repeated ids would otherwise send nothing to a shopper who retries.
+	response, err := g.Secret.Post(ctx, g.URL, "msg_"+rand.Text(), body)
+	if err != nil {
+		return sale.Checkout{}, err
+	}
+	defer response.Body.Close()
+	if err := checkStatus(response); err != nil {
+		return sale.Checkout{}, err
+	}
+	return readCheckout(response.Body)
+}
+
+func checkStatus(response *http.Response) error {
+	if payments.IsRefusalStatus(response.StatusCode) {
+		// If the body cannot be read, the status alone is the reason.
+		reason, _ := io.ReadAll(io.LimitReader(response.Body, maxReasonBytes))
+		return &payments.ProviderRefusal{Reason: fmt.Sprintf("it answered %s: %s", response.Status, reason)}
+	}
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return fmt.Errorf("it answered %s", response.Status)
+	}
+	return nil
+}
+
+// readCheckout accepts an empty body, from a shop that has nothing to pass on to the shopper.
+func readCheckout(body io.ReadCloser) (sale.Checkout, error) {
+	data, err := io.ReadAll(http.MaxBytesReader(nil, body, maxCheckoutBytes))
+	if err != nil || len(data) == 0 {
+		return sale.Checkout{}, err
+	}
+	var checkout openapi.Checkout
+	if err := json.Unmarshal(data, &checkout); err != nil {
+		return sale.Checkout{}, err
+	}
+	return sale.Checkout{URL: checkout.CheckoutURL, Params: checkout.Params}, nil
+}
+
+// Close does nothing. The shop closes its own checkout when an event tells it that the order has closed.
 func (Gateway) Close(context.Context, string) (*sale.Payment, error) { return nil, nil }
 
-// Refund leaves it to the shop, which hears of the debt by an event and confirms by the webhook.
+// Refund does nothing. An event tells the shop that a refund is due, and the shop reports the refund by webhook.
 func (Gateway) Refund(context.Context, *sale.Payment, int) (payments.RefundState, error) {
 	return payments.RefundState{}, nil
 }
 
-// Refunds are what the shop has reported.
+// Refunds returns what the shop has reported.
 func (Gateway) Refunds(_ context.Context, payment *sale.Payment) (payments.RefundState, error) {
 	return payments.RefundState{Succeeded: payment.Refunded}, nil
-}
-
-var errGateway = sale.Refuse(sale.CodeUnavailable, "the shop's checkout endpoint gave no usable answer")
-
-func (g Gateway) post(ctx context.Context, order *sale.Order) (begun openapi.Checkout, err error) {
-	body, err := json.Marshal(convert.Order(order), openapi.Tags)
-	if err != nil {
-		return begun, err
-	}
-	// A new id each time, or a receiver that drops repeats would leave a retrying shopper without an answer.
-	response, err := g.Secret.Post(ctx, g.URL, "msg_"+rand.Text(), body)
-	if err != nil {
-		return begun, err
-	}
-	defer response.Body.Close()
-	if payments.IsRefusalStatus(response.StatusCode) {
-		reason, _ := io.ReadAll(io.LimitReader(response.Body, maxReasonBytes)) // the status is reason enough
-		return begun, &payments.ProviderRefusal{Reason: fmt.Sprintf("it answered %s: %s", response.Status, reason)}
-	}
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return begun, fmt.Errorf("it answered %s", response.Status)
-	}
-	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxCheckoutBytes))
-	if err == nil && len(answer) > 0 {
-		err = json.Unmarshal(answer, &begun)
-	}
-	return begun, err
 }

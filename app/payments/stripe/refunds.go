@@ -14,15 +14,15 @@ import (
 	"seckill/app/sale"
 )
 
-// triesPerKey bounds the use of one idempotency key, under which Stripe repeats even a failure for a day.
+// triesPerKey bounds the use of one idempotency key, because Stripe repeats even a failure under it for a day.
 const triesPerKey = 5
 
-// Refund makes a refund only if Stripe's own list leaves something to refund. The idempotency key cannot see to that,
-// since it is kept for a day and a refund can be pending for 45. Nor does the refund name an amount, so even in a race
-// it takes only what is left.
+// Refund makes a refund only if Stripe's own list leaves something to refund. The idempotency key cannot ensure that,
+// since Stripe keeps a key for one day and a refund can be pending for 45. The request names no amount, so even in
+// a race it takes only what is left.
 func (p *Provider) Refund(ctx context.Context, payment *sale.Payment, tries int) (payments.RefundState, error) {
 	if payment.Amount == 0 {
-		return payments.RefundState{}, nil // which is all of it
+		return payments.RefundState{}, nil // A free order has nothing to refund.
 	}
 	if err := p.limiter.Wait(ctx); err != nil {
 		return payments.RefundState{}, err
@@ -31,19 +31,19 @@ func (p *Provider) Refund(ctx context.Context, payment *sale.Payment, tries int)
 	if err != nil {
 		return payments.RefundState{}, err
 	}
-	state := stateOf(refunds, payment)
-	if !wantsRefund(refunds, state, payment) {
+	state := sumRefunds(refunds, payment)
+	if !needsRefund(refunds, state, payment) {
 		return state, nil
 	}
-	// Once there is another refund, an answer that Stripe has kept is out of date.
+	// The key changes with the number of refunds, because a response that Stripe has stored is then out of date.
 	key := fmt.Sprintf("seckill-refund-%s-%d-%d", payment.ID, len(refunds), tries/triesPerKey)
 	return p.createRefund(ctx, payment, state, key)
 }
 
-// wantsRefund is false once a refund of all that was left has failed, since another would go to the same card.
-func wantsRefund(refunds []*sdk.Refund, state payments.RefundState, payment *sale.Payment) bool {
+// needsRefund is false once a refund of all that was left has failed, since another would go to the same card.
+func needsRefund(refunds []*sdk.Refund, state payments.RefundState, payment *sale.Payment) bool {
 	left := payment.Amount - state.Succeeded - state.Pending
-	if len(refunds) > 0 && hasBounced(refunds[0].Status) {
+	if len(refunds) > 0 && hasFailed(refunds[0].Status) {
 		return fromStripe(refunds[0].Amount, payment.Currency) < left
 	}
 	return left > 0
@@ -52,7 +52,7 @@ func wantsRefund(refunds []*sdk.Refund, state payments.RefundState, payment *sal
 func (p *Provider) createRefund(
 	ctx context.Context, payment *sale.Payment, state payments.RefundState, key string,
 ) (payments.RefundState, error) {
-	params := &sdk.RefundCreateParams{PaymentIntent: &payment.ID, Metadata: p.stampFor(payment.OrderID)}
+	params := &sdk.RefundCreateParams{PaymentIntent: &payment.ID, Metadata: p.ownershipMetadata(payment.OrderID)}
 	params.SetIdempotencyKey(key)
 	refund, err := p.client.V1Refunds.Create(ctx, params)
 	if refusal, ok := errors.AsType[*sdk.Error](err); ok && refusal.Code == sdk.ErrorCodeChargeAlreadyRefunded {
@@ -64,30 +64,34 @@ func (p *Provider) createRefund(
 		return state, err
 	}
 	if err != nil {
-		return state, explain(err)
+		return state, translateError(err)
 	}
-	addRefund(&state, refund, payment.Amount-state.Succeeded-state.Pending)
+	left := payment.Amount - state.Succeeded - state.Pending
+	addRefund(&state, refund, left)
 	return state, nil
 }
 
-// Refunds adds up Stripe's list. A Charge's amount_refunded would not do, as it counts pending refunds.
+// Refunds adds up Stripe's list. A Charge's amount_refunded cannot be used, since it includes pending refunds.
 func (p *Provider) Refunds(ctx context.Context, payment *sale.Payment) (payments.RefundState, error) {
 	refunds, err := p.listRefunds(ctx, payment)
-	return stateOf(refunds, payment), err
+	return sumRefunds(refunds, payment), err
 }
 
 // listRefunds returns the newest first.
-func (p *Provider) listRefunds(ctx context.Context, payment *sale.Payment) (refunds []*sdk.Refund, _ error) {
-	for refund, err := range p.client.V1Refunds.List(ctx, &sdk.RefundListParams{PaymentIntent: &payment.ID}).All(ctx) {
+func (p *Provider) listRefunds(ctx context.Context, payment *sale.Payment) ([]*sdk.Refund, error) {
+	params := &sdk.RefundListParams{PaymentIntent: &payment.ID}
+	var refunds []*sdk.Refund
+	for refund, err := range p.client.V1Refunds.List(ctx, params).All(ctx) {
 		if err != nil {
-			return nil, explain(err)
+			return nil, translateError(err)
 		}
 		refunds = append(refunds, refund)
 	}
 	return refunds, nil
 }
 
-func stateOf(refunds []*sdk.Refund, payment *sale.Payment) (state payments.RefundState) {
+func sumRefunds(refunds []*sdk.Refund, payment *sale.Payment) payments.RefundState {
+	var state payments.RefundState
 	for _, refund := range slices.Backward(refunds) {
 		addRefund(&state, refund, fromStripe(refund.Amount, payment.Currency))
 	}
@@ -99,9 +103,10 @@ func addRefund(state *payments.RefundState, refund *sdk.Refund, amount int64) {
 	switch {
 	case refund.Status == sdk.RefundStatusSucceeded:
 		state.Succeeded += amount
-	case hasBounced(refund.Status):
+	case hasFailed(refund.Status):
 		state.Failure = &payments.RefundFailure{
-			ID: refund.ID, Reason: cmp.Or(string(refund.FailureReason), string(refund.Status)),
+			ID:        refund.ID,
+			Reason:    cmp.Or(string(refund.FailureReason), string(refund.Status)),
 			CreatedAt: time.Unix(refund.Created, 0).UTC(),
 		}
 	default:
@@ -111,6 +116,6 @@ func addRefund(state *payments.RefundState, refund *sdk.Refund, amount int64) {
 	}
 }
 
-func hasBounced(status sdk.RefundStatus) bool {
+func hasFailed(status sdk.RefundStatus) bool {
 	return status == sdk.RefundStatusFailed || status == sdk.RefundStatusCanceled
 }
