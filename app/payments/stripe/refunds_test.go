@@ -45,7 +45,10 @@ func TestRefundAsksOnlyForWhatIsLeft(t *testing.T) {
 		{"it is pending", refundList(), reply(refund("pending", 1000)), state{Pending: 1000}},
 		{"it fails at once", refundList(), reply(refund("failed", 1000)), state{Failure: failure("failed")}},
 		{"part is pending", refundList(refund("pending", 300)), succeeds, state{Succeeded: 700, Pending: 300}},
-		{"part failed", refundList(refund("failed", 300)), succeeds, state{Succeeded: 1000, Failure: failure("failed")}},
+		{
+			"part failed", refundList(refund("failed", 300)), succeeds,
+			state{Succeeded: 1000, Failure: failure("failed")},
+		},
 		{"all is refunded", refundList(refund("succeeded", 1000)), nil, state{Succeeded: 1000}},
 		{"an unknown status", refundList(refund("novel", 1000)), nil, state{Pending: 1000}},
 		{
