@@ -57,7 +57,7 @@ type Config struct {
 type server struct {
 	Config
 	limits    rateLimits
-	responses *responseCache
+	responses responseCache
 	// outageLog keeps a crowd's failures from flooding the log.
 	outageLog rate.Sometimes
 	// onDrain registers a function to be called when the process begins to drain.

@@ -17,6 +17,7 @@ import (
 	"seckill/app/openapi"
 	"seckill/app/platform/clock"
 	"seckill/app/platform/httpserver"
+	"seckill/app/platform/readcache"
 )
 
 const (
@@ -40,9 +41,9 @@ type cachedResponse struct {
 
 // A responseCache is keyed by the pointers that the catalogue returns, to sales, shops and pages. So a value that has
 // been reloaded is encoded again.
-type responseCache = otter.Cache[any, *cachedResponse]
+type responseCache = readcache.Store[any, *cachedResponse]
 
-func newResponseCache(c clock.Clock) *responseCache {
+func newResponseCache(c clock.Clock) responseCache {
 	return otter.Must(&otter.Options[any, *cachedResponse]{
 		Clock:         clock.ForOtter(c),
 		MaximumWeight: maxCacheBytes,
@@ -59,7 +60,7 @@ func newResponseCache(c clock.Clock) *responseCache {
 
 // respondCached responds with the public form of a value from the catalogue, or with 304 if the client has it.
 func respondCached[Value, Public any](
-	c echo.Context, cache *responseCache, value *Value, toPublic func(*Value) (Public, error),
+	c echo.Context, cache responseCache, value *Value, toPublic func(*Value) (Public, error),
 ) error {
 	response, err := getOrEncode(requestContext(c), cache, value, toPublic)
 	if err != nil {
@@ -99,7 +100,7 @@ func (r *cachedResponse) setHeaders(c echo.Context) {
 }
 
 func getOrEncode[Value, Public any](
-	ctx context.Context, cache *responseCache, value *Value, toPublic func(*Value) (Public, error),
+	ctx context.Context, cache responseCache, value *Value, toPublic func(*Value) (Public, error),
 ) (*cachedResponse, error) {
 	// Looking first spares a hit the allocation of the loader.
 	if response, ok := cache.GetIfPresent(value); ok {
