@@ -4,6 +4,7 @@ export SECKILL_SERVERS := $(SERVERS)
 
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 OAPI_CODEGEN := go run github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@v2.9.0
+GENERATED := models server client
 WEB_TOOLS := app/web/node_modules/.package-lock.json
 
 # The race detector needs a C compiler, and Go turns cgo off when it finds none.
@@ -15,7 +16,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 RELEASE_FLAGS ?= -trimpath
 RELEASE_BUILD = CGO_ENABLED=0 go build $(RELEASE_FLAGS) -ldflags '-s -w -X seckill/app.version=$(VERSION)'
 
-.PHONY: help run test build install dist lint check-deployments generate bench chaos scale-out upgrade-test test-valkey
+.PHONY: help run test build install dist lint check-deployments generate bench chaos scale-out upgrade-test test-valkey test-client
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1 \2/p' $(MAKEFILE_LIST) | while read -r name text; do printf '  make %-18s %s\n' "$$name" "$$text"; done
@@ -65,21 +66,28 @@ dist: ## Write release archives and their checksums to bin/dist; PLATFORMS narro
 check-deployments: ## Check the alerts, dashboard, Compose file and manifests with their own tools
 	deployments/check
 
-lint: $(WEB_TOOLS) ## Check the code, the browser scripts, the tests and that generated code is up to date
+lint: $(WEB_TOOLS) ## Check the code, the browser scripts, the OpenAPI file, and that generated code is up to date
 	cd app/web && npm run --silent lint
 	go vet ./...
 	$(GOLANGCI_LINT) run
 	go mod tidy -diff
-	@cd app/openapi && fresh=$$(mktemp) && trap 'rm -f "$$fresh"' EXIT && \
-		$(OAPI_CODEGEN) -config codegen.yaml openapi.yaml > "$$fresh" && \
-		{ cmp -s "$$fresh" openapi.gen.go || { echo 'app/openapi/openapi.gen.go is out of date: run make generate'; exit 1; }; }
+	@cd app/openapi && fresh=$$(mktemp) && trap 'rm -f "$$fresh"' EXIT && for part in $(GENERATED); do \
+		$(OAPI_CODEGEN) -config codegen/$$part.yaml openapi.yaml > "$$fresh" || exit 1; \
+		cmp -s "$$fresh" $$part.gen.go || { echo "app/openapi/$$part.gen.go is out of date: run make generate"; exit 1; }; \
+	done
 
 $(WEB_TOOLS): app/web/package-lock.json
-	@command -v npm >/dev/null || { echo 'Checking the browser scripts needs Node.js 18 or later, with npm'; exit 1; }
+	@command -v npm >/dev/null || { echo 'This target needs Node.js 20.19 or later, with npm'; exit 1; }
 	cd app/web && npm ci --ignore-scripts --no-audit --no-fund
 
-generate: ## Regenerate the server interface and client from the OpenAPI file
-	cd app/openapi && $(OAPI_CODEGEN) -config codegen.yaml -o openapi.gen.go openapi.yaml
+generate: ## Regenerate the Go types, server interface and client from the OpenAPI file
+	cd app/openapi && for part in $(GENERATED); do \
+		$(OAPI_CODEGEN) -config codegen/$$part.yaml -o $$part.gen.go openapi.yaml || exit 1; \
+	done
+
+test-client: build $(WEB_TOOLS) ## Run the TypeScript example against a temporary seckill dev
+	go run ./cmd/servers
+	cd app/web && npm run --silent test:client
 
 bench: build ## Measure against the textbook baseline; BENCH passes flags
 	CGO_ENABLED=0 go build -o bin/ ./cmd/bench/...

@@ -13,21 +13,23 @@ import (
 	"strings"
 )
 
-// OperatorHeader gives a name, percent-encoded, for the log of actions.
+// OperatorHeader carries the operator's name, percent-encoded, for the log of actions.
 const OperatorHeader = "Seckill-Operator"
 
-// NewAdminClient returns a client that sends the admin key, and the name of whoever runs it.
+// NewAdminClient returns a client that sends the admin key and the name of the user who runs the program.
 func NewAdminClient(serviceURL, adminKey string, options ...ClientOption) (*Client, error) {
 	operator := url.PathEscape(cmp.Or(os.Getenv("SECKILL_OPERATOR"), os.Getenv("USER")))
-	return NewClient(serviceURL, append(options, WithRequestEditorFn(func(_ context.Context, request *http.Request) error {
+	addHeaders := func(_ context.Context, request *http.Request) error {
 		request.Header.Set(OperatorHeader, operator)
 		request.Header.Set("Authorization", "Bearer "+adminKey)
 		return nil
-	}))...)
+	}
+	return NewClient(serviceURL, append(options, WithRequestEditorFn(addHeaders))...)
 }
 
-// Answer reads the result of a client's call as a T. A refusal comes back as a *Problem.
-func Answer[T any](response *http.Response, err error) (value T, _ error) {
+// Answer decodes the result of a Client call as a T. If the service sent a problem, the error is a *Problem.
+func Answer[T any](response *http.Response, err error) (T, error) {
+	var value T
 	if err != nil {
 		return value, err
 	}
@@ -35,31 +37,38 @@ func Answer[T any](response *http.Response, err error) (value T, _ error) {
 	body, err := io.ReadAll(response.Body)
 	switch {
 	case err != nil:
-		return value, noAnswer{err}
+		return value, badResponseError{err}
 	case response.StatusCode == http.StatusNoContent:
 		return value, nil
 	case response.StatusCode < http.StatusMultipleChoices:
 		err = json.Unmarshal(body, &value)
 		return value, err
+	default:
+		return value, decodeProblem(response, body)
 	}
-	var problem Problem
-	if json.Unmarshal(body, &problem) != nil || problem.Code == "" {
-		return value, noAnswer{fmt.Errorf("%s answered %s: %.200q", response.Request.URL.Host, response.Status, strings.TrimSpace(string(body)))}
-	}
-	return value, &problem
 }
 
-// noAnswer is a response that broke off, or that came from something in front of the service.
-type noAnswer struct{ error }
+func decodeProblem(response *http.Response, body []byte) error {
+	var problem Problem
+	if json.Unmarshal(body, &problem) != nil || problem.Code == "" {
+		text := strings.TrimSpace(string(body))
+		return badResponseError{fmt.Errorf("%s answered %s: %.200q", response.Request.URL.Host, response.Status, text)}
+	}
+	return &problem
+}
 
-func (e noAnswer) Unwrap() error { return e.error }
+// badResponseError reports a response that was cut short, or that came from a proxy and not from the service.
+type badResponseError struct{ error }
 
-// IsUnavailable reports whether a call failed because the service could not be reached or could not serve, and not because it refused.
+func (e badResponseError) Unwrap() error { return e.error }
+
+// IsUnavailable reports whether a call failed because the service was unreachable, overloaded or failing.
+// It is false if the service refused the request itself.
 func IsUnavailable(err error) bool {
-	if problem, answered := errors.AsType[*Problem](err); answered {
+	if problem, ok := errors.AsType[*Problem](err); ok {
 		return problem.Status >= http.StatusInternalServerError || problem.Status == http.StatusTooManyRequests
 	}
 	_, unreachable := errors.AsType[*url.Error](err)
-	_, unanswered := errors.AsType[noAnswer](err)
-	return unreachable || unanswered
+	_, badResponse := errors.AsType[badResponseError](err)
+	return unreachable || badResponse
 }

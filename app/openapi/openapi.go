@@ -1,4 +1,6 @@
-// Package openapi holds the API's description, and the types, server interface and client generated from it.
+// Package openapi holds the OpenAPI file, and the types, server interface and client that are generated from it.
+//
+// Do not edit the *.gen.go files. Change openapi.yaml or the settings in codegen/, and run `make generate`.
 package openapi
 
 import (
@@ -12,8 +14,9 @@ import (
 //go:embed openapi.yaml
 var Spec []byte
 
-// Tags reads omitempty as the generator means it: a field is left out when nil, not when it is {} or "".
+// Tags makes the JSON encoder read omitempty as the generator means it. A pointer field is left out when it is nil,
+// but not when it points to {} or "".
 var Tags = jsonv1.OmitEmptyWithLegacySemantics(true)
 
-// Error makes a problem usable as a client's error.
+// Error lets a client return a Problem as an error.
 func (p *Problem) Error() string { return p.Detail + " (" + string(p.Code) + ")" }

@@ -17,7 +17,7 @@ type Json<T> = T extends { content: { "application/json": infer Body } } ? Body 
 /** A method and a path, as in "GET /v1/sales/{id}". */
 export type Route = Entry["route"];
 
-export type Answer<R> =
+export type ResponseBody<R> =
   Operation<R> extends { responses: infer All } ? Json<All[keyof All & (200 | 201 | 202)]> : never;
 
 export type Input<R> = {

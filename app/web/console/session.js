@@ -1,6 +1,6 @@
 // The operator's session, and the requests that carry its key. The session is stored for this tab only.
 /** @import { Status } from "api" */
-/** @import { Answer, Input, Route } from "routes" */
+/** @import { Input, ResponseBody, Route } from "routes" */
 import { failedWith, request } from "../shared/http.js";
 import { StoredValue } from "../shared/storage.js";
 
@@ -42,7 +42,7 @@ export function watchSession() {
  * @template {Route} R
  * @param {R} route
  * @param {Input<R>} input
- * @returns {Promise<Answer<R>>}
+ * @returns {Promise<ResponseBody<R>>}
  */
 export async function adminRequest(route, input = {}) {
   const extraHeaders = { ...input.extraHeaders, "Seckill-Operator": encodeURIComponent(session?.name ?? "") };

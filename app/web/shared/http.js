@@ -1,5 +1,5 @@
 /** @import { Problem } from "api" */
-/** @import { Answer, Input, Route } from "routes" */
+/** @import { Input, ResponseBody, Route } from "routes" */
 
 const timeoutMs = 12_000;
 
@@ -57,7 +57,7 @@ export function newIdempotencyKey() {
  * @template {Route} R
  * @param {R} route
  * @param {Input<R>} input
- * @returns {Promise<Answer<R>>}
+ * @returns {Promise<ResponseBody<R>>}
  */
 export async function request(route, { id = "", query, body, token, extraHeaders = {} } = {}) {
   const [method, path = ""] = route.split(" ");
@@ -78,7 +78,7 @@ export async function request(route, { id = "", query, body, token, extraHeaders
       signal: abortController.signal,
     });
     if (!response.ok) throw await errorFromResponse(response);
-    return /** @type {Answer<R>} */ (await response.json());
+    return /** @type {ResponseBody<R>} */ (await response.json());
   } catch (error) {
     throw error instanceof RequestError ? error : new RequestError({ code: "unavailable" });
   } finally {

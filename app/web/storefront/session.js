@@ -1,5 +1,5 @@
 /** @import { Shopper } from "api" */
-/** @import { Answer, Input, Route } from "routes" */
+/** @import { Input, ResponseBody, Route } from "routes" */
 import { failedWith, request } from "../shared/http.js";
 import { withRetries } from "../shared/retry.js";
 import { StoredValue } from "../shared/storage.js";
@@ -89,7 +89,7 @@ export async function signOut() {
  * @template {Route} R
  * @param {R} route
  * @param {Input<R>} input
- * @returns {Promise<Answer<R>>}
+ * @returns {Promise<ResponseBody<R>>}
  */
 export async function shopperRequestOnce(route, input = {}, onExpired = signInAgain) {
   try {

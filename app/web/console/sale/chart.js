@@ -1,5 +1,5 @@
 // The chart of a sale's last minutes, with a readout that follows the pointer or the arrow keys.
-/** @import { Beat, LiveSale } from "api" */
+/** @import { LiveSale, Sample } from "api" */
 /** @import { Series } from "./plot.js" */
 import { button } from "../../shared/controls.js";
 import { h, setChildren, setText } from "../../shared/dom.js";
@@ -110,7 +110,7 @@ function singular(series) {
 
 /**
  * Describes the chart in one sentence, for its caption.
- * @param {Beat[]} samples
+ * @param {Sample[]} samples
  * @param {string} now
  */
 function summarise(samples, now) {

@@ -1,6 +1,6 @@
 // Draws a sale's samples, one for each second. Attempts can be a thousand times the orders, so they have
 // their own plot and scale.
-/** @import { Beat } from "api" */
+/** @import { Sample } from "api" */
 import { svg } from "../../shared/dom.js";
 import { formatTimeOfDay, locale } from "../format.js";
 
@@ -28,7 +28,7 @@ export function indexAt(offset, width, seconds) {
 }
 
 /**
- * @param {Beat[]} samples
+ * @param {Sample[]} samples
  * @param {number} width In pixels, so that text keeps its size on any screen.
  * @param {number} selectedIndex The index of the selected sample, or -1.
  */

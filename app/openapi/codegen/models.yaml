@@ -1,11 +1,10 @@
 package: openapi
 generate:
   models: true
-  echo-server: true
-  client: true
 additional-imports:
   - package: seckill/app/sale
 output-options:
+  overlay:
+    path: codegen/overlay.yaml
   name-normalizer: ToCamelCaseWithInitialisms
   additional-initialisms: [SKU, OK]
-  response-type-suffix: Result
