@@ -33,7 +33,7 @@ func (conn *connection) declareDelay(delay time.Duration) error {
 // DropDelay deletes a delay's queue if it is empty, and reports whether it is gone. A quorum queue cannot
 // be checked and deleted in one step, so a message that arrives in between is lost.
 func (b *Broker) DropDelay(ctx context.Context, delay time.Duration) (gone bool, err error) {
-	err = b.withNewConnection(ctx, "janitor", func(conn *connection) error {
+	err = b.withNewConnection(ctx, "pruner", func(conn *connection) error {
 		info, err := conn.inspect(conn.names.delay(delay))
 		if err != nil {
 			return err

@@ -43,8 +43,8 @@ func (s *server) GetLiveSale(c echo.Context, id string) error {
 	return respond(c, http.StatusOK, live)
 }
 
-func sampleOf(sample *stats.Sample) openapi.Beat {
-	return openapi.Beat{At: sample.At, Attempts: sample.Attempts, Orders: sample.Orders, Payments: sample.Payments}
+func sampleOf(sample *stats.Sample) openapi.Sample {
+	return openapi.Sample{At: sample.At, Attempts: sample.Attempts, Orders: sample.Orders, Payments: sample.Payments}
 }
 
 func addUnits(sum *openapi.Units, units *catalog.Units) {

@@ -67,13 +67,13 @@ func (n *needList) checkServers(health *metrics.Health) {
 		effect = "Orders are still taken"
 	}
 	if !health.RedisUp {
-		n.add("server_away", 1, "Redis is away, or a shard of it. No new orders are taken there.")
+		n.add("server_away", 1, "Redis, or a shard of it, is down. No new orders are taken there.")
 	}
 	if !health.MySQLUp {
-		n.add("server_away", 1, "MySQL is away, or too slow. "+effect+"; payments and changes get 503.")
+		n.add("server_away", 1, "MySQL is down, or too slow. "+effect+"; payments and changes get 503.")
 	}
 	if !health.RabbitMQUp {
-		n.add("server_away", 1, "RabbitMQ is away, or under an alarm. "+effect+", and unpaid ones expire late.")
+		n.add("server_away", 1, "RabbitMQ is down, or under an alarm. "+effect+", and unpaid ones expire late.")
 	}
 }
 

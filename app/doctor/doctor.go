@@ -20,8 +20,8 @@ type Servers struct {
 	ManagementURL string
 }
 
-// Examine checks all three servers at once. If one is down, the others are still checked.
-func Examine(ctx context.Context, servers Servers) Report {
+// Run checks all three servers at once. If one is down, the others are still checked.
+func Run(ctx context.Context, servers Servers) Report {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	redis := &checklist{subject: "Redis"}

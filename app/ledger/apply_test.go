@@ -17,8 +17,8 @@ func TestApply(t *testing.T) {
 		events   = []sale.EventType
 	)
 	var (
-		restock  command = func(o *sale.Order) sale.Command { return refund(o, true) }
-		writeOff command = func(o *sale.Order) sale.Command { return refund(o, false) }
+		restock  = func(o *sale.Order) sale.Command { return refund(o, true) }
+		writeOff = func(o *sale.Order) sale.Command { return refund(o, false) }
 	)
 	underpay := func(o *sale.Order) sale.Command {
 		c := pay(o)

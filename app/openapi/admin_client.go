@@ -27,8 +27,8 @@ func NewAdminClient(serviceURL, adminKey string, options ...ClientOption) (*Clie
 	return NewClient(serviceURL, append(options, WithRequestEditorFn(addHeaders))...)
 }
 
-// Answer decodes the result of a Client call as a T. If the service sent a problem, the error is a *Problem.
-func Answer[T any](response *http.Response, err error) (T, error) {
+// Decode decodes the result of a Client call as a T. If the service sent a problem, the error is a *Problem.
+func Decode[T any](response *http.Response, err error) (T, error) {
 	var value T
 	if err != nil {
 		return value, err

@@ -366,7 +366,7 @@ type LiveSale struct {
 	Sale    Sale  `json:"sale"`
 
 	// Seconds One sample a second for 300 seconds, oldest first, ending two seconds ago. If nothing has happened for five minutes, the samples cover the last activity instead.
-	Seconds []Beat `json:"seconds"`
+	Seconds []Sample `json:"seconds"`
 
 	// Units Counts of units. `stock` is the sum of the other five.
 	Units Units `json:"units"`
@@ -763,8 +763,8 @@ type SaleList struct {
 	HasMore bool   `json:"has_more"`
 }
 
-// Beat A sale's activity in one second.
-type Beat struct {
+// Sample A sale's activity in one second.
+type Sample struct {
 	At time.Time `json:"at"`
 
 	// Attempts The number of requests to order or to join the line.

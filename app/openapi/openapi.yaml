@@ -2110,7 +2110,6 @@ components:
         waiting: {type: integer, format: int64, description: The number of entries in line for this item.}
     Sample:
       type: object
-      x-go-name: Beat
       description: A sale's activity in one second.
       required: [at, attempts, orders, payments]
       properties:

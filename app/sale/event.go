@@ -87,7 +87,12 @@ func ParseEventID(text string) (order OrderID, number int64, ok bool) {
 
 // History puts an order's creation, which has no stored event, before its events.
 func History(order *Order, events []Event) []Event {
-	created := Event{Type: OrderCreated, Actor: ByShopper, At: order.CreatedAt, Order: Order{Status: Unpaid, Version: 1}}
+	created := Event{
+		Type:  OrderCreated,
+		Actor: ByShopper,
+		At:    order.CreatedAt,
+		Order: Order{Status: Unpaid, Version: 1},
+	}
 	if order.Offered {
 		created.Actor = ByLine
 	}

@@ -31,7 +31,13 @@ func (s *Sale) PlaceOf(entry *Entry, live *Order, now time.Time) Place {
 		}
 	}
 	if live != nil {
-		return Place{Status: EntryOrdered, SKU: live.SKU, Quantity: live.Quantity, OrderID: live.ID, Ticket: place.Ticket}
+		return Place{
+			Status:   EntryOrdered,
+			SKU:      live.SKU,
+			Quantity: live.Quantity,
+			OrderID:  live.ID,
+			Ticket:   place.Ticket,
+		}
 	}
 	if place.Status == EntryWaiting {
 		place.Status = s.statusOfWaitingEntries(now)

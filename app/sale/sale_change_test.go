@@ -86,11 +86,19 @@ func TestApplyRefusesToChangeWhatIsFixed(t *testing.T) {
 		change sale.Change
 		want   sale.Code
 	}{
-		"current version":   {state: unused, change: sale.Change{Revision: new(int64(1))}},
-		"other version":     {state: unused, change: sale.Change{Revision: new(int64(2))}, want: sale.CodeVersionConflict},
-		"mode":              {state: unused, change: sale.Change{Mode: new(sale.Draw)}, want: sale.CodeInvalid},
-		"test":              {state: unused, change: sale.Change{Test: new(true)}, want: sale.CodeInvalid},
-		"start, drawn":      {state: drawn, change: sale.Change{StartsAt: new(time.Unix(0, 0))}, want: sale.CodeInvalid},
+		"current version": {state: unused, change: sale.Change{Revision: new(int64(1))}},
+		"other version": {
+			state:  unused,
+			change: sale.Change{Revision: new(int64(2))},
+			want:   sale.CodeVersionConflict,
+		},
+		"mode": {state: unused, change: sale.Change{Mode: new(sale.Draw)}, want: sale.CodeInvalid},
+		"test": {state: unused, change: sale.Change{Test: new(true)}, want: sale.CodeInvalid},
+		"start, drawn": {
+			state:  drawn,
+			change: sale.Change{StartsAt: new(time.Unix(0, 0))},
+			want:   sale.CodeInvalid,
+		},
 		"currency, joined":  {state: joined, change: sale.Change{Currency: new("USD")}, want: sale.CodeHasOrders},
 		"currency, ordered": {state: ordered, change: sale.Change{Currency: new("USD")}, want: sale.CodeHasOrders},
 		"price, unused":     {state: unused, change: sale.Change{Items: newPrice}},

@@ -15,7 +15,10 @@ func (s *Sale) checkNewSKU(field, sku string) error {
 		return err
 	}
 	if strings.TrimFunc(sku, isBlank) != sku {
-		return Invalid(field, fmt.Sprintf("must not begin or end with a space or an invisible character, as %+q does", sku))
+		return Invalid(
+			field,
+			fmt.Sprintf("must not begin or end with a space or an invisible character, as %+q does", sku),
+		)
 	}
 	looksLike := visibleForm(sku)
 	for _, item := range s.Items {

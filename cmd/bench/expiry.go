@@ -38,7 +38,7 @@ func (b *bench) measureExpiry(ctx context.Context, s *seckill, t *trial) error {
 	// An extension gives every order the same deadline. It allows for 10,000 orders a second.
 	deadline := time.Now().Add(3*time.Second + time.Duration(b.Expiring)*time.Second/10_000)
 	extension := openapi.Extension{Until: deadline}
-	if _, err := openapi.Answer[openapi.Extended](s.client.ExtendDeadlines(ctx, saleID, extension)); err != nil {
+	if _, err := openapi.Decode[openapi.Extended](s.client.ExtendDeadlines(ctx, saleID, extension)); err != nil {
 		return err
 	}
 	if err := b.placeOrders(ctx, t, requests[:b.Expiring]); err != nil {

@@ -13,7 +13,7 @@ import (
 func (b *bench) feed(ctx context.Context) error {
 	s := &seckill{}
 	return b.withTrial(ctx, s, 0, 1, func(t *trial) error {
-		shop, err := openapi.Answer[openapi.Shop](s.client.CreateShop(ctx, openapi.ShopChange{Name: new("Benchmark")}))
+		shop, err := openapi.Decode[openapi.Shop](s.client.CreateShop(ctx, openapi.ShopChange{Name: new("Benchmark")}))
 		if err != nil {
 			return err
 		}

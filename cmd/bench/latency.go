@@ -46,7 +46,7 @@ func (t *trial) sendOnSchedule(ctx context.Context, rate int) (*crowd.Tally, err
 		tally.Add(response)
 		return nil
 	}
-	return crowd.Rush(ctx, t.target, openLoopConnections, len(t.requests), send)
+	return crowd.RunTasks(ctx, t.target, openLoopConnections, len(t.requests), send)
 }
 
 // burst has every connection send one request at the same moment, with scarce and with ample stock.

@@ -17,7 +17,7 @@ func tallyOf(counts map[int]int) *crowd.Tally {
 	tally := &crowd.Tally{Elapsed: 10 * time.Second}
 	for status, count := range counts {
 		for range count {
-			tally.Add(crowd.Answer{Status: status, Body: []byte(`{"code":"rate_limited"}`)})
+			tally.Add(crowd.Response{Status: status, Body: []byte(`{"code":"rate_limited"}`)})
 		}
 	}
 	return tally

@@ -69,6 +69,6 @@ func (t *trial) sendPaced(ctx context.Context, requests [][]byte, connections in
 		tally.Add(conn.Do(requests[i]))
 		return nil
 	}
-	tally, _ := crowd.Rush(ctx, t.target, connections, len(requests), send)
+	tally, _ := crowd.RunTasks(ctx, t.target, connections, len(requests), send)
 	return cmp.Or(tally, &crowd.Tally{})
 }

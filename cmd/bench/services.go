@@ -104,7 +104,7 @@ func (s *seckill) open(ctx context.Context, t *trial) (method, path string, err 
 func (*seckill) soldQuery(*trial) string { return "SELECT SUM(used) FROM items" }
 
 func (s *seckill) audit(ctx context.Context, t *trial) error {
-	audit, err := openapi.Answer[openapi.Audit](s.client.AuditSale(ctx, s.saleID))
+	audit, err := openapi.Decode[openapi.Audit](s.client.AuditSale(ctx, s.saleID))
 	if err != nil {
 		return err
 	}
@@ -115,12 +115,12 @@ func (s *seckill) audit(ctx context.Context, t *trial) error {
 }
 
 func (s *seckill) createSale(ctx context.Context, terms openapi.NewSale) (id string, err error) {
-	created, err := openapi.Answer[openapi.Sale](s.client.CreateSale(ctx, &openapi.CreateSaleParams{}, terms))
+	created, err := openapi.Decode[openapi.Sale](s.client.CreateSale(ctx, &openapi.CreateSaleParams{}, terms))
 	return created.ID, err
 }
 
 func (s *seckill) updateSale(ctx context.Context, id string, change openapi.SaleChange) error {
-	_, err := openapi.Answer[openapi.Sale](s.client.UpdateSale(ctx, id, change))
+	_, err := openapi.Decode[openapi.Sale](s.client.UpdateSale(ctx, id, change))
 	return err
 }
 

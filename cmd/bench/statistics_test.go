@@ -25,7 +25,7 @@ func TestMedianRatioComparesWithinEachRound(t *testing.T) {
 func TestSecondSlowestLeavesOutOnlyTheSlowestCall(t *testing.T) {
 	var tally crowd.Tally
 	for call := range callsPerRoute {
-		tally.Add(crowd.Answer{Latency: time.Duration(call + 1)})
+		tally.Add(crowd.Response{Latency: time.Duration(call + 1)})
 	}
 	assert.Equal(t, time.Duration(callsPerRoute-1), secondSlowest(&tally))
 }

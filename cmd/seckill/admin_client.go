@@ -76,7 +76,7 @@ func callAndShow[T any](
 	if err != nil {
 		return err
 	}
-	result, err := openapi.Answer[T](request(client))
+	result, err := openapi.Decode[T](request(client))
 	if err != nil {
 		return err
 	}

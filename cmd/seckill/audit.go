@@ -30,7 +30,7 @@ func (c *auditCommand) Run(ctx context.Context) error {
 	if c.Repair {
 		request = client.RepairSale
 	}
-	audit, err := openapi.Answer[openapi.Audit](request(ctx, c.Sale))
+	audit, err := openapi.Decode[openapi.Audit](request(ctx, c.Sale))
 	if err != nil {
 		return err
 	}

@@ -85,14 +85,14 @@ func openDemoSale(ctx context.Context, profile *servers.Profile) (string, error)
 		return "", err
 	}
 	if profile.DemoSale != "" {
-		demo, err := openapi.Answer[openapi.Sale](client.AdminGetSale(ctx, profile.DemoSale))
+		demo, err := openapi.Decode[openapi.Sale](client.AdminGetSale(ctx, profile.DemoSale))
 		if err == nil && demo.State == sale.Open && len(demo.Items) == 1 {
 			// Redis has restarted, so the sale's gate is closed. Rebuild it, so that the printed commands work at once.
-			_, err = openapi.Answer[openapi.Audit](client.RepairSale(ctx, demo.ID))
+			_, err = openapi.Decode[openapi.Audit](client.RepairSale(ctx, demo.ID))
 			return demo.ID, err
 		}
 	}
-	shop, err := openapi.Answer[openapi.Shop](client.CreateShop(ctx, openapi.ShopChange{Name: new("Demo shop")}))
+	shop, err := openapi.Decode[openapi.Shop](client.CreateShop(ctx, openapi.ShopChange{Name: new("Demo shop")}))
 	// If the shop is left from an earlier run, the new sale goes without one.
 	problem, refused := errors.AsType[*openapi.Problem](err)
 	shopExists := refused && problem.Code == sale.CodeNameInUse
@@ -100,7 +100,7 @@ func openDemoSale(ctx context.Context, profile *servers.Profile) (string, error)
 		return "", err
 	}
 	now := time.Now()
-	demo, err := openapi.Answer[openapi.Sale](client.CreateSale(ctx, &openapi.CreateSaleParams{}, openapi.NewSale{
+	demo, err := openapi.Decode[openapi.Sale](client.CreateSale(ctx, &openapi.CreateSaleParams{}, openapi.NewSale{
 		ShopID:      &shop.ID,
 		Description: new("A hundred pairs, and no money moves: the checkout is a sandbox."),
 		Title:       new("Demo drop"),

@@ -40,7 +40,7 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 		return badUsage("set SECKILL_REDIS_URL, SECKILL_AMQP_URL and SECKILL_MYSQL_DSN, " +
 			"or start seckill dev and set nothing")
 	}
-	report := doctor.Examine(ctx, servers)
+	report := doctor.Run(ctx, servers)
 	if err := show(c.JSON, report, describeFindings); err != nil || report.OK {
 		return err
 	}

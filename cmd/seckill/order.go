@@ -40,11 +40,11 @@ func (c *orderShowCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	order, err := openapi.Answer[openapi.Order](client.AdminGetOrder(ctx, c.Order))
+	order, err := openapi.Decode[openapi.Order](client.AdminGetOrder(ctx, c.Order))
 	if err != nil {
 		return err
 	}
-	history, err := openapi.Answer[openapi.History](client.AdminGetHistory(ctx, c.Order))
+	history, err := openapi.Decode[openapi.History](client.AdminGetHistory(ctx, c.Order))
 	if err != nil {
 		return err
 	}

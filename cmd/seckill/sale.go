@@ -114,7 +114,7 @@ func (c *saleListCommand) Run(ctx context.Context) error {
 	sales := []openapi.Sale{}
 	params := &openapi.AdminListSalesParams{}
 	for {
-		page, err := openapi.Answer[openapi.SaleList](client.AdminListSales(ctx, params))
+		page, err := openapi.Decode[openapi.SaleList](client.AdminListSales(ctx, params))
 		if err != nil {
 			return err
 		}

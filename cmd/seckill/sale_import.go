@@ -110,10 +110,10 @@ func (c *saleImportCommand) send(ctx context.Context, file *salefile.File, resul
 	// Check the key with a small request first. Given a wrong key and a large body, the service closes the
 	// connection without reading the body, which would look like an outage.
 	oneSale := &openapi.AdminListSalesParams{Limit: new(1)}
-	if _, err := openapi.Answer[openapi.SaleList](client.AdminListSales(ctx, oneSale)); err != nil {
+	if _, err := openapi.Decode[openapi.SaleList](client.AdminListSales(ctx, oneSale)); err != nil {
 		return err
 	}
-	report, err := openapi.Answer[openapi.ImportReport](client.ImportSales(ctx, request))
+	report, err := openapi.Decode[openapi.ImportReport](client.ImportSales(ctx, request))
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func (c *saleAddStockCommand) Run(ctx context.Context) error {
 	params := &openapi.AddStockParams{IdempotencyKey: &key}
 	addition := openapi.StockAddition{SKU: c.SKU, Add: &c.Add}
 	for try := 1; ; try++ {
-		changed, err := openapi.Answer[openapi.Sale](client.AddStock(ctx, c.Sale, params, addition))
+		changed, err := openapi.Decode[openapi.Sale](client.AddStock(ctx, c.Sale, params, addition))
 		switch {
 		case err == nil:
 			return show(c.JSON, changed, describeSale)

@@ -18,7 +18,7 @@ func (c *statusCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	status, err := openapi.Answer[openapi.Status](client.GetStatus(ctx))
+	status, err := openapi.Decode[openapi.Status](client.GetStatus(ctx))
 	if err != nil {
 		return err
 	}

@@ -42,16 +42,16 @@ func (c *Conn) Dial() error {
 }
 
 // Do sends a request and waits for its response.
-func (c *Conn) Do(request []byte) Answer {
+func (c *Conn) Do(request []byte) Response {
 	began := time.Now()
 	if err := c.roundTrip(request, began); err != nil {
 		c.Close()
-		return Answer{Err: err, Latency: time.Since(began)}
+		return Response{Err: err, Latency: time.Since(began)}
 	}
 	if c.response.ConnectionClose() {
 		c.Close()
 	}
-	return Answer{Status: c.response.StatusCode(), Body: c.response.Body(), Latency: time.Since(began)}
+	return Response{Status: c.response.StatusCode(), Body: c.response.Body(), Latency: time.Since(began)}
 }
 
 func (c *Conn) roundTrip(request []byte, now time.Time) error {

@@ -13,7 +13,7 @@ import (
 
 func (s *simulation) startDraw(ctx context.Context) error {
 	change := openapi.SaleChange{StartsAt: &s.sale.VisibleAt}
-	_, err := openapi.Answer[openapi.Sale](s.admin.UpdateSale(ctx, s.sale.ID, change))
+	_, err := openapi.Decode[openapi.Sale](s.admin.UpdateSale(ctx, s.sale.ID, change))
 	return err
 }
 

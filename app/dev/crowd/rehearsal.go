@@ -130,7 +130,7 @@ func (s *simulation) createSale(ctx context.Context) (openapi.Sale, error) {
 		Items:                []openapi.ItemChange{item},
 	}
 	params := &openapi.CreateSaleParams{IdempotencyKey: new(rand.Text())}
-	return openapi.Answer[openapi.Sale](s.admin.CreateSale(ctx, params, terms))
+	return openapi.Decode[openapi.Sale](s.admin.CreateSale(ctx, params, terms))
 }
 
 // endSale lets the sale settle, which frees its memory in Redis. It does so even after an interrupt.
@@ -138,7 +138,7 @@ func (s *simulation) endSale(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
 	change := openapi.SaleChange{StartsAt: &s.sale.VisibleAt, EndsAt: new(time.Now())}
-	_, _ = openapi.Answer[openapi.Sale](s.admin.UpdateSale(ctx, s.sale.ID, change))
+	_, _ = openapi.Decode[openapi.Sale](s.admin.UpdateSale(ctx, s.sale.ID, change))
 }
 
 // rush lets each shopper try once to buy, or in a draw to join the line.
@@ -152,7 +152,7 @@ func (s *simulation) rush(ctx context.Context) (*Tally, error) {
 	})
 }
 
-// runTasks is Rush over all the URLs. It divides the tasks and the connections among them.
+// runTasks is RunTasks over all the URLs. It divides the tasks and the connections among them.
 func (s *simulation) runTasks(ctx context.Context, count int, task func(*Conn, *Tally, int) error) (*Tally, error) {
 	targets := len(s.URLs)
 	connections := max(1, s.Connections/targets)
@@ -166,9 +166,15 @@ func (s *simulation) runTasks(ctx context.Context, count int, task func(*Conn, *
 			if err != nil {
 				return err
 			}
-			tallies[first], err = Rush(ctx, target, connections, share, func(conn *Conn, tally *Tally, i int) error {
-				return task(conn, tally, first+i*targets)
-			})
+			tallies[first], err = RunTasks(
+				ctx,
+				target,
+				connections,
+				share,
+				func(conn *Conn, tally *Tally, i int) error {
+					return task(conn, tally, first+i*targets)
+				},
+			)
 			return err
 		})
 	}

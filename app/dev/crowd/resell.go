@@ -18,7 +18,7 @@ func (s *simulation) resell(ctx context.Context) (openapi.Audit, error) {
 	lastProgress := time.Now()
 	timedOut := func() bool { return time.Since(lastProgress) > s.PaymentWindow+gracePeriod }
 	for {
-		audit, err := openapi.Answer[openapi.Audit](s.admin.AuditSale(ctx, s.sale.ID))
+		audit, err := openapi.Decode[openapi.Audit](s.admin.AuditSale(ctx, s.sale.ID))
 		if err != nil && (!isUnavailable(err) || timedOut()) {
 			return audit, err
 		}
@@ -95,7 +95,7 @@ func (s *simulation) listNewOffers(ctx context.Context) ([]openapi.Order, error)
 	var offers []openapi.Order
 	params := &openapi.AdminListOrdersParams{Limit: new(1000)}
 	for {
-		page, err := openapi.Answer[openapi.OrderList](s.admin.AdminListOrders(ctx, s.sale.ID, params))
+		page, err := openapi.Decode[openapi.OrderList](s.admin.AdminListOrders(ctx, s.sale.ID, params))
 		if isUnavailable(err) {
 			return offers, nil
 		}

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// An Answer is the response to one request.
-type Answer struct {
+// A Response is the result of one request.
+type Response struct {
 	// Status is zero if no response arrived, and Err then says why.
 	Status int
 	Err    error
@@ -18,16 +18,16 @@ type Answer struct {
 
 // Code returns the code of an error response, or nothing.
 // It searches the body, because parsing it would cost more than the request did.
-func (a Answer) Code() []byte {
-	if a.Status < http.StatusBadRequest {
+func (r Response) Code() []byte {
+	if r.Status < http.StatusBadRequest {
 		return nil
 	}
-	_, rest, _ := bytes.Cut(a.Body, []byte(`"code":"`))
+	_, rest, _ := bytes.Cut(r.Body, []byte(`"code":"`))
 	code, _, _ := bytes.Cut(rest, []byte(`"`))
 	return code
 }
 
 // Retryable reports whether the request was refused because of load, or its outcome is unknown.
-func (a Answer) Retryable() bool {
-	return a.Status == 0 || a.Status == http.StatusTooManyRequests || a.Status >= http.StatusInternalServerError
+func (r Response) Retryable() bool {
+	return r.Status == 0 || r.Status == http.StatusTooManyRequests || r.Status >= http.StatusInternalServerError
 }

@@ -22,7 +22,7 @@ const (
 
 // doWithRetries repeats a request until its outcome is known, as the API asks its clients to.
 // It adds every response to the tally.
-func doWithRetries(ctx context.Context, conn *Conn, tally *Tally, request []byte) Answer {
+func doWithRetries(ctx context.Context, conn *Conn, tally *Tally, request []byte) Response {
 	began := time.Now()
 	for wait := firstRetryWait; ; wait = min(2*wait, maxRetryWait) {
 		response := conn.Do(request)
@@ -31,13 +31,13 @@ func doWithRetries(ctx context.Context, conn *Conn, tally *Tally, request []byte
 			return response
 		}
 		if err := clock.System.Sleep(ctx, wait); err != nil {
-			return Answer{Err: err}
+			return Response{Err: err}
 		}
 	}
 }
 
 // decode parses a successful response. For any other, it returns an error that names the action.
-func decode[T openapi.Order | openapi.Place](response Answer, action string) (T, error) {
+func decode[T openapi.Order | openapi.Place](response Response, action string) (T, error) {
 	var body T
 	if response.Err != nil {
 		return body, fmt.Errorf("%s got no response: %w", action, response.Err)

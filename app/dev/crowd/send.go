@@ -100,7 +100,7 @@ func (s *sender) receive(i int) error {
 		return nil //nolint:nilerr // The rest of the response has not arrived yet.
 	}
 	now := time.Now()
-	s.tally.Add(Answer{Status: s.response.StatusCode(), Body: s.response.Body(), Latency: now.Sub(e.sentAt)})
+	s.tally.Add(Response{Status: s.response.StatusCode(), Body: s.response.Body(), Latency: now.Sub(e.sentAt)})
 	return s.sendNext(i, now)
 }
 

@@ -25,16 +25,16 @@ type responseCount struct {
 }
 
 // Add counts a response.
-func (t *Tally) Add(a Answer) {
-	t.latencies = append(t.latencies, a.Latency)
-	code := a.Code()
+func (t *Tally) Add(r Response) {
+	t.latencies = append(t.latencies, r.Latency)
+	code := r.Code()
 	for i := range t.counts {
-		if k := &t.counts[i]; k.status == a.Status && k.code == string(code) {
+		if k := &t.counts[i]; k.status == r.Status && k.code == string(code) {
 			k.count++
 			return
 		}
 	}
-	t.counts = append(t.counts, responseCount{status: a.Status, code: string(code), count: 1})
+	t.counts = append(t.counts, responseCount{status: r.Status, code: string(code), count: 1})
 }
 
 // Merge adds another tally's responses.

@@ -129,7 +129,7 @@ func (s *sandbox) pay(w http.ResponseWriter, r *http.Request) {
 	report, _ := json.Marshal(openapi.PaymentReport{Type: "payment.succeeded", Data: openapi.PaymentData{
 		OrderID: order.ID, PaymentID: "sandbox-" + order.ID, Amount: &order.Amount, Currency: order.Currency,
 	}})
-	_, err := openapi.Answer[openapi.OK](s.Webhook.Post(r.Context(), s.WebhookURL, "msg_"+rand.Text(), report))
+	_, err := openapi.Decode[openapi.OK](s.Webhook.Post(r.Context(), s.WebhookURL, "msg_"+rand.Text(), report))
 	if err != nil {
 		http.Error(w, "The webhook did not take the payment: "+err.Error(), http.StatusBadGateway)
 		return

@@ -59,14 +59,14 @@ func TestLiveFiguresAreSummedOverProcesses(t *testing.T) {
 
 	var live openapi.LiveSale
 	harness.Eventually(t, "the chart has it all", func() bool {
-		var sum openapi.Beat
+		var sum openapi.Sample
 		live = s.LiveFigures(id)
 		for _, sample := range live.Seconds {
 			sum.Attempts += sample.Attempts
 			sum.Orders += sample.Orders
 			sum.Payments += sample.Payments
 		}
-		return sum == openapi.Beat{Attempts: 9, Orders: 5, Payments: 2}
+		return sum == openapi.Sample{Attempts: 9, Orders: 5, Payments: 2}
 	})
 	assert.Len(t, live.Seconds, 300)
 	assert.Equal(t, map[string]int64{"accepted": 4, "repeated": 1, "sold_out": 2, "joined": 2}, live.Outcomes)
@@ -118,7 +118,11 @@ func TestStatusListsWhatNeedsAPerson(t *testing.T) {
 	}
 
 	proxies.Redis.TakeDown()
-	assert.Contains(t, awaitNeeds(s, append([]string{"server_away", "gate_closed"}, waiting...)...), "Redis is away")
+	assert.Contains(
+		t,
+		awaitNeeds(s, append([]string{"server_away", "gate_closed"}, waiting...)...),
+		"Redis, or a shard of it, is down",
+	)
 	proxies.MySQL.TakeDown()
 	proxies.RabbitMQ.TakeDown()
 	awaitNeeds(s, "server_away", "server_away", "server_away")

@@ -108,7 +108,7 @@ func TestWholeSaleRunsOnTheManualsLeastPrivileges(t *testing.T) {
 }
 
 func assertDoctorPasses(s *harness.Shop) {
-	report := doctor.Examine(s.T.Context(), doctor.Servers{
+	report := doctor.Run(s.T.Context(), doctor.Servers{
 		RedisURL: s.Config.RedisURL, AMQPURL: s.Config.AMQPURL, MySQLDSN: s.Config.MySQLDSN,
 	})
 	assert.True(s.T, report.OK, "%+v", report)

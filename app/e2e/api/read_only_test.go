@@ -92,7 +92,7 @@ func TestReadOnlyConnectionIsReplaced(t *testing.T) {
 
 	s.Exec("SET GLOBAL TRANSACTION READ ONLY")
 	defer s.Exec("SET GLOBAL TRANSACTION READ WRITE")
-	report := doctor.Examine(t.Context(), doctor.Servers{
+	report := doctor.Run(t.Context(), doctor.Servers{
 		RedisURL: s.Tenant.RedisURL, AMQPURL: s.Tenant.AMQPURL, MySQLDSN: s.Tenant.MySQLDSN,
 	})
 	assert.False(t, report.OK)

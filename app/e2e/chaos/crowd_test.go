@@ -96,7 +96,7 @@ func mustTarget(t *testing.T, url string) crowd.Target {
 }
 
 // send repeats a request while its outcome is unknown, up to a number of tries.
-func (a *actor) send(purpose string, tries int, request []byte) (response crowd.Answer, sentAt time.Time) {
+func (a *actor) send(purpose string, tries int, request []byte) (response crowd.Response, sentAt time.Time) {
 	for range tries {
 		sentAt = time.Now()
 		response = a.conn.Do(request)
@@ -113,7 +113,7 @@ func (a *actor) send(purpose string, tries int, request []byte) (response crowd.
 	return response, sentAt
 }
 
-func orderIn(response crowd.Answer) (order checker.Order, ok bool) {
+func orderIn(response crowd.Response) (order checker.Order, ok bool) {
 	ok = response.Status/100 == 2 && json.Unmarshal(response.Body, &order) == nil
 	return order, ok
 }

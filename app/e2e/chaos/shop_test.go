@@ -29,7 +29,7 @@ func (r *run) receiveEvent(body []byte) bool {
 	}
 	r.journal.RecordRefund(event.PaymentID)
 	report := harness.PaymentReport("refunded", event.Order.ID, event.PaymentID, event.Order.Amount, "CNY")
-	_, err := openapi.Answer[openapi.OK](r.webhookSecret.Post(context.Background(),
+	_, err := openapi.Decode[openapi.OK](r.webhookSecret.Post(context.Background(),
 		r.apis[1].URL+"/v1/webhooks/payment", event.ID, []byte(report)))
 	return err == nil
 }

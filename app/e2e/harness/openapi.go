@@ -15,10 +15,10 @@ import (
 	"github.com/getkin/kin-openapi/routers/legacy"
 	"github.com/stretchr/testify/require"
 
-	"seckill/app/openapi"
+	"seckill/app/openapi/openapitest"
 )
 
-var loadedSpec = sync.OnceValues(func() (*openapi3.T, error) { return openapi3.NewLoader().LoadFromData(openapi.Spec) })
+var loadedSpec = sync.OnceValues(openapitest.LoadStrict)
 
 var specRouter = sync.OnceValues(func() (routers.Router, error) {
 	spec, err := loadedSpec()

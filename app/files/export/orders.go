@@ -19,7 +19,7 @@ func Orders(
 		if last != nil {
 			params.StartingAfter = &last.ID
 		}
-		return openapi.Answer[page[openapi.Order]](client.AdminListOrders(ctx, saleID, params))
+		return openapi.Decode[page[openapi.Order]](client.AdminListOrders(ctx, saleID, params))
 	})
 	return func(yield func(*openapi.Order, error) bool) {
 		for order, err := range all {

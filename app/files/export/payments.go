@@ -20,7 +20,7 @@ func Payments(
 			params.StartingAfterProvider = &last.Provider
 			params.StartingAfterOrder = last.OrderID
 		}
-		return openapi.Answer[page[openapi.Payment]](client.ListPayments(ctx, &params))
+		return openapi.Decode[page[openapi.Payment]](client.ListPayments(ctx, &params))
 	})
 }
 

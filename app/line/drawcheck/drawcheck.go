@@ -33,7 +33,7 @@ type Reader func(afterRank, limit int) (openapi.DrawRecord, error)
 func From(ctx context.Context, client *openapi.Client, saleID string, editors ...openapi.RequestEditorFn) Reader {
 	return func(afterRank, limit int) (openapi.DrawRecord, error) {
 		params := &openapi.GetDrawParams{Limit: &limit, StartingAfter: new(strconv.Itoa(afterRank))}
-		return openapi.Answer[openapi.DrawRecord](client.GetDraw(ctx, saleID, params, editors...))
+		return openapi.Decode[openapi.DrawRecord](client.GetDraw(ctx, saleID, params, editors...))
 	}
 }
 

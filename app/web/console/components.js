@@ -9,7 +9,7 @@ export const withErrorReport = createErrorReporter(errorMessage);
 
 const goodStates = ["open", "paid", "applied", "delivered", "up", "done"];
 const waitingStates = ["paused", "queued", "unpaid", "pending", "refund_due", "unmatched", "unknown"];
-const badStates = ["failed", "away", "refused"];
+const badStates = ["failed", "down", "refused"];
 
 /** @param {string} state */
 export function badge(state) {

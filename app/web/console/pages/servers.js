@@ -7,7 +7,7 @@ import { watchStatus } from "../status.js";
 const troubleshooting = [
   [
     "server_away",
-    "A server is away",
+    "A server is down",
     "Bring it back, or mend the network to it. The processes reconnect by themselves. " +
       "For RabbitMQ, look for a memory or disk alarm.",
   ],
@@ -38,7 +38,7 @@ export function serversPage() {
     const kinds = status?.needs.map((need) => need.kind) ?? [];
     render([status?.servers, status?.version, kinds, !staleReason], () => {
       const servers = (status?.servers ?? []).map(({ name, up }) => {
-        const lastState = up ? "up" : "away";
+        const lastState = up ? "up" : "down";
         return h("li", { class: "row spread" }, name, badge(staleReason ? "unknown" : lastState));
       });
       const adviceItems = troubleshooting.map(([kind, problem, advice]) => {

@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// Rush opens the connections, and then runs the tasks 0 to count-1, each on whichever connection is free.
+// RunTasks opens the connections, and then runs the tasks 0 to count-1, each on whichever connection is free.
 // A task adds to the tally the responses that should count. The first error ends the rush.
-func Rush(
+func RunTasks(
 	ctx context.Context, target Target, connections, count int, task func(conn *Conn, tally *Tally, i int) error,
 ) (*Tally, error) {
 	conns := make([]Conn, min(connections, count))
