@@ -43,13 +43,8 @@ func TestReleasedMigrationsAreUnchanged(t *testing.T) {
 	current := statements(t)
 	for name, want := range released {
 		digest := sha256.Sum256([]byte(current[name]))
-		assert.Equal(
-			t,
-			want,
-			fmt.Sprintf("%x", digest[:8]),
-			"%s is released: restore it, and add a new migration",
-			name,
-		)
+		got := fmt.Sprintf("%x", digest[:8])
+		assert.Equal(t, want, got, "%s is released: restore it, and add a new migration", name)
 	}
 }
 

@@ -15,10 +15,8 @@ func (s *Sale) checkNewSKU(field, sku string) error {
 		return err
 	}
 	if strings.TrimFunc(sku, isBlank) != sku {
-		return Invalid(
-			field,
-			fmt.Sprintf("must not begin or end with a space or an invisible character, as %+q does", sku),
-		)
+		reason := fmt.Sprintf("must not begin or end with a space or an invisible character, as %+q does", sku)
+		return Invalid(field, reason)
 	}
 	looksLike := visibleForm(sku)
 	for _, item := range s.Items {

@@ -118,11 +118,8 @@ func TestStatusListsWhatNeedsAPerson(t *testing.T) {
 	}
 
 	proxies.Redis.TakeDown()
-	assert.Contains(
-		t,
-		awaitNeeds(s, append([]string{"server_away", "gate_closed"}, waiting...)...),
-		"Redis, or a shard of it, is down",
-	)
+	details := awaitNeeds(s, append([]string{"server_away", "gate_closed"}, waiting...)...)
+	assert.Contains(t, details, "Redis, or a shard of it, is down")
 	proxies.MySQL.TakeDown()
 	proxies.RabbitMQ.TakeDown()
 	awaitNeeds(s, "server_away", "server_away", "server_away")
