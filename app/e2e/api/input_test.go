@@ -193,7 +193,8 @@ func TestEveryProtectedRouteRequiresItsCredentials(t *testing.T) {
 	guarded := 0
 	for path, operations := range harness.Spec(t).Paths.Map() {
 		for method, operation := range operations.Operations() {
-			if operation.Security == nil {
+			// An empty first requirement means that the token is optional.
+			if operation.Security == nil || len((*operation.Security)[0]) == 0 {
 				continue
 			}
 			guarded++
