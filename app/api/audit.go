@@ -32,7 +32,11 @@ func (s *server) RepairSale(c echo.Context, id string) error {
 	if err := s.Reconciler.Repair(requestContext(c), saleID); err != nil {
 		return err
 	}
-	return s.AuditSale(c, id)
+	audit, err := s.RepairAuditor.Audit(requestContext(c), saleID)
+	if err != nil {
+		return err
+	}
+	return respond(c, http.StatusOK, auditOf(audit))
 }
 
 func auditOf(audit *reconcile.Audit) openapi.Audit {

@@ -118,6 +118,6 @@ func applyAndSave(ctx context.Context, tx *sqlx.Conn, unit *unitOfWork, commands
 			results[i].Order = new(*order) // This is a copy, because a later command may change the same order.
 		}
 	}
-	err := saveUnits(ctx, tx, unit)
+	err := saveWork(ctx, tx, unit)
 	return ApplyResult{Results: results, Events: unit.aggregate.Events, Releases: unit.releases}, err
 }

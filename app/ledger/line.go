@@ -26,7 +26,7 @@ func (l *Ledger) changeLine(
 			return err
 		}
 		changed = &aggregate.Sale
-		return saveUnits(ctx, tx, &unitOfWork{stored: s, aggregate: aggregate})
+		return saveWork(ctx, tx, &unitOfWork{stored: s, aggregate: aggregate})
 	})
 	return changed, err
 }

@@ -58,17 +58,17 @@ func (l *Ledger) Record(ctx context.Context, queued []*sale.Order, onBusy OnBusy
 		if err != nil {
 			return err
 		}
-		units := make([]*unitOfWork, len(batches))
+		works := make([]*unitOfWork, len(batches))
 		for i, batch := range batches {
 			if err := batch.completeNewOrders(ctx, tx, earlyPayments); err != nil {
 				return err
 			}
 			batch.reviveOrders()
-			units[i] = &batch.unitOfWork
+			works[i] = &batch.unitOfWork
 		}
 
 		result = newRecordResult(queued, batches)
-		return saveUnits(ctx, tx, units...)
+		return saveWork(ctx, tx, works...)
 	})
 	return result, err
 }

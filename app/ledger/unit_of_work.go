@@ -17,7 +17,7 @@ type unitOfWork struct {
 	aggregate *sale.Aggregate
 	// readVersions has the versions of any orders that were read before the sale was locked.
 	readVersions map[sale.OrderID]rowVersion
-	// releases is set by saveUnits.
+	// releases is set by saveWork.
 	releases Releases
 }
 
@@ -26,16 +26,16 @@ func (s *StoredSale) newAggregate(orders []sale.Order, payments []sale.Payment) 
 	return sale.NewAggregate(&s.Sale, s.Now, orders, payments)
 }
 
-// saveUnits writes what the aggregates changed. Every change to a stored order goes through here, with its event.
-func saveUnits(ctx context.Context, tx *sqlx.Conn, units ...*unitOfWork) error {
-	for _, unit := range units {
-		if err := unit.saveRows(ctx, tx); err != nil {
+// saveWork writes what the aggregates changed. Every change to a stored order goes through here, with its event.
+func saveWork(ctx context.Context, tx *sqlx.Conn, works ...*unitOfWork) error {
+	for _, work := range works {
+		if err := work.saveRows(ctx, tx); err != nil {
 			return err
 		}
 	}
 	// The counters go last. After a version conflict they are wrong, and could fail the stock's CHECK constraint
 	// before the conflict is found.
-	return saveCounters(ctx, tx, units)
+	return saveCounters(ctx, tx, works)
 }
 
 func (u *unitOfWork) saveRows(ctx context.Context, tx *sqlx.Conn) error {
@@ -58,17 +58,17 @@ func (u *unitOfWork) saveRows(ctx context.Context, tx *sqlx.Conn) error {
 
 // saveCounters writes the counters of the items that changed. It is an upsert only so that one statement can give
 // many rows different values. All the rows exist and are locked, so the position and the name are never stored.
-func saveCounters(ctx context.Context, tx *sqlx.Conn, units []*unitOfWork) error {
+func saveCounters(ctx context.Context, tx *sqlx.Conn, works []*unitOfWork) error {
 	rows := database.NewInsert(`items (sale_id, sku, position, name, price, stock,
-		used, sold, revenue, lost, recorded, closed, waiting)`, len(units))
+		used, sold, revenue, lost, recorded, closed, waiting)`, len(works))
 	changed := false
-	for _, unit := range units {
-		for i, item := range unit.aggregate.Sale.Items {
-			if item == unit.stored.Items[i] {
+	for _, work := range works {
+		for i, item := range work.aggregate.Sale.Items {
+			if item == work.stored.Items[i] {
 				continue
 			}
 			changed = true
-			rows = rows.Number(int64(unit.stored.ID)).Text(item.SKU).Number(0).Text("").
+			rows = rows.Number(int64(work.stored.ID)).Text(item.SKU).Number(0).Text("").
 				Number(item.Price).Number(item.Stock).
 				Number(item.Used).Number(item.Sold).Number(item.Revenue).Number(item.Lost).
 				Number(item.Recorded).Number(item.Closed).Number(item.Waiting).

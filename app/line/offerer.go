@@ -164,6 +164,6 @@ func (s *Service) admitOffers(ctx context.Context, id sale.ID, allocation *ledge
 	// If the broker is down, the caller still records the orders, and the sweeper expires them.
 	ctx, cancel := s.env.WithTimeout(ctx, publishTimeout)
 	defer cancel()
-	_ = s.orders.Dispatcher.Publish(ctx, granted)
+	_ = s.orders.Dispatcher.PublishOffers(ctx, granted)
 	return queued, nil
 }

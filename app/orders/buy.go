@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxAdmissions lets a shopper past the hold of one closed order, and of one more that closed meanwhile.
+	// maxAdmissions bounds the retries after releasing a stale hold. A second order may have closed meanwhile.
 	maxAdmissions = 3
 	// pauseInMassExpiry makes purchases gather into larger batches, which leaves the processor to the expiry.
 	// In batches of one or two, a thousand purchases a second take over half a core.

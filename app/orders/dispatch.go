@@ -113,8 +113,8 @@ func (d *Dispatcher) recordDirectly(ctx context.Context, orders []*sale.Order) (
 	return results, nil
 }
 
-// Publish sends the messages for orders that have the same payment window, and that the caller records itself.
-func (d *Dispatcher) Publish(ctx context.Context, orders []*sale.Order) error {
+// PublishOffers sends the messages for one sale's offers. It has no backstop: the caller records the orders itself.
+func (d *Dispatcher) PublishOffers(ctx context.Context, orders []*sale.Order) error {
 	var errs []error
 	for chunk := range slices.Chunk(orders, maxOrdersPerMessage) {
 		errs = append(errs, d.publish(ctx, chunk))

@@ -16,7 +16,7 @@ func TestATimeoutMessageExpiresAnUnpaidOrder(t *testing.T) {
 	app := testapp.NewExclusive(t)
 	id := app.CreateSale(2, func(change *sale.Change) { change.PaymentWindowSeconds = new(int64(1)) })
 	unpaid, paid := app.UnpaidOrder(id, "ann"), app.PaidOrder(id, "bob")
-	require.NoError(t, app.Orders.Dispatcher.Publish(t.Context(), []*sale.Order{unpaid, paid}))
+	require.NoError(t, app.Orders.Dispatcher.PublishOffers(t.Context(), []*sale.Order{unpaid, paid}))
 
 	app.Start(app.Orders.Expirer.ConsumeTimeouts)
 

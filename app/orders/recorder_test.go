@@ -85,7 +85,7 @@ func TestUnusableMessagesAreParkedAndTheOthersRecorded(t *testing.T) {
 	good := app.QueuedOrder(app.CreateSale(1), "ann")
 	require.NoError(t, app.Broker.Publish(t.Context(), broker.Message{Body: []byte(`{"version":2}`)}))
 	for _, order := range []*sale.Order{orderOfUnknownSale(app, good), good} {
-		require.NoError(t, app.Orders.Dispatcher.Publish(t.Context(), []*sale.Order{order}))
+		require.NoError(t, app.Orders.Dispatcher.PublishOffers(t.Context(), []*sale.Order{order}))
 	}
 
 	app.Start(app.Orders.Recorder.ConsumeCreates)

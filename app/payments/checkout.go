@@ -47,11 +47,11 @@ func (s *Service) StartCheckout(
 }
 
 func (s *Service) begin(ctx context.Context, order *sale.Order, provider sale.Provider) (sale.Checkout, error) {
-	of, err := s.catalog.Sale(ctx, order.ID.Sale())
+	orderSale, err := s.catalog.Sale(ctx, order.ID.Sale())
 	if err != nil {
 		return sale.Checkout{}, err
 	}
-	checkout, err := s.providers[provider].Begin(ctx, order, of)
+	checkout, err := s.providers[provider].Begin(ctx, order, orderSale)
 	s.logRefusal(err, provider, order.ID, "begin a payment")
 	if err != nil || checkout.Session == "" {
 		return checkout, err

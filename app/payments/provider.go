@@ -13,7 +13,7 @@ import (
 // A Provider takes payments and refunds them.
 type Provider interface {
 	// Begin starts a payment for an order of the given sale.
-	Begin(ctx context.Context, order *sale.Order, of *sale.Sale) (sale.Checkout, error)
+	Begin(ctx context.Context, order *sale.Order, orderSale *sale.Sale) (sale.Checkout, error)
 	// Close ends a session that Begin opened. If the shopper has paid it already, Close returns the payment.
 	Close(ctx context.Context, session string) (*sale.Payment, error)
 	// Refund asks for the rest of a payment to be refunded, and returns the state of its refunds. An empty state

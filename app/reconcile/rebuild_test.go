@@ -152,7 +152,7 @@ func TestALostGateStaysClosedUntilTheBrokerHasDeliveredItsOrders(t *testing.T) {
 	app := testapp.NewExclusive(t)
 	id := app.CreateSale(1)
 	order := app.QueuedOrder(id, "ann")
-	require.NoError(t, app.Orders.Dispatcher.Publish(t.Context(), []*sale.Order{order}))
+	require.NoError(t, app.Orders.Dispatcher.PublishOffers(t.Context(), []*sale.Order{order}))
 	app.LoseGate(id)
 
 	// The message is handled only after the rebuild has seen it waiting.

@@ -12,7 +12,7 @@ type Action int
 const (
 	// Cancel closes an unpaid order.
 	Cancel Action = iota + 1
-	// StartCheckout holds an unpaid order past its deadline.
+	// StartCheckout keeps an unpaid order open past its deadline.
 	StartCheckout
 	// EndSession says that the order's checkout session can no longer be paid. It then acts as Expire.
 	EndSession

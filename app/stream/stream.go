@@ -5,29 +5,12 @@
 package stream
 
 import (
-	"context"
 	"sync"
 
-	"seckill/app/gate"
-	"seckill/app/ledger"
 	"seckill/app/line"
 	"seckill/app/platform"
 	"seckill/app/sale"
 )
-
-// Ledger is what this package needs from MySQL.
-type Ledger interface {
-	ExistingSale(ctx context.Context, id sale.ID) (*ledger.StoredSale, error)
-	Cursor(ctx context.Context, s *sale.Sale) (ledger.Cursor, error)
-	ChangedShoppers(ctx context.Context, id sale.ID, from, to ledger.Cursor, limit int) (
-		shoppers []sale.Shopper, tooMany bool, err error)
-}
-
-// Gate is what this package needs from Redis.
-type Gate interface {
-	Status(ctx context.Context, id sale.ID) (gate.Status, error)
-	HoldsOf(ctx context.Context, id sale.ID, shoppers []sale.Shopper) ([]gate.Hold, error)
-}
 
 // A Hub has all the watchers of one process. It is safe for concurrent use.
 type Hub struct {

@@ -72,10 +72,12 @@ type UseCases struct {
 	Line       *line.Service
 	Admin      *admin.Service
 	Reconciler *reconcile.Reconciler
-	Monitor    *reconcile.Monitor
-	Outbox     *outbox.Service
-	Audience   *audience.Audience
-	Stats      *stats.Counter
+	// RepairAuditor checks a repair's result. A crowd of readers must not make a repair that worked seem to fail.
+	RepairAuditor *reconcile.Auditor
+	Monitor       *reconcile.Monitor
+	Outbox        *outbox.Service
+	Audience      *audience.Audience
+	Stats         *stats.Counter
 
 	// These only read, and do not use the connections for orders.
 	Catalog     *catalog.Catalog
@@ -130,6 +132,7 @@ func (u *UseCases) buildWriters(stores Stores, catalogLedger *ledger.Ledger) {
 	u.Reconciler = reconcile.New(reconcile.Config{
 		Env: env, Ledger: u.Ledger, Gate: stores.Gate, Broker: stores.Broker, Recorder: u.Orders.Recorder,
 	})
+	u.RepairAuditor = reconcile.NewAuditor(env, u.Ledger, stores.Gate, u.Orders.Reader)
 	u.Monitor = reconcile.NewMonitor(env, u.Ledger, stores.Gate, stores.Broker, settings.RequiredEvents)
 	u.Admin = admin.New(admin.Config{
 		Env: env, Ledger: u.Ledger, Gate: stores.Gate, Reconciler: u.Reconciler, Catalog: u.Catalog, Sales: sales,

@@ -118,7 +118,7 @@ func TestStatusListsWhatNeedsAPerson(t *testing.T) {
 	}
 
 	proxies.Redis.TakeDown()
-	details := awaitNeeds(s, append([]string{"server_away", "gate_closed"}, waiting...)...)
+	details = awaitNeeds(s, append([]string{"server_away", "gate_closed"}, waiting...)...)
 	assert.Contains(t, details, "Redis, or a shard of it, is down")
 	proxies.MySQL.TakeDown()
 	proxies.RabbitMQ.TakeDown()
