@@ -156,6 +156,7 @@ end
 
 -- Decides attempt number i, whose arguments begin at ARGV[at], and returns its result. It writes nothing to Redis.
 -- Sale.CheckAttempt in app/sale repeats the checks that need only the terms, and must keep them in the same order.
+-- It leaves out NOT_STARTED and JOIN_LINE, because shoppers join a draw's line in those states.
 local function decide(i, at)
   -- 1. May the shopper see the sale, and does the item exist?
   local shopper = ARGV[at + ARG_SHOPPER]

@@ -10,7 +10,8 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// The clients give up quickly and never retry. Their callers know what is safe to repeat.
+// The clients give up quickly and never retry, since their callers know what is safe to repeat.
+// newClusterClient explains the one exception.
 const (
 	callTimeout  = time.Second
 	noRetries    = -1 // go-redis reads 0 as its default

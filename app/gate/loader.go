@@ -30,6 +30,7 @@ type loader struct {
 	// used counts the live and written-off units of each SKU that have been added so far.
 	used map[string]int64
 	// lapses are summed here and not in Redis, so that a script that is sent twice does not count them twice.
+	// That takes memory for each shopper who has a lapse, until the load ends.
 	lapses map[sale.Shopper]sale.Lapses
 }
 

@@ -7,6 +7,8 @@
 //  3. Let the aggregate apply the rules, in memory.
 //  4. Write back what changed, with its events and counters (unit_of_work.go).
 //
+// Only ExpireOrders reads before it locks. It checks the rows' versions when it writes.
+//
 // To follow one order, start at record.go, which stores it. Then apply.go pays, cancels or refunds it, and expire.go
 // closes it at its deadline. Work that must follow a commit is stored in the same transaction: releases.go has what
 // the gate must be told, and outbox.go has what the shop must be told.

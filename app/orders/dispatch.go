@@ -101,7 +101,7 @@ func (d *Dispatcher) dispatch(ctx context.Context, _ time.Duration, orders []*sa
 // expires them.
 func (d *Dispatcher) recordDirectly(ctx context.Context, orders []*sale.Order) ([]dispatched, error) {
 	recorded, err := d.recorder.Record(ctx, orders, ledger.SkipBusy)
-	if ledgerIsDown(recorded, err) {
+	if errors.Is(err, errLedgerFailed) {
 		return nil, err
 	}
 	d.env.Metrics.CountBackstop(metrics.BackstopDirectRecord, recorded.Added)

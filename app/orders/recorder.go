@@ -20,6 +20,10 @@ import (
 // errUnknownSale means that an order's sale is not in the ledger, as after MySQL was restored from a backup.
 var errUnknownSale = errors.New("is not in the ledger")
 
+// errLedgerFailed marks the failure of a whole batch. Any other error concerns only some sales, and must not fail
+// the orders of the others.
+var errLedgerFailed = errors.New("record orders")
+
 const maxBusySalesAtOnce = 4
 
 // A Recorder stores queued orders in the ledger. Recording an order again does no harm.
@@ -65,17 +69,12 @@ func (r *Recorder) Record(ctx context.Context, queued []*sale.Order, onBusy ledg
 		total.merge(recorded)
 		errs = append(errs, err)
 
-		if ledgerIsDown(recorded, err) {
+		if errors.Is(err, errLedgerFailed) {
 			total.Skipped = append(total.Skipped, queued[end:]...)
 			break
 		}
 	}
 	return total, errors.Join(errs...)
-}
-
-// ledgerIsDown tells a failure of MySQL from trouble in some sales, which must not fail the orders of the others.
-func ledgerIsDown(recorded Recorded, err error) bool {
-	return err != nil && len(recorded.Orders) == 0 && !errors.Is(err, errUnknownSale)
 }
 
 // RecordOne stores an order that a request cannot go on without, and returns it as the ledger has it.
@@ -101,11 +100,15 @@ func (r *Recorder) storeBatch(ctx context.Context, queued []*sale.Order, onBusy 
 	ctx, cancel := r.env.StepContext(ctx)
 	defer cancel()
 	total, err := r.transact(ctx, queued, onBusy)
-	if errors.Is(err, ledger.ErrBusy) {
+	switch {
+	case errors.Is(err, ledger.ErrBusy):
 		return total, nil
-	}
-	if err != nil || len(total.Skipped) == 0 {
+	case errors.Is(err, errUnknownSale):
 		return total, err
+	case err != nil:
+		return total, fmt.Errorf("%w: %w", errLedgerFailed, err)
+	case len(total.Skipped) == 0:
+		return total, nil
 	}
 
 	lockedSales := sale.BySale(total.Skipped)

@@ -3,6 +3,7 @@ package orders_test
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +11,7 @@ import (
 
 	"seckill/app/dev/testapp"
 	"seckill/app/ledger"
+	"seckill/app/orders"
 	"seckill/app/sale"
 	"seckill/broker"
 )
@@ -60,6 +62,28 @@ func TestAnUnknownSaleDoesNotKeepOutTheOrdersOfOthers(t *testing.T) {
 	require.ErrorContains(t, err, "is not in the ledger")
 	assert.Equal(t, []*sale.Order{unknown}, recorded.Skipped)
 	assert.Equal(t, sale.Unpaid, app.StatusOf(good))
+}
+
+func TestFailuresInLockedSalesDoNotKeepOutLaterOrders(t *testing.T) {
+	app := testapp.New(t)
+	first, second, free := app.CreateSale(1), app.CreateSale(1), app.CreateSale(1)
+	locked := []*sale.Order{app.QueuedOrder(first, "ann"), app.QueuedOrder(second, "ann")}
+	later := app.QueuedOrder(free, "ann")
+	defer app.LockSale(first)()
+	defer app.LockSale(second)()
+	var calls atomic.Int64
+	app.Faulty.Before(testapp.LedgerRecord, func() error {
+		if call := calls.Add(1); call == 2 || call == 3 {
+			return testapp.ErrDown // These are the locked sales' own transactions.
+		}
+		return nil
+	})
+	queued := append(slices.Repeat(locked, ledger.MaxBatch/2), later)
+
+	_, err := orders.New(app.FaultyOrdersConfig()).Recorder.Record(t.Context(), queued, ledger.SkipBusy)
+
+	require.ErrorIs(t, err, testapp.ErrDown)
+	assert.Equal(t, sale.Unpaid, app.StatusOf(later))
 }
 
 func TestTheOrdersOfALockedSaleWaitInTheRetryQueueAndDelayNoOthers(t *testing.T) {

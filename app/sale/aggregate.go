@@ -7,7 +7,7 @@ import (
 )
 
 // An Aggregate is the part of one sale's data that a transaction works on. The ledger loads it,
-// the rules change it, and the ledger saves what changed, all under the sale's lock.
+// the rules change it, and the ledger saves what changed, under the sale's lock.
 type Aggregate struct {
 	Sale Sale
 	Now  time.Time

@@ -74,7 +74,8 @@ func (a *Attempt) asksFor(sku string, quantity int64) bool {
 
 // CheckAttempt returns the item that an attempt asks for, or the reason why the sale's terms refuse
 // the attempt. It gives the same reasons in the same order as admit.lua. Only that script also
-// checks holds, lapses and the units that are left.
+// checks holds, lapses and the units that are left. It also refuses to sell before the start or in
+// a draw. This does not, because shoppers may join a draw's line then.
 func (s *Sale) CheckAttempt(a *Attempt, now time.Time) (*Item, error) {
 	item := s.Item(cmp.Or(a.SKU, s.Items[0].SKU))
 	switch {

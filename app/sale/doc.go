@@ -16,6 +16,7 @@
 // Queued, unpaid and paid orders are live: they hold units, and a shopper has at most one in a sale.
 // The others are closed. A closed order's units go back on sale, unless a refund writes them off.
 // Every payment is stored, and one that cannot pay for its order is due for a refund.
+// One with an unknown order or a reused id stays unmatched.
 //
 // Start with [Aggregate.AddOrders] and [Aggregate.Apply] for orders and payments, [Aggregate.Join]
 // for the line, and [New] and [Sale.Apply] for the sale itself.

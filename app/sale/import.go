@@ -27,7 +27,7 @@ type Import struct {
 	Sale
 	// Key is a hash of the shop, the title and the start.
 	Key string
-	// Digest is a hash of the rest of the content.
+	// Digest is a hash of the content, apart from the shop and the start.
 	Digest []byte
 }
 

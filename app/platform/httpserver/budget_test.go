@@ -3,9 +3,11 @@ package httpserver
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -50,17 +52,23 @@ func own(size int) string { return "/own/" + strconv.Itoa(size) }
 
 func TestSlowClientsOfLargeResponsesGiveWayToOthers(t *testing.T) {
 	addr := startSized(t)
-	var stalled []*http.Response
-	for range maxSendingBytes/largeResponse + 1 {
-		stalled = append(stalled, stall(t, addr, own(largeResponse)))
+	slowest := dial(t, addr)
+	send(t, slowest, get(own(largeResponse)))
+	_, err := slowest.Read(make([]byte, 1)) // Its response has begun, so it is the oldest.
+	require.NoError(t, err)
+	for range maxSendingBytes / largeResponse {
+		stall(t, addr, own(largeResponse))
 	}
 	assert.Equal(t, http.StatusOK, stall(t, addr, own(200<<10)).StatusCode, "an ordinary page")
 
 	require.Eventually(t, func() bool {
 		return stall(t, addr, own(largeResponse)).StatusCode == http.StatusOK
 	}, time.Minute, slowAfter/4)
-	_, err := io.Copy(io.Discard, stalled[0].Body)
-	assert.Error(t, err, "the slowest client was disconnected")
+	// The test writes and does not read, since reading could finish the response before the connection is closed.
+	require.Eventually(t, func() bool {
+		_, err := slowest.Write([]byte("\n"))
+		return errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+	}, time.Minute, 10*time.Millisecond, "the slowest client was not disconnected")
 }
 
 func TestASharedResponseCountsOnce(t *testing.T) {
