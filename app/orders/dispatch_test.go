@@ -99,7 +99,7 @@ func TestOneTimeoutMessageServesTheOrdersThatAreDueByItsDeadline(t *testing.T) {
 	publish := func(after, window time.Duration) []string {
 		sent.types = nil
 		order := &sale.Order{CreatedAt: start.Add(after), ExpiresAt: start.Add(after + window)}
-		require.NoError(t, dispatcher.Publish(t.Context(), []*sale.Order{order}))
+		require.NoError(t, dispatcher.PublishOffers(t.Context(), []*sale.Order{order}))
 		return sent.types
 	}
 	both := []string{"orders.create", "orders.timeout"}
