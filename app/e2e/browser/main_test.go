@@ -17,7 +17,7 @@ type (
 	units  = harness.Units
 )
 
-// maxParallel is below the -parallel of `make test`, because each test runs one or two browsers.
+// maxParallel is below the -parallel of `make test`, because each test renders one or two pages.
 const maxParallel = 3
 
 func TestMain(m *testing.M) {

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,14 +17,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/app/dev/servers"
 	"seckill/app/e2e/harness"
 )
 
 // doubleTapTime is a little longer than the time within which the pages treat two taps in one place as one.
 const doubleTapTime = 550 * time.Millisecond
 
-// A tab is one person's phone or desktop: a headless Chromium of its own.
+// A tab is one person's phone or desktop: it shares no cookies, storage or connections with any other.
 type tab struct {
 	t   *testing.T
 	ctx context.Context //nolint:containedctx // it is how chromedp names a tab
@@ -40,20 +37,11 @@ type point struct{ X, Y float64 }
 // newTab fails the test on any script error, and on anything that the Content-Security-Policy had to stop.
 func newTab(t *testing.T) *tab {
 	t.Helper()
-	path, err := servers.FindBrowser()
+	browser, err := sharedBrowser()
 	require.NoError(t, err)
-	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.NoFirstRun,
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-background-networking", true),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-sync", true),
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
-	})
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(stop)
-	ctx, closeTab := chromedp.NewContext(allocator)
+	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewBrowserContext())
 	t.Cleanup(closeTab)
-	require.NoError(t, chromedp.Do(ctx), "start %s", path)
+	require.NoError(t, chromedp.Do(ctx), "open a tab")
 
 	listening, stopListening := context.WithCancel(ctx)
 	messages := chromedp.Console(listening)

@@ -59,7 +59,7 @@ var privateMySQLMu sync.Mutex
 var privateMySQL = sync.OnceValues(func() (*servers.Stack, error) {
 	private, err := startPrivate(servers.MySQL)
 	if err == nil {
-		afterSuite(private.Kill)
+		AfterSuite(private.Kill)
 	}
 	return private, err
 })

@@ -31,7 +31,7 @@ var StripeMock = sync.OnceValues(func() (string, error) {
 		LogFile: filepath.Join(scratchDir, "stripe-mock.log"),
 		Probe:   func(context.Context) error { return callMock("http://"+addrs[0], http.MethodGet, "/v1/balance", "") },
 	}
-	afterSuite(mock.Kill)
+	AfterSuite(mock.Kill)
 	return "http://" + addrs[0], mock.Start(context.Background())
 })
 

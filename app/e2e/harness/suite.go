@@ -59,8 +59,8 @@ func runTests(m *testing.M, shared *servers.Stack) (exitCode int) {
 	return exitCode
 }
 
-// afterSuite registers a function to run after the last test.
-func afterSuite(cleanup func()) {
+// AfterSuite registers a function to run after the last test.
+func AfterSuite(cleanup func()) {
 	cleanupsMu.Lock()
 	defer cleanupsMu.Unlock()
 	cleanups = append(cleanups, cleanup)

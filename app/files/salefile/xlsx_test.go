@@ -2,6 +2,7 @@ package salefile
 
 import (
 	"archive/zip"
+	"compress/flate"
 	"fmt"
 	"io"
 	"maps"
@@ -61,6 +62,10 @@ func zipWorkbook(t testing.TB, replaced map[string]string) string {
 	maps.Copy(parts, replaced)
 	var saved strings.Builder
 	archive := zip.NewWriter(&saved)
+	// The default level takes seconds for the largest parts, under the race detector.
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		return flate.NewWriter(w, flate.BestSpeed)
+	})
 	for name, content := range parts {
 		part, err := archive.Create(name)
 		require.NoError(t, err)
