@@ -288,9 +288,9 @@ func (s injector) race(outage time.Duration) {
 	time.Sleep(outage)
 	harness.Eventually(s.t, "each has won a race", func() bool {
 		var ends int
+		// The error is ignored, since another fault may have taken MySQL down.
 		_ = s.DB.QueryRow(`SELECT COUNT(DISTINCT o.status) FROM payments p
 			JOIN orders o ON o.sale_id = 1 AND o.id = p.order_id
-// Another fault may have taken MySQL down.
 			WHERE p.id LIKE 'late-%' AND o.status IN ('paid', 'cancelled', 'expired')`).Scan(&ends)
 		return ends == 3
 	})
