@@ -201,17 +201,14 @@ func (b *saleBatch) gateHasDrifted() bool {
 // may have sold the same units.
 func (b *saleBatch) reviveOrders() {
 	for _, order := range b.queued {
-		if isRevival(order) {
+		if order.IsRevival() {
 			trusted := order.Epoch >= b.stored.LoadedEpoch
 			b.aggregate.Revive(order, trusted)
 		}
 	}
 }
 
-func (b *saleBatch) hasRevival() bool { return slices.ContainsFunc(b.queued, isRevival) }
-
-// isRevival reports whether a queued order is a later hold of an order. The first hold is generation 1.
-func isRevival(order *sale.Order) bool { return order.Generation > 1 }
+func (b *saleBatch) hasRevival() bool { return slices.ContainsFunc(b.queued, (*sale.Order).IsRevival) }
 
 func isRejected(order *sale.Order) bool { return order.Status == sale.Rejected }
 

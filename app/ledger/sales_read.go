@@ -188,3 +188,24 @@ func (l *Ledger) Sales(ctx context.Context, query SaleQuery) ([]StoredSale, erro
 	source := "(SELECT id AS picked FROM sales " + where.SQL + " ORDER BY id DESC LIMIT ?) page STRAIGHT_JOIN sales s"
 	return selectSales(ctx, l.db, saleColumns, source, "WHERE s.id = picked", append(where.Args, query.Limit)...)
 }
+
+// ExistingSale reads a sale as Sale does, but returns sale.ErrNoSuchSale for a deleted one.
+func (l *Ledger) ExistingSale(ctx context.Context, id sale.ID) (*StoredSale, error) {
+	stored, err := l.Sale(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if stored.Deleted {
+		return nil, sale.ErrNoSuchSale
+	}
+	return stored, nil
+}
+
+// SaleIDs returns the id of each sale.
+func SaleIDs(sales []StoredSale) []sale.ID {
+	ids := make([]sale.ID, len(sales))
+	for i := range sales {
+		ids[i] = sales[i].ID
+	}
+	return ids
+}

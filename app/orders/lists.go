@@ -71,8 +71,7 @@ func (r *Reader) FindOrders(
 // mergePage adds the queued orders that belong on a page. For an order that is in both lists, the first list wins.
 func mergePage(orders, queued []sale.Order, page ledger.OrderPage) []sale.Order {
 	for _, order := range queued {
-		isRevival := order.Generation > 1
-		if !isRevival && (page.After == "" || order.ID < page.After) {
+		if !order.IsRevival() && (page.After == "" || order.ID < page.After) {
 			orders = append(orders, order)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"seckill/app/ledger"
+	"seckill/app/platform/random"
 	"seckill/app/worker"
 )
 
@@ -16,8 +17,7 @@ const maxNamedWorkers = 3
 
 // SendHeartbeats is the loop that tells the other processes that this worker is running, and with which settings.
 func (m *Monitor) SendHeartbeats(ctx context.Context, name string, settings ledger.WorkerSettings) {
-	id := fmt.Sprintf("%016x", m.env.Random.Uint64())
-	self := &ledger.Worker{ID: id, Name: name, WorkerSettings: settings}
+	self := &ledger.Worker{ID: random.Text(m.env.Random), Name: name, WorkerSettings: settings}
 	worker.Every(ctx, m.env, "heartbeat", ledger.HeartbeatInterval, func(ctx context.Context) error {
 		ctx, cancel := m.env.WithTimeout(ctx, worker.QueryTimeout)
 		defer cancel()

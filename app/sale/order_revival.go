@@ -39,6 +39,9 @@ func (a *Aggregate) refuseRevival(order *Order, generation int64) {
 	a.decideLatePayments(order, false)
 }
 
+// IsRevival reports whether a queued order is a new hold for an order that has expired. The first hold is generation 1.
+func (o *Order) IsRevival() bool { return o.Generation > 1 }
+
 // acceptsGeneration reports whether the gate's decision on this hold is new, and still matters.
 func (o *Order) acceptsGeneration(generation int64) bool {
 	return o.Status == Expired && generation > o.Generation
